@@ -1,0 +1,81 @@
+"""The explored game, as engines hand it to solvers: a Markov chain or decision process with no syntax left in it."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, Protocol
+
+from trueodds.decision import Decision
+from trueodds.errors import ModelError, TooLargeError
+
+Amount = int | Fraction
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A way for the game to end, or a value that it yields.
+
+    With a `scale`, the result is `scale * total + value`, where total is the sum of the rewards on the way and `value`
+    is an Amount. Without one it is `value`, which is any hashable, and the rewards do not matter.
+    """
+
+    value: Any
+    scale: Amount = 0
+    #: False where one of the question's conditions fails; `value` is then None.
+    kept: bool = True
+
+
+@dataclass(frozen=True)
+class Crash:
+    """An exception that the model does not catch. The error names its line and the draws that lead there."""
+
+    error: ModelError
+
+
+@dataclass(frozen=True)
+class Chain:
+    """Sparse rows over dense ids. State 0 is the start, and every state can be reached from it.
+
+    State s owns the edges `row_starts[s]:row_starts[s + 1]`, and takes edge e with chance `weights[e] / totals[s]`.
+    A target t below 0 is the end `ends[~t]`. A target of `states` or more has not been explored yet.
+    Two edges may share a target. A game that locks up is a state that leads only to itself.
+    """
+
+    row_starts: Sequence[int]
+    targets: Sequence[int]
+    weights: Sequence[int]
+    totals: Sequence[int]
+    ends: Sequence[Outcome | Crash]
+    #: What each edge adds to the counter, if there is one.
+    rewards: Sequence[Amount] | None = None
+    #: For an endless game, each edge's place in `ends` if it yields, and otherwise -1. Its real ends are all crashes.
+    yields: Sequence[int] | None = None
+    #: States where the player moves. Edge i stands for option i; it has weight 1, no reward and no yield.
+    decisions: Mapping[int, Decision] = field(default_factory=dict)
+    #: How many states have been seen but not explored.
+    frontier: int = 0
+    #: Why the frontier cannot be explored any further, once a limit is reached. It names the variable that grew.
+    limit: TooLargeError | None = None
+
+    @property
+    def states(self) -> int:
+        return len(self.totals)
+
+
+class Explorer(Protocol):
+    """An engine's work on one question."""
+
+    @property
+    def engine(self) -> str:
+        """The engine that made the latest chain: "python" or "native"."""
+
+    def explore(self, states: int | None = None) -> Chain:
+        """Goes on, breadth first, until at least `states` are explored, none is left, or a limit is reached.
+
+        Ids need not carry over from one call's chain to the next.
+        """
+
+    def variables(self, state: int) -> Mapping[str, Hashable]:
+        """The model's live variables in a state of the latest chain."""

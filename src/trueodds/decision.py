@@ -1,0 +1,85 @@
+"""The player's decisions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, NamedTuple, TypeVar
+
+from trueodds.errors import InputError, ModelError, nearest_names
+from trueodds.fields import hashable
+
+Option = TypeVar("Option")
+
+#: A strategy in its general form: (name, options, seen) to one of the options.
+Chooser = Callable[[str, tuple[Any, ...], dict[str, Any]], Any]
+
+_chooser: ContextVar[Chooser | None] = ContextVar("chooser", default=None)
+
+
+class Decision(NamedTuple):
+    """All that the player knows when choosing. Options and seen values are in their `hashable` form."""
+
+    name: str
+    options: tuple[Any, ...]
+    seen: tuple[tuple[str, Any], ...]
+
+    @classmethod
+    def of(cls, name: str, options: Iterable[Any], seen: Mapping[str, Any]) -> Decision:
+        return cls(name, hashable(tuple(options)), tuple((key, hashable(value)) for key, value in seen.items()))
+
+    def ask(self, chooser: Chooser | None) -> int:
+        """The position of the option that the strategy takes."""
+        if chooser is None:
+            raise ModelError(
+                f"The model asks the player to decide {self.name!r}, and no strategy was given.",
+                fix=f"Ask for the best one with `best`, or fix the choice: --always {self.name}={self.options[0]} "
+                f"(in Python, strategy={{{self.name!r}: {self.options[0]!r}}}).",
+            )
+        taken = hashable(chooser(self.name, self.options, dict(self.seen)))
+        if taken not in self.options:
+            raise InputError(
+                f"The strategy answers {taken!r} to {self.name!r}, which is not among its options there.",
+                fix=nearest_names(str(taken), map(str, self.options)),
+            )
+        return self.options.index(taken)
+
+
+def choose(name: str, options: Iterable[Option], /, **seen: Any) -> Option:
+    """The player's pick from `options`, made knowing only `seen` and the options themselves."""
+    offered = list(options)
+    return offered[Decision.of(name, offered, seen).ask(_chooser.get())]
+
+
+class Always:
+    """The strategy that gives one fixed answer to each decision's name."""
+
+    def __init__(self, answers: Mapping[str, Any]) -> None:
+        self.answers = dict(answers)
+
+    def __call__(self, name: str, options: tuple[Any, ...], seen: dict[str, Any]) -> Any:
+        if name not in self.answers:
+            raise InputError(
+                f"The strategy has no answer to the decision {name!r}; it answers: {', '.join(self.answers) or 'none'}.",
+                fix=f"Give {name} one of: {', '.join(map(str, options))}.",
+            )
+        return self.answers[name]
+
+
+def as_chooser(strategy: Chooser | Mapping[str, Any] | None) -> Chooser | None:
+    if isinstance(strategy, Mapping):
+        return Always(strategy)
+    if strategy is not None and not callable(strategy):
+        raise InputError(f"A strategy is a Strategy, a dict or a function, not {strategy!r}.")
+    return strategy
+
+
+@contextmanager
+def playing(strategy: Chooser | Mapping[str, Any]) -> Iterator[None]:
+    """Lets a model with decisions run as plain Python: `with playing({"bet": "big"}): model()`."""
+    token = _chooser.set(as_chooser(strategy))
+    try:
+        yield
+    finally:
+        _chooser.reset(token)

@@ -1,0 +1,66 @@
+"""The errors that a user's mistake or a limit can cause."""
+
+from __future__ import annotations
+
+import linecache
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Span:
+    """A place in a user's source."""
+
+    file: str
+    line: int
+
+    @property
+    def text(self) -> str:
+        return linecache.getline(self.file, self.line).strip()
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}"
+
+
+class TrueOddsError(Exception):
+    """A cause, with the place where it arose and a way out where they are known."""
+
+    def __init__(self, cause: str, *, span: Span | None = None, fix: str | None = None) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.span = span
+        self.fix = fix
+
+    def __str__(self) -> str:
+        lines = [self.cause]
+        if self.span is not None:
+            lines.append(f"  at {self.span}")
+            if self.span.text:
+                lines.append(f"    {self.span.text}")
+        if self.fix:
+            lines.append(f"  {self.fix}")
+        return "\n".join(lines)
+
+
+class ModelError(TrueOddsError):
+    """The model crashes, cannot be followed, or leaves the question without an answer."""
+
+
+class TooLargeError(TrueOddsError):
+    """A limit was reached. `bounds` holds the interval that the answer is known to lie in, if any."""
+
+    bounds: tuple[float, float] | None = None
+
+
+class InputError(TrueOddsError):
+    """A name, value or file given to trueodds is wrong."""
+
+
+def nearest_names(wrong: str, known: Iterable[str]) -> str:
+    """A sentence that offers what a mistyped name may have meant."""
+    from difflib import get_close_matches
+
+    names = list(known)
+    if close := get_close_matches(wrong, names, n=3):
+        return f"Did you mean {' or '.join(close)}?"
+    return f"Choose from: {', '.join(names)}." if names else "There are none to choose from."
