@@ -1,0 +1,115 @@
+"""The kinds of number in a result, beside `Fraction` (exact) and `float` (floating)."""
+
+from __future__ import annotations
+
+import math
+import sys
+from decimal import MIN_EMIN, Context, Decimal
+from fractions import Fraction
+from numbers import Real
+from typing import Any
+
+_SMALLEST_DOUBLE = Decimal(sys.float_info.min)
+_CONTEXT = Context(prec=17, Emin=MIN_EMIN)
+
+
+class Bounded(float):
+    """A number known only to lie between `low` and `high`."""
+
+    low: float
+    high: float
+
+    def __new__(cls, value: float, low: float, high: float) -> Bounded:
+        self = super().__new__(cls, value)
+        self.low, self.high = low, high
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Bounded, (float(self), self.low, self.high)
+
+
+class Tiny(float):
+    """A positive floating number below the range of doubles. `decimal` holds it.
+
+    It prints, compares, multiplies and takes powers as its true value; any other arithmetic sees 0.0.
+    """
+
+    decimal: Decimal
+
+    def __new__(cls, decimal: Decimal) -> Tiny:
+        self = super().__new__(cls, 0.0)
+        self.decimal = _CONTEXT.normalize(decimal)
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tiny, (self.decimal,)
+
+    @property
+    def log10(self) -> float:
+        return float(_CONTEXT.log10(self.decimal))
+
+    def as_integer_ratio(self) -> tuple[int, int]:
+        return self.decimal.as_integer_ratio()
+
+    def __repr__(self) -> str:
+        return f"{self.decimal:.11e}"
+
+    def __format__(self, spec: str) -> str:
+        return format(self.decimal, spec) if spec else repr(self)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __hash__(self) -> int:
+        return hash(self.decimal)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Real | Decimal) and bool(self.decimal == _unwrapped(other))
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __lt__(self, other: Any) -> bool:
+        return bool(self.decimal < _unwrapped(other))
+
+    def __le__(self, other: Any) -> bool:
+        return bool(self.decimal <= _unwrapped(other))
+
+    def __gt__(self, other: Any) -> bool:
+        return bool(self.decimal > _unwrapped(other))
+
+    def __ge__(self, other: Any) -> bool:
+        return bool(self.decimal >= _unwrapped(other))
+
+    def __mul__(self, other: Any) -> float:
+        numerator, denominator = other.as_integer_ratio()
+        return floating(_CONTEXT.divide(_CONTEXT.multiply(self.decimal, numerator), denominator))
+
+    __rmul__ = __mul__
+
+    def __pow__(self, exponent: Any, modulus: None = None) -> Any:
+        return floating(_CONTEXT.power(self.decimal, Decimal(exponent)))
+
+
+#: Bounded and Tiny are floats too.
+Number = Fraction | float
+
+
+def floating(value: Decimal) -> float:
+    """The nearest double, or a Tiny where a double would lose the value."""
+    return Tiny(value) if 0 < value < _SMALLEST_DOUBLE else float(value)
+
+
+def log10(value: Number) -> float:
+    """The logarithm of a probability of any kind, however small; -inf for 0."""
+    if isinstance(value, Tiny):
+        return value.log10
+    if not value:
+        return -math.inf
+    if isinstance(value, Fraction):
+        return math.log10(value.numerator) - math.log10(value.denominator)
+    return math.log10(value)
+
+
+def _unwrapped(number: Any) -> Any:
+    return number.decimal if isinstance(number, Tiny) else number
