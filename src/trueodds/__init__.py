@@ -2,5 +2,21 @@
 
 from trueodds.decision import choose, playing
 from trueodds.errors import InputError, ModelError, TooLargeError, TrueOddsError
+from trueodds.metadata import About, Alternatives, Assumption, Caveat, ParSheet, Source, about, about_of
 
-__all__ = ["InputError", "ModelError", "TooLargeError", "TrueOddsError", "choose", "playing"]
+__all__ = [
+    "About",
+    "Alternatives",
+    "Assumption",
+    "Caveat",
+    "InputError",
+    "ModelError",
+    "ParSheet",
+    "Source",
+    "TooLargeError",
+    "TrueOddsError",
+    "about",
+    "about_of",
+    "choose",
+    "playing",
+]

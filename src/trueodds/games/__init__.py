@@ -1,0 +1,31 @@
+"""The built-in games and calculators: ordinary models, each imported when it is first asked for."""
+
+from collections.abc import Callable, Iterator, Mapping
+from importlib import import_module
+from typing import Any
+
+#: The module that holds each model. Its function has the model's name, with underscores.
+_MODULES = {
+    "chomp-race": "chomp_race",
+    "dampe": "dampe",
+    "drop": "drop",
+    "drops": "drops",
+    "pity": "pity",
+    "collect": "collect",
+}
+
+
+class _BuiltIns(Mapping[str, Callable[..., Any]]):
+    def __getitem__(self, name: str) -> Callable[..., Any]:
+        module = import_module(f"{__name__}.{_MODULES[name]}")
+        model: Callable[..., Any] = getattr(module, name.replace("-", "_"))
+        return model
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_MODULES)
+
+    def __len__(self) -> int:
+        return len(_MODULES)
+
+
+BUILT_INS: Mapping[str, Callable[..., Any]] = _BuiltIns()
