@@ -7,7 +7,16 @@ from typing import Any
 #: The module that holds each model. Its function has the model's name, with underscores.
 _MODULES = {
     "chomp-race": "chomp_race",
+    "sweet-surprise": "sweet_surprise",
+    "game-guy-roulette": "game_guy_roulette",
+    "lucky-7": "lucky_7",
+    "magic-boxes": "magic_boxes",
+    "game-guy": "game_guy",
     "dampe": "dampe",
+    "fruit-spin": "fruit.spin",
+    "fruit-hi-lo": "fruit.hi_lo",
+    "fruit-machine": "fruit.machine",
+    "fruit-session": "fruit.session",
     "drop": "drop",
     "drops": "drops",
     "pity": "pity",

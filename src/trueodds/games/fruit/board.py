@@ -1,0 +1,102 @@
+"""The fruit machine's symbols, what they pay, and the ring of spaces that holds them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cache
+from itertools import combinations
+from typing import Any
+
+from trueodds import InputError
+from trueodds.games.checks import one_of, whole
+
+#: What can be bet on, from the best to the commonest.
+SYMBOLS = ("bar", "seven", "star", "melon", "bell", "lime", "orange", "apple", "cherry")
+COIN = "coin"
+ONCE_MORE = "once more"
+
+HIGH_GROUP = ("seven", "star", "melon")
+LOW_GROUP = ("bell", "lime", "orange")
+#: Per credit on the symbol: one of these, equally likely.
+PAYS: dict[str, tuple[int, ...]] = {
+    "bar": (50,),
+    **dict.fromkeys(HIGH_GROUP, (40, 30, 30, 20, 20, 20, 20, 20)),
+    **dict.fromkeys(LOW_GROUP, (20, 15, 15, 10, 10, 10, 10, 10)),
+    "apple": (5,),
+    "cherry": (2,),
+}
+
+SPACES = 24
+#: Each space's symbol and stops, clockwise from the top left corner.
+Board = tuple[tuple[str, int], ...]
+# fmt: off
+USUAL_BOARD: Board = (
+    ("orange", 2), ("bell", 2), (COIN, 2), ("bar", 2), ("apple", 4), ("cherry", 3),
+    ("lime", 2), ("melon", 2), ("cherry", 3), (ONCE_MORE, 2), ("apple", 3), ("cherry", 2),
+    ("orange", 2), ("bell", 2), ("cherry", 2), ("seven", 2), ("apple", 2), ("cherry", 2),
+    ("lime", 2), ("star", 2), ("cherry", 2), (ONCE_MORE, 2), ("apple", 2), ("cherry", 2),
+)
+# fmt: on
+
+
+def read_board(board: Any) -> Board:
+    """A user's board: 24 spaces, each a symbol (2 stops), "symbol:stops" or (symbol, stops).
+
+    A number picks one of the boards that fit, so that they can be swept.
+    """
+    if board is None:
+        return USUAL_BOARD
+    if isinstance(board, int):
+        return boards_that_fit()[whole("board, as the number of one that fits,", board, 1, len(boards_that_fit())) - 1]
+    if not isinstance(board, list | tuple) or len(board) != SPACES:
+        found = f"has {len(board)}" if isinstance(board, list | tuple) else f"is {board!r}"
+        raise InputError(
+            f"A board is a list of {SPACES} spaces, and this one {found}.",
+            fix="Give each space's symbol, with its stops unless they are 2: board=[orange,bell,coin,bar,apple:4,...].",
+        )
+    return tuple(read_space(f"Space {number} of the board", space) for number, space in enumerate(board, 1))
+
+
+def read_space(name: str, space: Any) -> tuple[str, int]:
+    if isinstance(space, str):
+        symbol, _, count = space.partition(":")
+        space = symbol, int(count) if count.isdecimal() else count or 2
+    if not isinstance(space, list | tuple) or len(space) != 2:
+        raise InputError(f"{name} is {space!r}, but must be a symbol, symbol:stops, or a pair of the two.")
+    symbol = one_of(name, str(space[0]).replace("-", " ").replace("_", " "), (*SYMBOLS, COIN, ONCE_MORE))
+    return symbol, whole(f"{name}: its number of stops", space[1], 1, 255)
+
+
+def base_return(board: Board) -> Fraction:
+    """What a credit on each symbol returns per credit, with no feature and no rigging."""
+    won = sum(stops * Fraction(sum(PAYS[symbol]), len(PAYS[symbol])) for symbol, stops in board if symbol in PAYS)
+    return Fraction(won, len(SYMBOLS) * sum(stops for _, stops in board))
+
+
+@cache
+def boards_that_fit() -> Sequence[Board]:
+    """Each way to give symbols the extra stops (one on three spaces, two on a fourth) that returns about 102%."""
+    symbols = [symbol for symbol, _ in USUAL_BOARD]
+    ways: dict[frozenset[tuple[str, int]], tuple[int, ...]] = {}
+    for double in range(SPACES):
+        for singles in combinations((space for space in range(SPACES) if space != double), 3):
+            extra = (double, double, *singles)
+            ways.setdefault(frozenset(Counter(symbols[space] for space in extra).items()), extra)
+    boards = (
+        tuple((symbol, 2 + extra.count(space)) for space, symbol in enumerate(symbols)) for extra in ways.values()
+    )
+    return tuple(board for board in boards if Fraction("1.015") <= base_return(board) < Fraction("1.025"))
+
+
+@cache
+def pictures(board: Board) -> tuple[str, ...]:
+    """The ring as the screen shows it, once with each space lit."""
+    return tuple(picture(board, lit) for lit in range(SPACES))
+
+
+def picture(board: Board, lit: int) -> str:
+    cells = [(f">{symbol.upper()}<" if space == lit else symbol).center(11) for space, (symbol, _) in enumerate(board)]
+    sides = [cells[SPACES - row] + " " * 11 * 5 + cells[6 + row] for row in range(1, 6)]
+    rows = ["".join(cells[:7]), *sides, "".join(reversed(cells[12:19]))]
+    rule = "+" + "-" * 11 * 7 + "+"
+    return "\n".join([rule, *(f"|{row}|" for row in rows), rule])

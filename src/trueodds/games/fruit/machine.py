@@ -1,0 +1,96 @@
+"""The fruit machine's overall odds: the same bets for ever."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from trueodds import ParSheet, about
+from trueodds.games.fruit import facts
+from trueodds.games.fruit.hi_lo import Dealer, hi_lo, set_table
+from trueodds.games.fruit.rules import refilled, spin
+from trueodds.games.fruit.settings import place, set_up
+
+
+class Round(NamedTuple):
+    won: int
+    stake: int
+    symbol: str
+    space: int
+    base: int
+    double_triple: int
+    bonus: int
+    #: What hi-lo added to the spin's win, or took from it.
+    hi_lo: int
+
+
+@about(
+    "Dian Shi Ma Li: the fruit machine's return in the long run",
+    parameters={**facts.SPIN_PARAMETERS, **facts.REFILL_PARAMETERS, **facts.HI_LO_PARAMETERS},
+    lucky={"won": "high"},
+    units=dict.fromkeys(("won", "stake", "base", "double_triple", "bonus", "hi_lo"), "credits"),
+    sources=facts.SPIN_SOURCES + facts.HI_LO_SOURCES,
+    assumptions={
+        "board": facts.board_assumption(facts.FACE_VALUE_BOARDS),
+        **facts.REFILL_ASSUMPTIONS,
+        **facts.SPIN_ASSUMPTIONS,
+        **facts.HI_LO_ASSUMPTIONS,
+    },
+    caveats=[facts.NO_FINDING],
+    par_sheet=ParSheet(parts=("base", "double_triple", "bonus", "hi_lo"), by=("symbol", "space")),
+    in_play={"cards": True},
+)
+def fruit_machine(
+    bets: Mapping[str, int] | None = None,
+    rigged: bool = True,
+    board: Sequence[Any] | int | None = None,
+    double_triple: bool = True,
+    bonus: bool = True,
+    mash: int = 40,
+    whole_presses: bool = True,
+    limit: int = 30,
+    refill: float = 0.6,
+    group_bases: Sequence[int] = (20, 10),
+    limit_reel: bool = True,
+    limit_double: bool = True,
+    cherry_only_triple: bool = False,
+    cherries_pass: bool = False,
+    top_multiplier_barred: bool = False,
+    multiplier_held: bool = False,
+    threshold: int = 42,
+    max_wins: int = 6,
+    cards: bool = False,
+    card_memory: int = 4,
+) -> Iterator[Round]:
+    """An endless game: the same bets placed afresh on every fruit-spin, then fruit-hi-lo on any win.
+
+    Hi-lo stays at its normal threshold. Rigged, the payout limit carries from spin to spin, and before each one
+    it gains `refill` for each symbol bet on, fractions kept, up to 255.
+    """
+    machine = set_up(
+        rigged=rigged,
+        board=board,
+        double_triple=double_triple,
+        bonus=bonus,
+        mash=mash,
+        whole_presses=whole_presses,
+        limit=limit,
+        group_bases=group_bases,
+        limit_reel=limit_reel,
+        limit_double=limit_double,
+        cherry_only_triple=cherry_only_triple,
+        cherries_pass=cherries_pass,
+        top_multiplier_barred=top_multiplier_barred,
+        multiplier_held=multiplier_held,
+        refill=refill,
+    )
+    table = set_table(rigged, threshold, max_wins, None, cards, card_memory)
+    placed = place(bets)
+    stake = sum(placed.values())
+    print("These bets repeat for ever. For credits, bets and switches, play fruit-session.")
+
+    scaled_limit = machine.first_limit
+    dealer = Dealer()
+    while True:
+        scaled_limit = refilled(machine, placed, scaled_limit)
+        (won, _, symbol, space, base, doubled, mashed), scaled_limit = spin(machine, placed, stake, scaled_limit)
+        kept, dealer = hi_lo(table, dealer, won, 0)
+        yield Round(kept, stake, symbol, space, base, doubled, mashed, kept - won)

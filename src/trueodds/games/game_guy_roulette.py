@@ -1,0 +1,29 @@
+"""Mario Party 3: Game Guy's Roulette."""
+
+from random import choice
+
+from trueodds import Source, about, choose
+from trueodds.games.wager import COINS, DECOMPILATION, WAGER_SOURCE, payout, stake
+
+#: A sector goes by its multiplier.
+SECTORS = (2, 4, 8, 16, 32, 64)
+SLOTS = (2,) * 6 + (4,) * 5 + (8,) * 4 + (16,) * 3 + (32,) * 2 + (64,)
+
+
+@about(
+    "Mario Party 3: Game Guy's Roulette",
+    parameters={"coins": COINS},
+    lucky={"result": "high"},
+    units={"result": "coins"},
+    sources=[WAGER_SOURCE, Source("code", "The 21 slots, and that one is drawn before the bet", DECOMPILATION)],
+)
+def game_guy_roulette(coins: int = 21) -> int:
+    """Name the `sector` in which the wheel will stop. The result is the coins afterwards, 999 at most.
+
+    Of 21 slots, 6 pay 2, 5 pay 4, 4 pay 8, 3 pay 16, 2 pay 32 and 1 pays 64. The slot is drawn before the bet.
+    """
+    coins = stake(coins)
+    drawn = choice(SLOTS)
+    named = choose("sector", SECTORS)
+    print(f"The wheel stops on {drawn}.")
+    return payout(coins, named) if named == drawn else 0
