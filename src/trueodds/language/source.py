@@ -1,0 +1,137 @@
+"""Finds the syntax tree of the code that a function really runs."""
+
+from __future__ import annotations
+
+import __future__
+
+import ast
+import linecache
+import warnings
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from types import CodeType, FunctionType
+from typing import Any
+
+from trueodds.errors import ModelError, Span
+
+FunctionNode = ast.FunctionDef | ast.Lambda
+
+_REGISTERED = "__trueodds_source__"
+
+
+def register(function: Callable[..., Any], node: FunctionNode) -> None:
+    """Gives the tree of a function that was compiled from one, and so has no text of its own."""
+    # The code goes with it because functools.wraps copies attributes to other functions.
+    setattr(function, _REGISTERED, (function.__code__, node))
+
+
+def definition(function: FunctionType) -> FunctionNode:
+    code = function.__code__
+    registered_code, node = getattr(function, _REGISTERED, (None, None))
+    if registered_code == code:
+        return node  # type: ignore[no-any-return]
+    text = "".join(linecache.getlines(code.co_filename, function.__globals__))
+    node = _find(code, text)
+    if node is None:
+        linecache.checkcache(code.co_filename)
+        text = "".join(linecache.getlines(code.co_filename, function.__globals__))
+        node = _find(code, text)
+    if node is not None:
+        return node
+    span = Span(code.co_filename, code.co_firstlineno)
+    if not text:
+        raise ModelError(
+            f"The source of {code.co_name}() cannot be found, so it cannot be followed.",
+            span=span,
+            fix="Define it in a file or a notebook cell.",
+        )
+    raise ModelError(
+        f"The text of {code.co_name}() no longer matches the code that runs: its file was edited since it was loaded.",
+        span=span,
+        fix="Reload the module or restart Python.",
+    )
+
+
+def _find(code: CodeType, text: str) -> FunctionNode | None:
+    try:
+        tree, compiled = _parse(text, code.co_flags & __future__.annotations.compiler_flag)
+    except (SyntaxError, ValueError):
+        return None
+    # pytest rewrites asserts as it imports, so that no text compiles to the same code.
+    rewritten = any("@py" in name for inner in _nested(code) for name in inner.co_names + inner.co_varnames)
+    twins = compiled.get((code.co_name, code.co_firstlineno), [])
+    if not any(rewritten or _essence(twin) == _essence(code) for twin in twins):
+        return None
+    nodes = tree.get((code.co_name, code.co_firstlineno), [])
+    if len(nodes) > 1:
+        nodes = [node for node in nodes if _holds(node, code)]
+    # Of lambdas within one another, the innermost that holds all the code is the one.
+    return nodes[-1] if nodes else None
+
+
+_Key = tuple[str, int]
+
+
+@lru_cache(maxsize=64)
+def _parse(text: str, flags: int) -> tuple[dict[_Key, list[FunctionNode]], dict[_Key, list[CodeType]]]:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        module = ast.parse(text)
+        flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        top = compile(module, "<model>", "exec", flags=flags, dont_inherit=True)
+    nodes: dict[_Key, list[FunctionNode]] = {}
+    for node in ast.walk(module):
+        if isinstance(node, ast.FunctionDef):
+            first = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
+            nodes.setdefault((node.name, first), []).append(node)
+        elif isinstance(node, ast.Lambda):
+            nodes.setdefault(("<lambda>", node.lineno), []).append(node)
+    codes: dict[_Key, list[CodeType]] = {}
+    for code in _nested(top):
+        codes.setdefault((code.co_name, code.co_firstlineno), []).append(code)
+    return nodes, codes
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
+
+
+def _essence(code: CodeType) -> object:
+    """What the code does, less how methods are loaded: that depends on which imports were compiled with it."""
+    import dis
+
+    def argument(value: object) -> object:
+        if isinstance(value, CodeType):
+            return _essence(value)
+        return value if isinstance(value, frozenset) else repr(value)
+
+    instructions = [i for i in dis.get_instructions(code) if i.opname not in ("PUSH_NULL", "EXTENDED_ARG", "NOP")]
+    places = {instruction.offset: place for place, instruction in enumerate(instructions)}
+
+    def place_of(offset: int) -> int:
+        return next((places[at] for at in range(offset, len(code.co_code), 2) if at in places), -1)
+
+    return code.co_varnames, [
+        (
+            i.opname.replace("LOAD_METHOD", "LOAD_ATTR"),
+            place_of(i.argval) if i.opcode in dis.hasjrel else argument(_argument_of(i, code)),
+        )
+        for i in instructions
+    ]
+
+
+def _argument_of(instruction: Any, code: CodeType) -> object:
+    return code.co_consts[instruction.arg] if instruction.opname == "KW_NAMES" else instruction.argval
+
+
+def _holds(node: FunctionNode, code: CodeType) -> bool:
+    body = node.body if isinstance(node, ast.Lambda) else node
+    start, end = (body.lineno, body.col_offset), (body.end_lineno or 0, body.end_col_offset or 0)
+    return all(
+        start <= (line, column) and (last_line, last_column) <= end
+        for line, last_line, column, last_column in code.co_positions()
+        if line and last_line and column is not None and last_column
+    )

@@ -1,0 +1,210 @@
+"""Calls at run time: library functions run as they are, and any other callee is reported, to be followed."""
+
+from __future__ import annotations
+
+import copy
+import dataclasses
+import operator
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import _lru_cache_wrapper, lru_cache
+from types import FunctionType, MethodDescriptorType, WrapperDescriptorType
+from typing import Any
+
+from trueodds.program import library
+from trueodds.program.heap import SCALARS, Heap, is_instance_of_user_class, reachable
+from trueodds.program.signals import Refusal, Relearn, refusal
+from trueodds.program.values import Closure, Method, Undrawn, bound_for, method_for
+from trueodds.program.watch import watching
+from trueodds.program.written import Written, total
+
+#: Library functions that the prelude stands in for when they are given a `key`.
+KEYED = (sorted, min, max, list.sort)
+
+
+@dataclass(frozen=True)
+class CallSite:
+    #: Identifies the call in the source, if its callee is known only at run time.
+    site: object = None
+    #: Names of the last arguments.
+    keywords: tuple[str, ...] = ()
+    #: Whether the second argument is the object before the dot, which only a `Method` takes.
+    dotted: bool = False
+    #: Whether the arguments come as one tuple and one dict.
+    packed: bool = False
+
+
+def look_up(thing: Any, name: str) -> Any:
+    """`thing.name`, for calling. A method is left unbound, so that the result is the same for every instance."""
+    if not isinstance(thing, type) and name not in getattr(thing, "__dict__", ()):
+        found = class_attribute(type(thing), name)
+        if is_method(found):
+            return method_for(found)
+    return getattr(thing, name)
+
+
+def look_up_above(thing: Any, above: type, name: str) -> Any:
+    """`super(above, thing).name`, for calling."""
+    if not isinstance(thing, type) and is_method(found := class_attribute(type(thing), name, above)):
+        return method_for(found)
+    return getattr(super(above, thing), name)  # type: ignore[arg-type]
+
+
+def is_method(found: Any) -> bool:
+    return isinstance(found, FunctionType | MethodDescriptorType | WrapperDescriptorType) or (
+        type(found).__name__ == "cython_function_or_method"
+    )
+
+
+def class_attribute(kind: type, name: str, above: type | None = None) -> Any:
+    ancestors = kind.__mro__
+    for ancestor in ancestors if above is None else ancestors[ancestors.index(above) + 1 :]:
+        if name in vars(ancestor):
+            return vars(ancestor)[name]
+    return None
+
+
+def special_method(kind: type, name: str) -> Method | None:
+    """The user's code behind a special method, or behind a property as "get name" or "set name"."""
+    role, _, attribute = name.rpartition(" ")
+    found = class_attribute(kind, attribute)
+    if role:
+        found = getattr(found, f"f{role}") if isinstance(found, property) else None
+    return method_for(found) if isinstance(found, FunctionType) and library.is_user_code(found) else None
+
+
+def callee_key(callee: Any) -> Any:
+    """What a callee has in common with all others that run the same code."""
+    if type(callee) is Closure:
+        return callee.code
+    function, owner = library.unbound(callee)
+    if owner:
+        return bound_for(function)
+    if not isinstance(callee, type) and is_instance_of_user_class(callee) and callable(callee):
+        return bound_for(type(callee).__call__)
+    return callee
+
+
+def receiver_of(callee: Any) -> Any:
+    return next(iter(library.unbound(callee)[1]), callee)
+
+
+def call_shape(positional: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[int, tuple[str, ...]]:
+    return len(positional), tuple(keywords)
+
+
+def arguments_of(callee: Any, given: tuple[Any, ...], site: CallSite) -> tuple[Any, tuple[Any, ...], dict[str, Any]]:
+    """The unbound function, and all its arguments."""
+    if type(callee) is Method:
+        function, first = callee.function, given[:1]
+    else:
+        function, first = library.unbound(callee)
+    given = given[site.dotted :]
+    if site.packed:
+        return function, (*first, *given[0]), given[1]
+    if site.keywords:
+        count = len(site.keywords)
+        return function, first + given[:-count], dict(zip(site.keywords, given[-count:], strict=True))
+    return function, first + given, {}
+
+
+def call(heap: Heap, callee: Any, *rest: Any) -> Any:
+    given, site = rest[:-1], rest[-1]
+    function, positional, keywords = arguments_of(callee, given, site)
+    if not callable(function):
+        raise TypeError(f"{type(function).__name__!r} object is not callable")
+    rule = None if is_instance_of_user_class(function) else _rule(function)
+    if rule is None or (site.site is not None and keywords.get("key") is not None and function in KEYED):
+        raise Relearn("callee", (site.site, callee_key(callee), call_shape(*given[-2:]) if site.packed else None))
+    if rule.changes and positional:
+        heap.about_to_change(positional[0])
+    if "out" in keywords:
+        heap.about_to_change(keywords["out"])
+    watched = rule.runs_user_code
+    for value in (*positional, *keywords.values()):
+        if type(value) not in SCALARS:
+            watched |= _check_argument(value, function, rule, "key" in keywords)
+    if not watched:
+        return rule.run(*positional, **keywords)
+    with watching(heap):
+        result = rule.run(*positional, **keywords)
+    if isinstance(function, _lru_cache_wrapper):
+        heap.pin([result], "an object that a cache holds")
+    return result
+
+
+@dataclass(frozen=True)
+class _Rule:
+    run: Any
+    changes: bool
+    ignores_order: bool
+    makes_text: bool
+    runs_user_code: bool
+
+
+def _type_of(value: Any) -> type:
+    return value.poses_as if isinstance(value, Undrawn) else float if type(value) is Written else type(value)
+
+
+def is_instance(value: Any, kinds: Any) -> bool:
+    return issubclass(value.poses_as, kinds) if isinstance(value, Undrawn) else isinstance(value, kinds)
+
+
+def _to_float(value: Any = 0.0) -> Any:
+    return value if type(value) is Written or isinstance(value, Undrawn) else float(value)
+
+
+_STAND_INS: dict[Any, Any] = {sum: total, type: _type_of, isinstance: is_instance, float: _to_float}
+_CALLING_BACK = (getattr, hasattr, dataclasses.replace, copy.copy, copy.deepcopy)
+
+
+@lru_cache(maxsize=1024)
+def _rule(function: Any) -> _Rule | None:
+    is_cached = isinstance(function, _lru_cache_wrapper)
+    if not is_cached and not library.is_pure(function):
+        return None
+    return _Rule(
+        run=_STAND_INS.get(function, function),
+        changes=library.changes_first_argument(function) and not is_cached,
+        ignores_order=library.ignores_set_order(function),
+        makes_text=function in (str, repr, format, ascii, str.format, str.format_map),
+        runs_user_code=is_cached or function in _CALLING_BACK or isinstance(function, operator.attrgetter),
+    )
+
+
+def _check_argument(value: Any, function: Any, rule: _Rule, keyed: bool) -> bool:
+    """Refuses what the library would misread, and tells whether it may run the user's code."""
+    if isinstance(value, set | frozenset):
+        if len(value) > 1 and (keyed or not rule.ignores_order):
+            raise set_order_refusal()
+    elif isinstance(value, Iterator):
+        raise iterator_refusal(value)
+    elif rule.makes_text:
+        refuse_sets_within(value)
+        return True
+    elif callable(value) and not isinstance(value, type) and not rule.changes:
+        if library.is_user_code(target := library.unbound(value)[0]) or is_instance_of_user_class(value):
+            return True
+        if type(value) is not Closure and not library.is_pure(target):
+            raise refusal(
+                f"{library.full_name(target)} is handed to {library.full_name(function)}, where it cannot be followed.",
+                "Call it from a loop or a comprehension of your own.",
+            )
+    return False
+
+
+def refuse_sets_within(value: Any) -> None:
+    inside = reachable([value]).values() if isinstance(value, list | tuple | dict | set | frozenset) else ()
+    if any(isinstance(part, set | frozenset) and len(part) > 1 for part in inside):
+        raise set_order_refusal()
+
+
+def set_order_refusal() -> Refusal:
+    return refusal("This depends on the order of a set, which Python does not fix.", "Put sorted(...) around the set.")
+
+
+def iterator_refusal(iterator: Any) -> Refusal:
+    return refusal(
+        f"This uses an iterator ({type(iterator).__name__}) that cannot be copied into a state.",
+        "Make a list of it, or create it inside the model.",
+    )

@@ -1,0 +1,64 @@
+"""Run-time checks of what the compiler took for granted."""
+
+from __future__ import annotations
+
+import math
+import sys
+from fractions import Fraction
+from typing import Any
+
+from trueodds.errors import Span
+from trueodds.program.heap import Heap
+from trueodds.program.signals import Relearn, refusal
+from trueodds.program.snapshot import freeze
+from trueodds.program.values import UNBOUND
+from trueodds.program.written import Written, ratio_of
+
+NUMBERS = frozenset({int, bool, float, Written, Fraction})
+
+
+def load(value: Any, problem: tuple[type[Exception], str]) -> Any:
+    if value is UNBOUND:
+        raise problem[0](problem[1])
+    return value
+
+
+def expect_number(value: Any, line: Span) -> None:
+    if type(value) not in NUMBERS:
+        raise Relearn("not a number", line)
+
+
+def expect_int(value: Any, optimisation: str) -> None:
+    if type(value) is not int:
+        raise Relearn("off", optimisation)
+
+
+def expect_summable(value: Any) -> None:
+    """A running total equals `sum` unless `sum` compensates for rounding, as it does from Python 3.12 on."""
+    if sys.version_info >= (3, 12) and isinstance(value, float) and not (value * 1024).is_integer():
+        raise Relearn("off", "running sums")
+
+
+def amount(value: Any, factor: int | Fraction) -> int | Fraction:
+    """What a counter gains, without rounding."""
+    if type(value) is int and type(factor) is int:
+        return value * factor
+    if type(value) not in NUMBERS or (isinstance(value, float) and not math.isfinite(value)):
+        raise Relearn("off", "counters")
+    exact = Fraction(*ratio_of(value)) * factor
+    return exact.numerator if exact.denominator == 1 else exact
+
+
+def add_up_to(tally: Any, gain: Any, cap: int) -> int:
+    if type(tally) is not int or type(gain) not in (int, bool) or gain < 0:
+        raise Relearn("off", "caps")
+    return min(tally + gain, cap)  # type: ignore[no-any-return]
+
+
+def expect_unchanged(heap: Heap, value: Any, original: Any, name: str) -> None:
+    if freeze([value], heap) != freeze([original], heap):
+        raise refusal(
+            f"{name} carries over from one call to the next, so the first call and the long run have different odds.",
+            "Say which you mean: --fresh or fresh(model) for one call from the start, "
+            "--repeated or repeated(model) for the long run.",
+        )

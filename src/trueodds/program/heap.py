@@ -1,0 +1,129 @@
+"""The objects that a program treats as constants, and the guard that keeps them so."""
+
+from __future__ import annotations
+
+import gc
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from enum import Enum
+from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
+from typing import Any
+
+from trueodds.program.library import is_generator, is_user_code, unbound
+from trueodds.program.signals import Refusal, Relearn, refusal
+from trueodds.program.values import Composite
+from trueodds.program.written import Written
+
+SCALARS = frozenset({int, bool, str, float, Written, type(None), bytes, complex, range})
+VIEWS = (type({}.keys()), type({}.values()), type({}.items()))
+
+
+def attributes(thing: Any) -> dict[str, Any]:
+    """An instance's own attributes, slots included."""
+    found = dict(getattr(thing, "__dict__", ()))
+    for kind in type(thing).__mro__:
+        if "__slots__" in vars(kind):
+            for name, member in vars(kind).items():
+                if type(member).__name__ == "member_descriptor" and hasattr(thing, name):
+                    found[name] = member.__get__(thing)
+    return found
+
+
+def is_instance_of_user_class(thing: Any) -> bool:
+    return is_user_code(type(thing)) or type(thing).__name__ == "SimpleNamespace"
+
+
+def viewed(view: Any) -> dict[Any, Any]:
+    """The dict behind `keys()`, `values()` or `items()`. Python offers only a read-only proxy of it."""
+    return gc.get_referents(view)[0]  # type: ignore[no-any-return]
+
+
+def contents(thing: Any) -> Iterator[Any]:
+    """The values that can be reached from this one in one step."""
+    if isinstance(thing, dict):
+        yield from dict.keys(thing)
+        yield from dict.values(thing)
+        if isinstance(thing, defaultdict):
+            yield thing.default_factory
+    elif isinstance(thing, VIEWS):
+        yield viewed(thing)
+    elif isinstance(thing, Composite):
+        yield from thing.parts()
+    elif isinstance(thing, MethodType | BuiltinFunctionType):
+        yield from unbound(thing)[1]
+    elif type(thing).__name__ in ("mappingproxy", "partial"):
+        yield from gc.get_referents(thing)
+    for kind in (list, tuple, set, frozenset, deque):
+        if isinstance(thing, kind):
+            yield from kind.__iter__(thing)
+    if isinstance(thing, type):
+        if is_user_code(thing):
+            yield from thing.__bases__
+            yield from (value for name, value in vars(thing).items() if not _is_bookkeeping(name))
+    elif is_instance_of_user_class(thing):
+        yield type(thing)
+        yield from (value for name, value in attributes(thing).items() if name != "__objclass__")
+
+
+def _is_bookkeeping(name: str) -> bool:
+    return name.startswith("__") or name in ("_value2member_map_", "_unhashable_values_", "_abc_impl")
+
+
+def reachable(roots: Iterable[Any]) -> dict[int, Any]:
+    """Everything but scalars that the roots lead to, by id."""
+    found: dict[int, Any] = {}
+    pending = list(roots)
+    while pending:
+        thing = pending.pop()
+        if type(thing) not in SCALARS and id(thing) not in found:
+            found[id(thing)] = thing
+            pending.extend(contents(thing))
+    return found
+
+
+def holders(objects: dict[int, Any], held: Iterable[int]) -> set[int]:
+    """The ids of the given objects, and of all those among `objects` that lead to one."""
+    parents = defaultdict(list)
+    for key, thing in objects.items():
+        for part in contents(thing):
+            parents[id(part)].append(key)
+    found = set(held)
+    pending = list(found)
+    while pending:
+        for key in parents[pending.pop()]:
+            if key not in found:
+                found.add(key)
+                pending.append(key)
+    return found
+
+
+def has_identity(thing: Any) -> bool:
+    """Whether it matters which of two equal objects this is."""
+    return not isinstance(thing, (tuple, frozenset, MethodType, BuiltinFunctionType, *VIEWS))
+
+
+def is_shared(thing: Any) -> bool:
+    """Whether this is the same object in every game, as a function, class or enum member is."""
+    return isinstance(thing, type | FunctionType | ModuleType | Enum) or is_generator(thing)
+
+
+class Heap:
+    def __init__(self) -> None:
+        #: By id: the object, and what it means if the model changes it.
+        self.constants: dict[int, tuple[Any, Relearn | Refusal]] = {}
+        #: Module-level variables and objects that the program holds in registers, so that the real ones are stale.
+        self.stale_variables: set[tuple[int, str]] = set()
+        self.stale_objects: set[int] = set()
+        #: Whether CPython may run special methods of the user's that need watching.
+        self.needs_watching = False
+
+    def about_to_change(self, thing: Any) -> None:
+        if id(thing) in self.constants:
+            raise self.constants[id(thing)][1]
+
+    def pin(self, roots: Iterable[Any], why: str) -> None:
+        """Makes constants of objects that cannot become state."""
+        objection = refusal(f"The model changes {why}.", "Keep what changes in a variable, or change a copy.")
+        for key, thing in reachable(roots).items():
+            if has_identity(thing):
+                self.constants.setdefault(key, (thing, objection))

@@ -1,0 +1,142 @@
+"""Which code is the user's, and which library functions are known to be pure."""
+
+from __future__ import annotations
+
+import random
+import sys
+from collections import Counter, OrderedDict, defaultdict, deque
+from enum import EnumType
+from functools import cache
+from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
+from typing import Any
+
+_PURE_BUILTINS = """abs all any ascii bin bool bytearray bytes callable chr complex dict divmod float format frozenset
+    getattr hasattr hex int isinstance issubclass len list max min oct ord pow range repr round set slice sorted str
+    sum tuple type object""".split()  # noqa: SIM905
+_PURE_MODULES = {
+    *("math", "cmath", "fractions", "decimal", "statistics", "bisect", "heapq", "operator", "string", "textwrap"),
+    *("collections", "copy", "enum", "re", "struct", "numpy", "scipy.special", "types", "dataclasses", "array"),
+}
+_PURE_TYPES = {
+    *(int, bool, float, complex, str, bytes, bytearray, tuple, list, dict, set, frozenset, range, slice),
+    *(deque, defaultdict, OrderedDict, Counter, object, BaseException, Exception),
+}
+#: Names in the pure modules that draw, call back, or reach outside.
+_IMPURE_NAMES = {
+    *("samples", "kde_random", "call", "methodcaller", "getcontext", "setcontext", "localcontext", "FunctionType"),
+    *("load", "loadtxt", "genfromtxt", "fromfile", "save", "savez", "savetxt", "tofile", "memmap", "empty"),
+    *("empty_like", "put", "copyto", "place", "putmask", "fill_diagonal", "at", "namedtuple", "make_dataclass"),
+    "dataclass",
+}
+#: These change their first argument.
+_CHANGERS = {
+    *("append", "extend", "insert", "remove", "pop", "clear", "sort", "reverse", "popitem", "setdefault", "update"),
+    *("add", "discard", "difference_update", "intersection_update", "symmetric_difference_update", "subtract"),
+    *("appendleft", "extendleft", "popleft", "rotate", "move_to_end", "fill", "resize", "partition"),
+    *("heappush", "heappop", "heapify", "heapreplace", "heappushpop", "insort_left", "insort_right"),
+    *("setitem", "delitem", "iadd", "isub", "imul", "ior", "iand", "ixor", "iconcat"),
+    *("__init__", "__setitem__", "__delitem__", "__setattr__", "__delattr__", "__iadd__", "__imul__", "__ior__"),
+}
+#: These give the same result whatever the order of a set among their arguments.
+_ORDER_BLIND = {"len", "sorted", "min", "max", "sum", "any", "all", "set", "frozenset", "bool", "isinstance", "type"}
+_ORDER_BLIND |= {"fsum", "prod", "copy", "deepcopy", "append", "insert", "get", "setdefault", "replace", "_replace"}
+
+_GENERATOR_TYPES = {"random.Random", "random.SystemRandom", "numpy.random.RandomState", "numpy.random.Generator"}
+
+
+@cache
+def is_user_module(name: str | None, file: str | None = None) -> bool:
+    """Whether code in that module is followed rather than trusted or refused."""
+    package = (name or "").partition(".")[0]
+    if package == "trueodds":
+        return (name or "").startswith(("trueodds.games", "trueodds.language.prelude"))
+    if package in ("numpy", "scipy") or (name or "").startswith("namedtuple_"):
+        return False
+    if package not in sys.stdlib_module_names:
+        return True
+    # A user's own file may be named like a module of the standard library.
+    library = random.__file__.removesuffix("random.py")
+    return file is not None and not file.startswith((library, "<frozen"))
+
+
+def is_user_code(thing: Any) -> bool:
+    if isinstance(thing, FunctionType):
+        return is_user_module(thing.__globals__.get("__name__"), thing.__globals__.get("__file__"))
+    if isinstance(thing, ModuleType):
+        return is_user_module(thing.__name__, getattr(thing, "__file__", None))
+    if not isinstance(thing, type):
+        return False
+    module = sys.modules.get(thing.__module__)
+    listed = getattr(module, thing.__name__, None) is thing
+    # 512 marks a class made at run time, as by a class statement.
+    return is_user_module(thing.__module__) or (not listed and bool(thing.__flags__ & 512) and _has_user_code(thing))
+
+
+def _has_user_code(kind: type) -> bool:
+    return hasattr(kind, "_fields") or any(
+        isinstance(member, FunctionType) and is_user_code(member) for member in vars(kind).values()
+    )
+
+
+def is_generator(thing: Any) -> bool:
+    """Whether this is one of the random number generators that count as ideal."""
+    return type_name(type(thing)) in _GENERATOR_TYPES
+
+
+def type_name(kind: type) -> str:
+    module = "numpy.random" if kind.__module__.startswith("numpy.random") else kind.__module__
+    return f"{module}.{kind.__name__}"
+
+
+def unbound(callee: Any) -> tuple[Any, tuple[Any, ...]]:
+    """The function behind a bound method, and the object that it is bound to, if any."""
+    if isinstance(callee, MethodType):
+        return callee.__func__, (callee.__self__,)
+    if isinstance(callee, BuiltinFunctionType) or type(callee).__name__ == "method-wrapper":
+        owner = callee.__self__
+        if owner is not None and not isinstance(owner, ModuleType | type):
+            return getattr(type(owner), callee.__name__), (owner,)
+    return callee, ()
+
+
+def is_pure(function: Any) -> bool:
+    """Whether calling this unbound library function depends on nothing but its arguments."""
+    name = getattr(function, "__name__", type(function).__name__)
+    if name in _IMPURE_NAMES:
+        return False
+    if isinstance(function, EnumType):
+        return True
+    if is_user_code(function):
+        return False
+    if isinstance(function, type) and issubclass(function, BaseException):
+        return True
+    owner = getattr(function, "__objclass__", None) or getattr(function, "__self__", None)
+    if isinstance(owner, type):
+        is_view = owner.__name__.endswith(("_keys", "_values", "_items", "mappingproxy"))
+        return owner in _PURE_TYPES or is_view or issubclass(owner, BaseException) or _in_pure_module(owner.__module__)
+    module = getattr(function, "__module__", None) or type(function).__module__
+    return name in _PURE_BUILTINS if module == "builtins" else _in_pure_module(module)
+
+
+def _in_pure_module(module: str) -> bool:
+    if module.startswith("numpy.random"):
+        return False
+    parts = module.lstrip("_").split(".")
+    return parts[0] in _PURE_MODULES or ".".join(parts[:2]) in _PURE_MODULES
+
+
+def changes_first_argument(function: Any) -> bool:
+    name = getattr(function, "__name__", "")
+    is_arithmetic = type(function).__name__ == "ufunc" or (name == "add" and not hasattr(function, "__objclass__"))
+    return name in _CHANGERS and not is_arithmetic
+
+
+def ignores_set_order(function: Any) -> bool:
+    name = getattr(function, "__name__", "")
+    return name in _ORDER_BLIND or (getattr(function, "__objclass__", None) in (set, frozenset) and name != "pop")
+
+
+def full_name(function: Any) -> str:
+    name = getattr(function, "__qualname__", None) or type(function).__name__
+    module = getattr(function, "__module__", None)
+    return name if module in (None, "builtins") else f"{module}.{name}"

@@ -1,0 +1,144 @@
+"""Every operation that a step can apply, with the function that gives its meaning."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from trueodds.program import calls, containers, draw_arguments, guards, snapshot, written
+from trueodds.program.heap import Heap
+from trueodds.program.ir import Step
+from trueodds.program.values import Cell, Closure
+
+
+@dataclass(frozen=True)
+class Operation:
+    #: Takes the heap if `on_heap`, the step's arguments, and its detail unless that is None.
+    #: None marks what only an engine can do.
+    function: Callable[..., Any] | None
+    #: The same as a Python expression, where there is one.
+    template: str | None = None
+    on_heap: bool = False
+    #: Whether it may change an object or the world, and whether it makes a new object that can be changed.
+    has_effect: bool = False
+    allocates: bool = False
+
+
+ARITHMETIC = {"add": "+", "sub": "-", "mul": "*", "floordiv": "//", "mod": "%", "matmul": "@"}
+ARITHMETIC |= {"lshift": "<<", "rshift": ">>", "and": "&", "or": "|", "xor": "^"}
+COMPARISONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
+#: The comparison that says the same with its sides swapped.
+MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
+#: Augmented assignments, and what each is for a value that cannot be changed.
+IN_PLACE = {f"i{name}": name for name in (*ARITHMETIC, "truediv", "pow")}
+
+
+def _changer(function: Callable[..., Any]) -> Operation:
+    return Operation(containers.changing(function), on_heap=True, has_effect=True)
+
+
+def _in_place(name: str) -> Operation:
+    exact = {"itruediv": written.divide, "ipow": written.power}.get(name)
+    native = getattr(operator, name)
+
+    def change(left: Any, right: Any) -> Any:
+        return exact(left, right) if exact and not hasattr(left, f"__{name}__") else native(left, right)
+
+    return Operation(containers.in_place(change, f"__{name}__"), on_heap=True, has_effect=True)
+
+
+def _keep_sorted(items: list[Any]) -> None:
+    if all(type(item) is int for item in items) or all(type(item) is str for item in items):
+        items.sort()
+
+
+def _new(kind: Any, *args: Any) -> Any:
+    return kind.__new__(kind, *args)
+
+
+OPERATIONS: dict[str, Operation] = {
+    **{name: Operation(getattr(operator, f"__{name}__"), f"{{0}} {sign} {{1}}") for name, sign in ARITHMETIC.items()},
+    **{name: Operation(getattr(operator, name), f"{{0}} {sign} {{1}}") for name, sign in COMPARISONS.items()},
+    **{name: _in_place(name) for name in IN_PLACE},
+    "truediv": Operation(written.divide),
+    "pow": Operation(written.power),
+    "neg": Operation(operator.neg, "-{0}"),
+    "pos": Operation(operator.pos, "+{0}"),
+    "invert": Operation(operator.invert, "~{0}"),
+    "not": Operation(operator.not_, "not {0}"),
+    "is": Operation(operator.is_),
+    "in": Operation(containers.contains),
+    "copy": Operation(lambda value: value, "{0}"),
+    # A copy that raises its detail, (exception class, message), if the variable is unbound.
+    "load": Operation(guards.load),
+    # Containers and objects. "dict" takes keys and values in turn; "record" a NamedTuple's class and fields.
+    "tuple": Operation(lambda *items: items),
+    "list": Operation(lambda *items: list(items), allocates=True),
+    "set": Operation(lambda *items: set(items), allocates=True),
+    "dict": Operation(lambda *parts: dict(zip(parts[::2], parts[1::2], strict=True)), allocates=True),
+    "record": Operation(lambda kind, *fields: tuple.__new__(kind, fields)),
+    "new": Operation(_new, allocates=True),
+    "slice": Operation(slice),
+    "clone": Operation(snapshot.clone, on_heap=True, allocates=True),
+    "len": Operation(len),
+    "getitem": Operation(operator.getitem, "{0}[{1}]"),
+    "setitem": _changer(operator.setitem),
+    "delitem": _changer(operator.delitem),
+    "append": _changer(list.append),
+    "keep_sorted": _changer(_keep_sorted),
+    "getattr": Operation(getattr),
+    "setattr": Operation(containers.set_attribute, on_heap=True, has_effect=True),
+    "init_attr": _changer(lambda thing, value, name: object.__setattr__(thing, name, value)),
+    "delattr": _changer(delattr),
+    "field": Operation(containers.field),
+    "unpack": Operation(containers.unpack, allocates=True),
+    "to_tuple": Operation(containers.to_tuple),
+    "is_instance": Operation(calls.is_instance),
+    "is_sequence": Operation(containers.is_sequence),
+    # A `for` loop is an index into what "iterable" gives.
+    "iterable": Operation(containers.iterable),
+    "has_item": Operation(containers.has_item),
+    "item_at": Operation(containers.item_at),
+    "format": Operation(containers.to_text, on_heap=True),
+    "concat": Operation(lambda *texts: "".join(texts)),
+    # Calls. "call" runs library code only; its detail is a `calls.CallSite`.
+    "call": Operation(calls.call, on_heap=True, has_effect=True, allocates=True),
+    "look_up": Operation(calls.look_up),
+    "look_up_above": Operation(calls.look_up_above),
+    "special": Operation(lambda thing, name: calls.special_method(type(thing), name)),
+    "callee_key": Operation(calls.callee_key),
+    "call_shape": Operation(calls.call_shape),
+    "receiver": Operation(calls.receiver_of),
+    "merge_keywords": Operation(containers.merge_keywords, allocates=True),
+    "cell": Operation(Cell, allocates=True),
+    "closure": Operation(Closure, allocates=True),
+    # The arguments of draws and decisions.
+    "range_size": Operation(draw_arguments.range_size),
+    "choice_size": Operation(draw_arguments.choice_size),
+    "bit_count": Operation(draw_arguments.bit_count),
+    "weights": Operation(draw_arguments.whole_weights),
+    "deck": _changer(draw_arguments.shuffled_list),
+    "options": Operation(draw_arguments.options_list),
+    # Guards, and what optimisations put in.
+    "expect_number": Operation(guards.expect_number),
+    "expect_int": Operation(guards.expect_int),
+    "expect_summable": Operation(guards.expect_summable),
+    "expect_unchanged": Operation(guards.expect_unchanged, on_heap=True),
+    "amount": Operation(guards.amount),
+    "add_up_to": Operation(guards.add_up_to),
+    # "reward" adds an amount to the counter; "caught" gives the exception that led to a handler;
+    # "print" takes a tuple and a dict, and is in a program only when it is played.
+    "reward": Operation(None, has_effect=True),
+    "caught": Operation(None),
+    "print": Operation(None, has_effect=True),
+}
+
+
+def evaluate(step: Step, values: list[Any], heap: Heap) -> Any:
+    operation = OPERATIONS[step.op]
+    assert operation.function is not None
+    before = (heap,) if operation.on_heap else ()
+    after = () if step.detail is None else (step.detail,)
+    return operation.function(*before, *values, *after)

@@ -1,0 +1,55 @@
+"""What interrupts a running program. Neither is an Exception, so a model's own `except` never sees them."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from trueodds.errors import ModelError, TrueOddsError
+
+
+class Refusal(BaseException):
+    """Carries an error out of a program; the engine adds the line."""
+
+    def __init__(self, error: TrueOddsError) -> None:
+        self.error = error
+
+
+def refusal(cause: str, fix: str) -> Refusal:
+    return Refusal(ModelError(cause, fix=fix))
+
+
+Topic = Literal[
+    "callee",  # (site, function, shape): a call reaches a function that must be followed
+    "changing object",  # the id of a module-level object that is changed
+    "changing line",  # a line of the opening whose objects are changed later
+    "changing variable",  # a module-level or enclosing variable that is assigned
+    "boxed",  # (definition, name): a variable that a closure takes with it
+    "recursive",  # a function that calls itself
+    "special",  # a property or special method that some class in the model defines
+    "not a number",  # a line whose sum has a part that is no plain number
+    "off",  # a speculative optimisation that does not hold for this model
+]
+
+
+class Relearn(BaseException):
+    """The program was built on a guess that has proved wrong. It is rebuilt knowing this fact, and run afresh."""
+
+    def __init__(self, topic: Topic, fact: Any) -> None:
+        self.topic = topic
+        self.fact = fact
+
+
+class Lessons:
+    """The facts learned so far about one model, in the order of learning."""
+
+    def __init__(self) -> None:
+        self._facts: dict[Topic, dict[Any, None]] = {}
+
+    def __getitem__(self, topic: Topic) -> dict[Any, None]:
+        return self._facts.setdefault(topic, {})
+
+    def add(self, topic: Topic, fact: Any) -> bool:
+        """Whether the fact is new."""
+        known = fact in self[topic]
+        self[topic][fact] = None
+        return not known

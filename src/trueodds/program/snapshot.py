@@ -1,0 +1,201 @@
+"""Turns live values into a hashable key and back.
+
+A key is tagged by type and keeps dict order and sharing. Making and comparing one runs none of the user's code.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import Iterable
+from decimal import Decimal
+from fractions import Fraction
+from types import BuiltinFunctionType, MethodType
+from typing import Any
+
+from trueodds.program.heap import VIEWS, Heap, attributes, is_instance_of_user_class, is_shared, viewed
+from trueodds.program.library import is_pure, unbound
+from trueodds.program.signals import refusal
+from trueodds.program.values import Bound, ClosureCode, Composite, Method
+from trueodds.program.written import Written
+
+Key = tuple[Any, ...]
+
+_VALUE, _SAME, _SEEN, _TUPLE, _LIST, _SET, _COMPOSITE, _METHOD, _VIEW, _OBJECT, _ARRAY, _SLICE = range(12)
+_TRUE, _FALSE = (_VALUE, True, bool), (_VALUE, False, bool)
+_SELF_STANDING = frozenset({int, str, type(None)})
+_CONTAINERS = (OrderedDict, defaultdict, Counter, dict, list, deque, set, bytearray, BaseException, tuple, frozenset)
+
+
+class _Same:
+    """Holds an object, and compares by its identity."""
+
+    __slots__ = ("thing",)
+
+    def __init__(self, thing: Any) -> None:
+        self.thing = thing
+
+    def __hash__(self) -> int:
+        return id(self.thing)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is _Same and other.thing is self.thing
+
+
+def freeze(values: Iterable[Any], heap: Heap) -> Key:
+    return _freeze_all(values, heap.constants, {})
+
+
+def thaw(key: Key) -> list[Any]:
+    return _thaw_all(key, [])
+
+
+def clone(heap: Heap, value: Any) -> Any:
+    """A deep copy that shares the constants."""
+    return thaw(freeze([value], heap))[0]
+
+
+def _freeze_all(values: Iterable[Any], constants: dict[int, Any], seen: dict[int, int]) -> Key:
+    return tuple([value if type(value) in _SELF_STANDING else _freeze(value, constants, seen) for value in values])
+
+
+def _freeze(value: Any, constants: dict[int, Any], seen: dict[int, int]) -> Any:
+    kind = type(value)
+    if kind is bool:
+        return _TRUE if value else _FALSE
+    if kind is tuple:
+        return _TUPLE, _freeze_all(value, constants, seen), tuple
+    if kind is Written or kind is float:
+        return _VALUE, value, kind, math.copysign(1, value), getattr(value, "ratio", None)
+    if id(value) in constants:
+        return _SAME, _Same(value)
+    if id(value) in seen:
+        return _SEEN, seen[id(value)]
+    if kind is list:
+        seen[id(value)] = len(seen)
+        return _LIST, _freeze_all(value, constants, seen)
+    if isinstance(value, Composite):
+        if (plain := value.settled()) is not value:
+            return _freeze_all([plain], constants, seen)[0]
+        seen[id(value)] = len(seen)
+        return _COMPOSITE, _freeze_all(value.parts(), constants, seen), kind
+    if kind in (Fraction, bytes, complex) or (kind.__module__ == "numpy" and kind.__hash__ is not None):
+        return _VALUE, value, kind
+    if kind is range or kind is Decimal:
+        return _VALUE, value, kind, repr(value)
+    if is_shared(value) or isinstance(value, Method | Bound | ClosureCode):
+        return _SAME, _Same(value)
+    if kind in (set, frozenset) and all(type(item) in _SELF_STANDING for item in value):
+        if kind is set:
+            seen[id(value)] = len(seen)
+        return _SET, frozenset(value), kind
+    if kind is frozenset or (isinstance(value, tuple) and not getattr(value, "__dict__", None)):
+        return _TUPLE, _freeze_all(_elements(value), constants, seen), kind
+    if kind is slice:
+        return _SLICE, _freeze_all([value.start, value.stop, value.step], constants, seen)
+    if kind in VIEWS:
+        return _VIEW, _freeze_all([viewed(value)], constants, seen), ("keys", "values", "items")[VIEWS.index(kind)]
+    if isinstance(value, MethodType | BuiltinFunctionType):
+        function, owner = unbound(value)
+        return (_METHOD, _freeze_all(owner, constants, seen), function) if owner else (_SAME, _Same(value))
+    if kind.__name__ == "ndarray" and value.dtype.kind != "O" and value.base is None:
+        seen[id(value)] = len(seen)
+        return _ARRAY, value.tobytes(), value.dtype.str, value.shape
+    if callable(value) and not is_instance_of_user_class(value) and is_pure(value):
+        return _SAME, _Same(value)
+    return _freeze_object(value, constants, seen)
+
+
+def _elements(value: Any) -> Iterable[Any]:
+    if isinstance(value, tuple):
+        return tuple.__iter__(value)
+    items = list((set if isinstance(value, set) else frozenset).__iter__(value))
+    # Any order is right; a repeatable one lets equal sets merge.
+    return sorted(items, key=lambda item: repr(item) if type(item) in (tuple, float, Written, bool, int, str) else "")
+
+
+def _freeze_object(value: Any, constants: dict[int, Any], seen: dict[int, int]) -> Key:
+    kind = type(value)
+    base = next((container for container in _CONTAINERS if isinstance(value, container)), object)
+    is_plain_object = is_instance_of_user_class(value) and not isinstance(value, int | float | str)
+    if base in (tuple, frozenset) or (base is object and not is_plain_object):
+        what = "slice of an array" if kind.__name__ == "ndarray" else kind.__name__
+        raise refusal(
+            f"A {what} is kept across a draw, and cannot be copied into a state.",
+            "Keep a list, tuple, dict, set or object of your own instead.",
+        )
+    seen[id(value)] = len(seen)
+    items: Iterable[Any] = ()
+    if issubclass(base, dict):
+        items = [part for pair in base.items(value) for part in pair]
+    elif base is BaseException:
+        items = value.args
+    elif base is not object:
+        items = _elements(value) if base is set else base.__iter__(value)  # type: ignore[attr-defined]
+    setting = value.maxlen if base is deque else value.default_factory if base is defaultdict else None
+    named = attributes(value)
+    frozen = _freeze_all([setting, *named.values(), *items], constants, seen)
+    return _OBJECT, frozen, kind, base, tuple(named)
+
+
+def _thaw_all(key: Key, seen: list[Any]) -> list[Any]:
+    return [_thaw(part, seen) if type(part) is tuple else part for part in key]
+
+
+def _thaw(key: Key, seen: list[Any]) -> Any:
+    tag, body = key[0], key[1]
+    if tag == _VALUE:
+        return body
+    if tag == _SAME:
+        return body.thing
+    if tag == _SEEN:
+        return seen[body]
+    if tag == _TUPLE:
+        return (tuple if issubclass(key[2], tuple) else frozenset).__new__(key[2], _thaw_all(body, seen))
+    if tag == _LIST:
+        seen.append(value := [])
+        value += _thaw_all(body, seen)
+        return value
+    if tag == _COMPOSITE:
+        seen.append(composite := object.__new__(key[2]))
+        return composite.set_parts(tuple(_thaw_all(body, seen)))
+    if tag == _SET:
+        if key[2] is set:
+            seen.append(body := set(body))
+        return body
+    if tag == _SLICE:
+        return slice(*_thaw_all(body, seen))
+    if tag == _VIEW:
+        return getattr(dict, key[2])(*_thaw_all(body, seen))
+    if tag == _METHOD:
+        return MethodType(key[2], *_thaw_all(body, seen))
+    if tag == _ARRAY:
+        import numpy
+
+        seen.append(array := numpy.frombuffer(body, key[2]).reshape(key[3]).copy())
+        return array
+    return _thaw_object(body, key[2], key[3], key[4], seen)
+
+
+def _thaw_object(body: Key, kind: Any, base: Any, names: tuple[str, ...], seen: list[Any]) -> Any:
+    native = next(ancestor for ancestor in kind.__mro__ if not isinstance(vars(ancestor).get("__new__"), staticmethod))
+    seen.append(value := (native if base is BaseException or kind.__module__ == "types" else base).__new__(kind))
+    setting, *rest = _thaw_all(body, seen)
+    for name, attribute in zip(names, rest, strict=False):
+        if isinstance(getattr(kind, name, None), property):
+            vars(value)[name] = attribute
+        else:
+            object.__setattr__(value, name, attribute)
+    items = rest[len(names) :]
+    if issubclass(base, dict):
+        for name, item in zip(items[::2], items[1::2], strict=True):
+            (OrderedDict if base is OrderedDict else dict).__setitem__(value, name, item)
+        if base is defaultdict:
+            value.default_factory = setting
+    elif base is BaseException:
+        value.args = tuple(items)
+    elif base is deque:
+        deque.__init__(value, items, setting)
+    elif base is not object:
+        base.__init__(value, items)
+    return value

@@ -1,0 +1,94 @@
+"""Values that exist only inside a running program."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+from functools import cache
+from typing import Any, NoReturn, Self
+
+from trueodds.program.signals import refusal
+
+
+class Marker(Enum):
+    UNBOUND = "unbound"
+
+
+#: What a variable holds before it is assigned.
+UNBOUND = Marker.UNBOUND
+
+
+class Composite:
+    """A run-time value that a state holds as its parts."""
+
+    __slots__ = ()
+
+    def settled(self) -> Any:
+        """The plain value that this has come to stand for, or else itself."""
+        return self
+
+    def parts(self) -> tuple[Any, ...]:
+        return tuple(getattr(self, name) for name in self.__slots__)
+
+    def set_parts(self, parts: tuple[Any, ...]) -> Self:
+        for name, part in zip(self.__slots__, parts, strict=True):
+            setattr(self, name, part)
+        return self
+
+
+class Undrawn(Composite):
+    """A draw whose value is left open until the model looks at it."""
+
+    __slots__ = ()
+
+    #: The type that the model takes it for.
+    poses_as: type = object
+
+
+class Cell(Composite):
+    """A variable that closures share."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+class ClosureCode:
+    """What the compiler needs in order to follow a nested function that has become a value."""
+
+    name: str
+
+
+class Closure(Composite):
+    __slots__ = ("cells", "code", "defaults")
+
+    def __init__(self, cells: tuple[Cell, ...], defaults: tuple[Any, ...], code: ClosureCode) -> None:
+        self.cells = cells
+        self.defaults = defaults
+        self.code = code
+
+    def __call__(self, *args: Any, **keywords: Any) -> NoReturn:
+        raise refusal(
+            f"The nested function {self.code.name} is called by library code, where it cannot be followed.",
+            "Call it from a loop or a comprehension of your own.",
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Method:
+    """A function found on the class of the object before the dot, which becomes its first argument."""
+
+    function: Any
+
+
+@dataclass(frozen=True, eq=False)
+class Bound:
+    """Stands for all bound methods and callable objects that run one function."""
+
+    function: Any
+
+
+# One object for each function, so that identity compares them.
+method_for = cache(Method)
+bound_for = cache(Bound)

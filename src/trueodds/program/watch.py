@@ -1,0 +1,119 @@
+"""Watches the user's code where CPython runs it directly: special methods, cached helpers and library callbacks.
+
+Such code is right only while it neither draws, nor reaches outside, nor uses module-level state.
+"""
+
+from __future__ import annotations
+
+import builtins
+import dis
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from types import CodeType, FrameType, FunctionType
+from typing import Any
+
+from trueodds.errors import ModelError, Span
+from trueodds.program.heap import SCALARS, Heap
+from trueodds.program.library import full_name, is_pure, is_user_module, unbound
+from trueodds.program.signals import Refusal
+
+#: The file name of programs printed as Python.
+PROGRAM_FILE = "<trueodds program>"
+
+_HARMLESS = {iter, next, hash, id, print, setattr, vars}
+
+
+@cache
+def _globals_used(code: CodeType) -> tuple[set[str], bool]:
+    """The module-level names that the code reads, and whether it assigns any outer variable."""
+    instructions = list(dis.get_instructions(code))
+    read = {i.argval for i in instructions if i.opname == "LOAD_GLOBAL"}
+    assigns = any(
+        i.opname in ("STORE_GLOBAL", "DELETE_GLOBAL") or (i.opname == "STORE_DEREF" and i.argval in code.co_freevars)
+        for i in instructions
+    )
+    return read, assigns
+
+
+def is_self_contained(function: FunctionType) -> bool:
+    """Whether it can be seen at a glance to need no watching."""
+    code = function.__code__
+    read, assigns = _globals_used(code)
+    calls_methods = any(
+        i.opname in ("LOAD_METHOD", "IMPORT_NAME") or (i.opname == "LOAD_ATTR" and "NULL|self" in i.argrepr)
+        for i in dis.get_instructions(code)
+    )
+    nests = any(isinstance(constant, CodeType) for constant in code.co_consts)
+    if assigns or calls_methods or nests or set(code.co_freevars) - {"__class__"}:
+        return False
+    return all(
+        name not in function.__globals__ and (name in ("hash", "iter") or is_pure(getattr(builtins, name, None)))
+        for name in read - {"NotImplemented"}
+    )
+
+
+def _is_users(frame: FrameType | None) -> bool:
+    if frame is None or frame.f_code.co_filename == PROGRAM_FILE:
+        return False
+    return is_user_module(frame.f_globals.get("__name__"), frame.f_globals.get("__file__"))
+
+
+def _objection(frame: FrameType, what: str) -> Refusal:
+    return Refusal(
+        ModelError(
+            f"{frame.f_code.co_qualname}() {what}, but it runs where it cannot be followed: "
+            "as a special method, behind a cache, or called back by library code.",
+            span=Span(frame.f_code.co_filename, frame.f_lineno),
+            fix="Make it an ordinary, uncached function or method, and call it yourself.",
+        )
+    )
+
+
+def _check_entry(frame: FrameType, heap: Heap) -> None:
+    read, assigns = _globals_used(frame.f_code)
+    if assigns:
+        raise _objection(frame, "assigns an outer variable")
+    outer = {name: frame.f_globals.get(name) for name in read}
+    outer |= {name: frame.f_locals.get(name) for name in frame.f_code.co_freevars}
+    for name, value in outer.items():
+        place = id(frame.f_globals) if name in read else 0
+        if (place, name) in heap.stale_variables or id(value) in heap.stale_objects:
+            raise _objection(frame, f"reads {name}, which changes during the game")
+        if isinstance(value, Iterator):
+            raise _objection(frame, f"uses the iterator {name}")
+        if name in read and type(value) not in SCALARS:
+            heap.pin([value], f"{name}, which {frame.f_code.co_qualname}() also reads")
+
+
+@contextmanager
+def watching(heap: Heap) -> Iterator[None]:
+    checked: set[CodeType] = set()
+
+    def watch(frame: FrameType, event: str, callee: Any) -> None:
+        if event == "c_call" and _is_users(frame):
+            if callee not in _HARMLESS and not is_pure(function := unbound(callee)[0]):
+                raise _objection(frame, f"calls {full_name(function)}")
+        elif event == "call":
+            module = frame.f_globals.get("__name__") or ""
+            if _is_users(frame):
+                if frame.f_code not in checked:
+                    checked.add(frame.f_code)
+                    _check_entry(frame, heap)
+            elif frame.f_back and _is_users(frame.f_back) and _is_impure_module(module):
+                raise _objection(frame.f_back, f"calls {module}.{frame.f_code.co_name}")
+
+    earlier = sys.getprofile()
+    sys.setprofile(watch)
+    try:
+        yield
+    finally:
+        sys.setprofile(earlier if callable(earlier) else None)
+
+
+def _is_impure_module(module: str) -> bool:
+    impure = ("random", "secrets", "uuid", "os", "pathlib", "subprocess", "socket", "datetime", "tempfile")
+    return module.partition(".")[0] in impure or module.startswith(
+        ("numpy.random", "scipy.stats", "trueodds.decision")
+    )
