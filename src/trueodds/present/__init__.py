@@ -1,0 +1,1 @@
+"""Answers as people read them: one description of each, and the formats that write it."""

@@ -1,0 +1,139 @@
+"""The options that verbs share. A verb takes a whole group by naming its class as a parameter's type."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from trueodds.cli import lookup
+from trueodds.cli.values import is_assignment, parse_assignments, parse_value
+from trueodds.decision import Chooser
+from trueodds.errors import InputError, nearest_names
+from trueodds.games import BUILT_INS
+from trueodds.limits import Limits
+from trueodds.present.subject import Subject
+
+_ENGINES = ("auto", "python", "native")
+
+
+def complete_model(incomplete: str) -> list[str]:
+    from glob import escape, glob
+
+    return [name for name in (*BUILT_INS, *glob(f"{escape(incomplete)}*.py")) if name.startswith(incomplete)]
+
+
+Of = Annotated[
+    str | None, typer.Option("--of", metavar="EXPR", help='A field, or an expression over the fields: "result >= 100".')
+]
+Given = Annotated[
+    list[str] | None, typer.Option("--given", metavar="EXPR", help="Count only the games in which this holds.")
+]
+Repeat = Annotated[int, typer.Option("--repeat", metavar="N", min=1, help="Total N independent plays.")]
+Exact = Annotated[
+    bool | None,
+    typer.Option(
+        "--exact/--float",
+        help="Insist on fractions, or on floats. By default, fractions where quick.",
+        show_default=False,
+    ),
+]
+Seed = Annotated[int | None, typer.Option("--seed", metavar="N", help="The same seed gives the same draws.")]
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    spec: Annotated[
+        str,
+        typer.Argument(
+            metavar="MODEL", help="A built-in game, file.py or file.py:function.", autocompletion=complete_model
+        ),
+    ]
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[NAME=VALUE]...", help="Parameters: rate=1/512 bets.bar=3. To sweep: n=4,8,16 or n=0..60."
+        ),
+    ] = None
+    fresh: Annotated[bool, typer.Option("--fresh", help="One call, from the state in which the file starts.")] = False
+    repeated: Annotated[bool, typer.Option("--repeated", help="The long run of calling it again and again.")] = False
+
+    @property
+    def calls(self) -> lookup.Calls:
+        if self.fresh and self.repeated:
+            raise InputError("--fresh and --repeated ask different questions.", fix="Give one of them.")
+        return "fresh" if self.fresh else "repeated" if self.repeated else None
+
+    @property
+    def operands(self) -> list[str]:
+        """The words that are no NAME=VALUE, such as a log's name. A verb that reads them passes `operands=True`."""
+        return [word.strip() for word in self.words or () if not is_assignment(word)]
+
+    def subjects(self, *, operands: bool = False) -> list[Subject]:
+        """The model under each setting of the sweep."""
+        words = [word for word in self.words or () if is_assignment(word) or not operands]
+        return lookup.subjects(self.spec, words, self.calls)
+
+    def subject(self, *, operands: bool = False) -> Subject:
+        """The model, for a verb that takes no sweep."""
+        for name, values in parse_assignments(list(filter(is_assignment, self.words or ()))).items():
+            if len(values) > 1:
+                raise InputError(
+                    f"This verb takes one value of {name}, not a sweep.", fix=f"For one list, write {name}=[1,2,3]."
+                )
+        return self.subjects(operands=operands)[0]
+
+
+@dataclass(frozen=True)
+class EngineOptions:
+    engine: Annotated[
+        str, typer.Option("--engine", metavar="ENGINE", help="auto, python or native.", autocompletion=lambda: _ENGINES)
+    ] = "auto"
+    max_states: Annotated[int | None, typer.Option(metavar="N", min=1, help="Stop past this many states.")] = None
+    max_memory: Annotated[int, typer.Option(metavar="MB", min=1, help="Stop past this much memory.")] = Limits.memory
+    max_steps: Annotated[int, typer.Option(metavar="N", min=1, help="Stop a loop that spins this long.")] = Limits.steps
+
+    def __post_init__(self) -> None:
+        if self.engine not in _ENGINES:
+            raise InputError(f"There is no engine {self.engine!r}.", fix=nearest_names(self.engine, _ENGINES))
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.max_states, self.max_memory, self.max_steps)
+
+
+@dataclass(frozen=True)
+class StrategyOptions:
+    always: Annotated[
+        list[str] | None,
+        typer.Option("--always", metavar="NAME=OPTION", help="Answer a decision the same way every time."),
+    ] = None
+    strategy_file: Annotated[
+        Path | None, typer.Option("--strategy", metavar="FILE", help="Follow a strategy saved by `best --save`.")
+    ] = None
+
+    def answers(self) -> dict[str, Any]:
+        """The option that --always gives each decision."""
+        answers = {}
+        for word in self.always or ():
+            name, equals, option = word.partition("=")
+            if not (name and equals and option):
+                raise InputError(
+                    f"--always {word} does not name a decision and an option.", fix="Write it like --always bet=big."
+                )
+            answers[name] = parse_value(option)
+        return answers
+
+    def saved(self) -> Chooser | None:
+        if self.strategy_file is None:
+            return None
+        from trueodds.results.strategy import Strategy
+
+        return Strategy.load(self.strategy_file)
+
+    def strategy(self) -> Chooser | dict[str, Any] | None:
+        if self.always and self.strategy_file:
+            raise InputError("--always and --strategy each give a whole strategy.", fix="Give one of them.")
+        return self.answers() or self.saved()

@@ -1,0 +1,103 @@
+"""One description of an answer, from which every format is written.
+
+Its text is plain: each format escapes what it must.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from trueodds.present.numbers import amount, percent, ratio
+from trueodds.results.numbers import Number
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A computed number, such as a mean. Every format says whether it is exact, floating, bounded or sampled."""
+
+    number: Number
+
+    def __str__(self) -> str:
+        return amount(self.number)
+
+
+class Chance(Quantity):
+    """A probability."""
+
+    def __str__(self) -> str:
+        return percent(self.number)
+
+
+class Ratio(Quantity):
+    """A percentage that may pass 100%."""
+
+    def __str__(self) -> str:
+        return ratio(self.number)
+
+
+class Change(Quantity):
+    """A difference, shown with its sign."""
+
+    def __str__(self) -> str:
+        return ("+" if self.number > 0 else "") + amount(self.number)
+
+
+class Points(Quantity):
+    """A difference between two percentages."""
+
+    def __str__(self) -> str:
+        return ("+" if self.number > 0 else "") + amount(self.number * 100, 4) + " points"
+
+
+#: A Quantity, or a plain value (text, a count, an outcome, a parameter). The empty string leaves the cell blank.
+Cell = Any
+Row = Sequence[Cell]
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    #: Whether its chances are also given as "1 in N".
+    one_in: bool = False
+    #: Whether text draws a bar beside its numbers, where there is room.
+    bar: bool = False
+    #: Its name in JSON and CSV, if not the heading.
+    key: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    #: Its name in JSON and for --only.
+    name: str
+    columns: Sequence[Column]
+    #: A long table gives a lazy iterable, which is streamed and never held.
+    rows: Iterable[Row]
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Verbatim:
+    """Lines that keep their layout: source code, a command, a docstring."""
+
+    text: str
+
+
+#: A string is a paragraph.
+Block = str | Table | Verbatim
+
+
+@dataclass(frozen=True)
+class Answer:
+    title: str
+    #: In reading order. CSV takes the first table.
+    blocks: Sequence[Block]
+    #: Assumptions and warnings. They go wherever the numbers go.
+    notes: Sequence[str] = ()
+    #: Further members of the JSON object. A number quoted in a paragraph belongs here too, as a Quantity.
+    data: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def tables(self) -> list[Table]:
+        return [block for block in self.blocks if isinstance(block, Table)]

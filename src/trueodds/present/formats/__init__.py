@@ -1,0 +1,49 @@
+"""The formats in which an answer can be written. Each module's `lines` yields it piece by piece."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+
+from trueodds.errors import InputError
+from trueodds.present.answer import Answer
+from trueodds.present.files import replacing
+from trueodds.present.grid import Style
+
+FORMATS = ("text", "json", "csv", "markdown", "mediawiki", "discord")
+_SUFFIXES = {
+    ".txt": "text",
+    ".json": "json",
+    ".csv": "csv",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".wiki": "mediawiki",
+    ".mediawiki": "mediawiki",
+    ".discord": "discord",
+}
+
+
+def lines(answer: Answer, format: str, style: Style) -> Iterator[str]:
+    written: Iterator[str] = import_module(f"{__name__}.{format}").lines(answer, style)
+    return written
+
+
+def render(answer: Answer, format: str = "text", style: Style | None = None) -> str:
+    return "".join(f"{line}\n" for line in lines(answer, format, style or Style()))
+
+
+def format_of(path: Path) -> str:
+    if path.suffix.lower() not in _SUFFIXES:
+        raise InputError(
+            f"The name {path} does not say which format to write.",
+            fix=f"End it in one of {', '.join(_SUFFIXES)}, or give --format.",
+        )
+    return _SUFFIXES[path.suffix.lower()]
+
+
+def save(answer: Answer, path: Path, format: str, style: Style) -> None:
+    # Without the byte-order mark, Excel reads a CSV file in the local code page.
+    encoding = "utf-8-sig" if format == "csv" else "utf-8"
+    with replacing(path) as draft, draft.open("w", encoding=encoding, errors="backslashreplace") as file:
+        file.writelines(f"{line}\n" for line in lines(answer, format, style))

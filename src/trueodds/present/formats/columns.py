@@ -1,0 +1,127 @@
+"""Fitting a table into a fixed number of character cells. Words wrap; a number is never cut."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+from rich.cells import cell_len, chop_cells
+
+from trueodds.present.answer import Quantity, Row
+from trueodds.present.grid import HEAD_ROWS, Grid, Style, View
+
+BAR = "█"
+HALF_BAR = "▌"
+_GAP = "  "
+_LONGEST_BAR = 16
+_SHORTEST_BAR = 6
+_NARROWEST_TEXT = 16
+_SUMMARY_ROWS = 30
+_BREAKABLE_SPACE = re.compile(r"(?<!\b1 in)(?!(?<=\b1) in \d) ")
+
+
+class Heading(str):
+    """A line that a terminal may show in bold."""
+
+
+def wrap(text: str, width: int) -> list[str]:
+    """Breaks at spaces, though not inside "1 in 556"."""
+    if cell_len(text) <= width:
+        return [text]
+    done: list[str] = []
+    for word in _BREAKABLE_SPACE.split(text):
+        if done and cell_len(done[-1]) + 1 + cell_len(word) <= width:
+            done[-1] += " " + word
+        elif word:
+            done += chop_cells(word, width)
+    return done or [""]
+
+
+def table_lines(grid: Grid, style: Style) -> Iterator[str]:
+    cut = grid.is_long and style.summarise
+    head = grid.head[:_SUMMARY_ROWS] if cut else grid.head
+    streamed = grid.is_long and not cut
+    sizes = {view: _Size(view, head) for view in grid.views}
+    # Rows that stream by only once cannot be shown in several panels.
+    for number, views in enumerate([grid.views] if streamed else _panels(grid.views, sizes, style.width)):
+        if number:
+            yield ""
+        widths = _widths([sizes[view] for view in views], style.width)
+        bars = _Bars(grid, views, head, style.width - _total(widths) - len(_GAP))
+        headings = [wrap(view.heading, width)[::-1] for view, width in zip(views, widths, strict=True)]
+        for texts in reversed(list(zip_longest(*headings, fillvalue=""))):
+            yield Heading(_line(texts, views, widths))
+        yield _GAP.join("-" * width for width in widths)
+        for row in grid.rows() if streamed else head:
+            cells = [
+                [view.text(row)] if view.numeric else wrap(view.text(row), width)
+                for view, width in zip(views, widths, strict=True)
+            ]
+            for depth, texts in enumerate(zip_longest(*cells, fillvalue="")):
+                yield _line(texts, views, widths, "" if depth else bars.beside(row))
+    if cut:
+        more = f"... the first {_SUMMARY_ROWS} of over {HEAD_ROWS:,} rows. For all of them, add -o FILE or --all-rows."
+        yield from wrap(more, style.width)
+
+
+class _Size:
+    """How wide a column would like to be, and how narrow it can get."""
+
+    def __init__(self, view: View, rows: Sequence[Row]) -> None:
+        self.body = max((cell_len(view.text(row)) for row in rows), default=0)
+        self.wanted = max(self.body, cell_len(view.heading), 1)
+        word = min(max(map(cell_len, view.heading.split()), default=1), _NARROWEST_TEXT)
+        self.least = max(word, self.body if view.numeric else min(self.body, _NARROWEST_TEXT))
+
+
+class _Bars:
+    """Bars at the right of a panel, for the first of its columns that wants them."""
+
+    def __init__(self, grid: Grid, views: Sequence[View], rows: Sequence[Row], room: int) -> None:
+        wanted = [view.index for view in views if grid.table.columns[view.index].bar]
+        self.index = wanted[0] if wanted and room >= _SHORTEST_BAR and len(rows) > 1 else None
+        self.length = min(room, _LONGEST_BAR)
+        self.largest = max(map(self._size, rows), default=0.0)
+
+    def beside(self, row: Row) -> str:
+        halves = round(2 * self.length * min(self._size(row) / self.largest, 1)) if self.largest else 0
+        return BAR * (halves // 2) + HALF_BAR * (halves % 2)
+
+    def _size(self, row: Row) -> float:
+        cell = None if self.index is None else row[self.index]
+        return float(cell.number) if isinstance(cell, Quantity) and 0 < cell.number < math.inf else 0.0
+
+
+def _panels(views: Sequence[View], sizes: dict[View, _Size], width: int) -> list[list[View]]:
+    """A table that is too wide goes on below, with its first column repeated."""
+    panels = [list(views[:1])]
+    for index in dict.fromkeys(view.index for view in views[1:]):
+        together = [view for view in views[1:] if view.index == index]
+        if len(panels[-1]) > 1 and _total([sizes[view].least for view in panels[-1] + together]) > width:
+            panels.append([views[0]])
+        panels[-1] += together
+    return panels
+
+
+def _widths(sizes: Sequence[_Size], width: int) -> list[int]:
+    """Wraps headings first, and then the widest text."""
+    widths = [size.wanted for size in sizes]
+    for floors in ([max(size.body, size.least) for size in sizes], [size.least for size in sizes]):
+        widths = [min(now, max(width, floor)) for now, floor in zip(widths, floors, strict=True)]
+        while _total(widths) > width and (spare := [i for i, floor in enumerate(floors) if widths[i] > floor]):
+            widths[max(spare, key=widths.__getitem__)] -= 1
+    return widths
+
+
+def _total(widths: Sequence[int]) -> int:
+    return sum(widths) + len(_GAP) * (len(widths) - 1)
+
+
+def _line(texts: Sequence[str], views: Sequence[View], widths: Sequence[int], bar: str = "") -> str:
+    padded = []
+    for text, view, width in zip(texts, views, widths, strict=True):
+        padding = " " * (width - cell_len(text))
+        padded.append(padding + text if view.numeric else text + padding)
+    return _GAP.join([*padded, bar]).rstrip()

@@ -1,0 +1,82 @@
+"""The built-in games: a list of them, one game's rules and sources, and a copy to edit."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from trueodds.api.models import parameters
+from trueodds.errors import InputError
+from trueodds.games import BUILT_INS
+from trueodds.metadata import About, about_of
+from trueodds.present.answer import Answer, Block, Column, Table, Verbatim
+from trueodds.present.files import replacing
+from trueodds.present.subject import Subject
+from trueodds.present.values import shown
+
+_MARKS = (
+    "Code: read in a decompilation. Reported: stated by whoever took the game apart. Assumed: a guess that fills a gap."
+)
+
+
+def catalogue() -> Answer:
+    rows = [(name, about_of(function).title) for name, function in BUILT_INS.items()]
+    return Answer(
+        "Built-in games",
+        [
+            Table("games", [Column("name"), Column("game")], rows),
+            "For a game's rules, parameters and sources: trueodds games NAME",
+        ],
+    )
+
+
+def description(subject: Subject) -> Answer:
+    about = subject.about
+    blocks = [*_paragraphs(about.rules), *_parameters(subject), *provenance(about)]
+    notes = [*(caveat.text for caveat in about.caveats), *([_MARKS] if about.sources else []), *subject.loader_notes]
+    return Answer(f"{subject.name}: {about.title}" if about.title else subject.name, blocks, notes, subject.data())
+
+
+def provenance(about: About) -> Iterator[Table]:
+    if about.sources:
+        rows = [(source.mark, source.facts, source.origin) for source in about.sources]
+        yield Table("sources", [Column("mark"), Column("facts"), Column("source")], rows, "Sources")
+    if about.assumptions:
+        assumed = [(name, assumption.text) for name, assumption in about.assumptions.items()]
+        yield Table(
+            "assumptions", [Column("parameter"), Column("why it is a guess", key="why")], assumed, "Assumptions"
+        )
+
+
+def write_copy(subject: Subject, path: Path) -> str:
+    """Writes the module that holds a built-in game, and gives the name of its function."""
+    if subject.name not in BUILT_INS:
+        raise InputError(f"{subject.name} is your own file already.", fix="--copy is for built-in games.")
+    if path.exists():
+        raise InputError(f"{path} exists already, and was left as it is.", fix="Give --copy a new name.")
+    with replacing(path) as draft:
+        draft.write_bytes(Path(inspect.getfile(subject.model.function)).read_bytes())
+    return subject.model.function.__name__
+
+
+def _paragraphs(docstring: str) -> Iterator[Block]:
+    """Prose is wrapped anew; lists and indented text keep their lines."""
+    for paragraph in filter(None, re.split(r"\n\s*\n", docstring)):
+        laid_out = re.search(r"^(\s|[-*] |\d+[.)] |>>>)", paragraph, re.MULTILINE)
+        yield Verbatim(paragraph) if laid_out else " ".join(paragraph.split())
+
+
+def _parameters(subject: Subject) -> Iterator[Table]:
+    about = subject.about
+    rows = [
+        (
+            name,
+            "(required)" if value is inspect.Parameter.empty else shown(value),
+            about.parameters.get(name, "") + (" (assumed)" if name in about.assumptions else ""),
+        )
+        for name, value in parameters(subject.model).items()
+    ]
+    if rows:
+        yield Table("parameters", [Column("parameter"), Column("default"), Column("meaning")], rows, "Parameters")

@@ -1,0 +1,154 @@
+"""Numbers as people read them. Nothing here rounds a chance to 0% or 100%."""
+
+from __future__ import annotations
+
+import math
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from fractions import Fraction
+from typing import Any, Literal
+
+from trueodds.results.numbers import Bounded, Number, Tiny
+
+Kind = Literal["exact", "float", "bounded", "sampled"]
+
+#: A longer numerator or denominator is not written out. CPython itself refuses past 4,300.
+FRACTION_DIGITS = 4_000
+_FRACTION_BITS = int(FRACTION_DIGITS * math.log2(10))
+_KEPT_BITS = 128
+_CONTEXT = Context(prec=30, Emin=MIN_EMIN, Emax=MAX_EMAX)
+#: Floats are good to nine digits, so that a chance closer to 1 than this cannot be told from it.
+_NEAR_ONE = Decimal("1e-8")
+
+
+class Sampled(Bounded):
+    """An estimate, with its 95% confidence interval."""
+
+
+def kind_of(number: Number) -> Kind:
+    if isinstance(number, Bounded):
+        return "sampled" if isinstance(number, Sampled) else "bounded"
+    return "float" if isinstance(number, float) else "exact"
+
+
+def to_decimal(number: Number) -> Decimal:
+    """Thirty digits of any number, however long its fraction or small its value."""
+    if isinstance(number, Tiny):
+        return number.decimal
+    if isinstance(number, float):
+        return Decimal(float.__repr__(number))
+    top, bottom = number.numerator, number.denominator
+    top_cut, bottom_cut = max(top.bit_length() - _KEPT_BITS, 0), max(bottom.bit_length() - _KEPT_BITS, 0)
+    ratio = _CONTEXT.divide(top >> top_cut, bottom >> bottom_cut)
+    return ratio if top_cut == bottom_cut else _CONTEXT.multiply(ratio, _CONTEXT.power(2, top_cut - bottom_cut))
+
+
+def percent(chance: Number) -> str:
+    """A probability. It takes more digits as it nears 100%.
+
+    >>> percent(Fraction(1, 2)), percent(0.0354003), percent(0.999982), percent(1 - Fraction(1, 10**30))
+    ('50%', '3.540%', '99.9982%', '>99.999999%')
+    """
+    if isinstance(chance, Sampled) and float(chance) in (0, 1):
+        return "all seen" if chance else "none seen"
+    if kind_of(chance) == "bounded":
+        assert isinstance(chance, Bounded)
+        low, high = percent(chance.low), percent(chance.high)
+        return low if low == high else f"{low} to {high}" if chance.low else f"<{high}"
+    if kind_of(chance) == "exact" and chance == 1:
+        return "100%"
+    value = to_decimal(chance)
+    rest = _CONTEXT.subtract(1, value)
+    if rest < _NEAR_ONE:
+        return ">99.999999%"
+    return _significant(value.scaleb(2, _CONTEXT), max(4, 1 - rest.adjusted())) + "%"
+
+
+def one_in(chance: Number) -> str:
+    """
+    >>> one_in(Fraction(1, 10)), one_in(0.0354003), one_in(0.9**60), one_in(Fraction(0))
+    ('1 in 10', '1 in 28.25', '1 in 556', 'never')
+    """
+    if isinstance(chance, Bounded) and (float(chance) in (0, 1) or not chance.low):
+        return ""
+    if not chance:
+        return "never"
+    if kind_of(chance) == "exact" and chance == 1:
+        return "always"
+    odds = reciprocal(chance)
+    if odds < Decimal("1.0005"):
+        return "almost always"
+    return "1 in " + _significant(odds, 4 if odds < 100 else 3)
+
+
+def reciprocal(chance: Number) -> Decimal:
+    return to_decimal(1 / chance) if isinstance(chance, Fraction) else _CONTEXT.divide(1, to_decimal(chance))
+
+
+def amount(number: Number, digits: int = 5) -> str:
+    """A mean, a spread or any other quantity.
+
+    >>> amount(Fraction(10)), amount(654.12198), amount(1234567.8), amount(math.inf)
+    ('10', '654.12', '1,234,568', 'infinite')
+    """
+    if kind_of(number) == "bounded":
+        assert isinstance(number, Bounded)
+        low, high = amount(number.low, digits), amount(number.high, digits)
+        return low if low == high else f"{low} to {high}"
+    if isinstance(number, float) and not math.isfinite(number):
+        return "undefined" if math.isnan(number) else "infinite" if number > 0 else "-infinite"
+    return _significant(to_decimal(number), digits)
+
+
+def ratio(number: Number) -> str:
+    """A percentage that is no probability, and may pass 100%: the return on a stake."""
+    if isinstance(number, float) and not math.isfinite(number):
+        return amount(number)
+    value = to_decimal(number)
+    gap = _CONTEXT.subtract(1, value)
+    digits = min(max(4, 2 - gap.adjusted()), 9) if gap else 4
+    return _significant(value.scaleb(2, _CONTEXT), digits) + "%"
+
+
+def fraction(number: Number) -> str | None:
+    """The exact value, or None if there is none or it is longer than FRACTION_DIGITS."""
+    if (
+        isinstance(number, float)
+        or max(number.numerator.bit_length(), number.denominator.bit_length()) > _FRACTION_BITS
+    ):
+        return None
+    return str(number)
+
+
+def decimal(number: Number | Decimal) -> str:
+    """For programs and spreadsheets: 17 digits, and an exponent of any size."""
+    value = number if isinstance(number, Decimal) else to_decimal(number)
+    if not value.is_finite():
+        return str(value)
+    rounded = _CONTEXT.normalize(Decimal(f"{value:.16e}"))
+    return format(rounded, "f" if -7 < rounded.adjusted() < 17 else "e")
+
+
+def number_json(number: Number) -> dict[str, Any]:
+    record: dict[str, Any] = {"kind": kind_of(number), "value": _double(number), "decimal": decimal(number)}
+    if (exactly := fraction(number)) is not None:
+        record["fraction"] = exactly
+    if isinstance(number, Bounded):
+        record |= {"low": _double(number.low), "high": _double(number.high)}
+    return record
+
+
+def _double(number: Number) -> float | None:
+    value = float(to_decimal(number))
+    return value if math.isfinite(value) else None
+
+
+def _significant(value: Decimal, digits: int) -> str:
+    """Whole digits are never rounded away, and trailing zeros are dropped only where nothing was rounded."""
+    if not value:
+        return "0"
+    rounded = Decimal(f"{value:.{digits - 1}e}")
+    if not -7 < rounded.adjusted() < 15:
+        mantissa, exponent = f"{rounded:e}".split("e")
+        return f"{mantissa.rstrip('0').rstrip('.') if rounded == value else mantissa}e{int(exponent)}"
+    text = f"{value:,.{max(digits - 1 - rounded.adjusted(), 0)}f}"
+    return text.rstrip("0").rstrip(".") if "." in text and rounded == value else text

@@ -1,0 +1,59 @@
+"""What an answer is about."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from trueodds.api.models import parameters
+from trueodds.errors import Span
+from trueodds.metadata import About, about_of
+from trueodds.model import Model
+from trueodds.present.values import settings, shown
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A model as the user named it, under one setting of its parameters."""
+
+    name: str
+    model: Model
+    #: The parameters that the user set.
+    given: Mapping[str, Any] = field(default_factory=dict)
+    #: Those of them that vary over a sweep. A member of a dict goes by its dotted name.
+    swept: Mapping[str, Any] = field(default_factory=dict)
+    #: What the loader has to say about a user's file, and the statements that it did not run.
+    loader_notes: Sequence[str] = ()
+    skipped: Sequence[Span] = ()
+
+    @property
+    def about(self) -> About:
+        return about_of(self.model.function)
+
+    @property
+    def title(self) -> str:
+        """Its name, with the settings that hold throughout a sweep."""
+        varied = {name.partition(".")[0] for name in self.swept}
+        fixed = {name: value for name, value in self.given.items() if name not in varied}
+        name = self.about.title or self.name
+        return f"{name} ({settings(fixed)})" if fixed else name
+
+    def notes(self, fields: Collection[str] | None = None) -> list[str]:
+        """What must be said with a result that is made from these fields; None is the whole outcome."""
+        values = parameters(self.model)
+        assumed = [
+            f"Assumed, not known: {_setting(name, values[name])}. {assumption.text}"
+            for name, assumption in self.about.assumptions_behind(values, self.given, fields).items()
+        ]
+        return [*assumed, *self.about.caveats_on(values, fields), *self.loader_notes]
+
+    def data(self) -> dict[str, Any]:
+        """The members of a JSON answer that say what it is about."""
+        varied = {name.partition(".")[0] for name in self.swept}
+        return {"model": self.name, "params": {name: value for name, value in self.given.items() if name not in varied}}
+
+
+def _setting(name: str, value: object) -> str:
+    text = shown(value)
+    return name if value is None or len(text) > 30 else f"{name}={text}"

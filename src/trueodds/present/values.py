@@ -1,0 +1,96 @@
+"""Outcomes, options and parameters as text and as JSON."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from enum import Enum
+from fractions import Fraction
+from typing import Any
+
+from trueodds.fields import fields_of
+from trueodds.present.numbers import amount, decimal, fraction
+
+#: Control characters, line breaks and marks that reorder text would all break out of a cell.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_LONGEST_INTEGER = 10**30
+
+
+def printable(text: str) -> str:
+    """One line, with whatever a terminal would obey spelled out."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def shown(value: object) -> str:
+    """
+    >>> shown(12345), shown(Fraction(1, 512)), shown(Fraction(3, 500)), shown({"bar": 3}), shown((1, "a"))
+    ('12,345', '1/512', '0.006', 'bar=3', '(1, a)')
+    """
+    if isinstance(value, Enum):
+        return value.name
+    if isinstance(value, str):
+        return value or "''"
+    if isinstance(value, bool) or value is None:
+        return str(value)
+    if isinstance(value, int | Fraction):
+        return _rational(Fraction(value))
+    if isinstance(value, float):
+        return float.__repr__(value)
+    if named := value if isinstance(value, Mapping) else fields_of(value):
+        return settings(named)
+    if isinstance(value, tuple | list):
+        return ("({})" if isinstance(value, tuple) else "[{}]").format(", ".join(map(_nested, value)))
+    if isinstance(value, set | frozenset):
+        return "{" + ", ".join(sorted(map(_nested, value))) + "}"
+    return getattr(value, "__name__", None) or str(value)
+
+
+def settings(named: Mapping[Any, Any]) -> str:
+    return ", ".join(f"{shown(name)}={_nested(value)}" for name, value in named.items())
+
+
+def listed(words: Iterable[str], joint: str = "and") -> str:
+    *most, last = words
+    return f"{', '.join(most)} {joint} {last}" if most else last
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def value_json(value: object) -> Any:
+    if isinstance(value, Enum):
+        return value.name
+    if value is None or isinstance(value, bool | str):
+        return value
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else str(value)
+    if isinstance(value, int | Fraction):
+        exact = Fraction(value)
+        if fraction(exact) is None or (exact.denominator > 1 and abs(exact) > 1e300):
+            return decimal(exact)
+        return exact.numerator if exact.denominator == 1 else float(exact)
+    if named := value if isinstance(value, Mapping) else fields_of(value):
+        return {shown(name): value_json(item) for name, item in named.items()}
+    if isinstance(value, tuple | list):
+        return [value_json(item) for item in value]
+    if isinstance(value, set | frozenset):
+        return [value_json(item) for item in sorted(value, key=shown)]
+    return shown(value)
+
+
+def _nested(value: object) -> str:
+    """Inside a list a comma separates items, and so cannot group digits."""
+    if isinstance(value, int | Fraction):
+        return shown(value).replace(",", "")
+    return "{" + shown(value) + "}" if isinstance(value, Mapping) and value else shown(value)
+
+
+def _rational(value: Fraction) -> str:
+    if max(abs(value.numerator), value.denominator) >= _LONGEST_INTEGER:
+        return amount(value, 12)
+    if value.denominator == 1:
+        return f"{value.numerator:,}"
+    ends_soon = 10**6 % value.denominator == 0
+    return amount(value, 30) if ends_soon and (value.numerator != 1 or value.denominator <= 10) else str(value)
