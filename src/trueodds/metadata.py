@@ -126,6 +126,8 @@ def about(
     in_play: Settings | None = None,
 ) -> Callable[[Function], Function]:
     """A decorator that attaches an `About` to a model, and returns the very same function."""
+    if not isinstance(title, str):
+        raise InputError("@about needs brackets, and a title first.", fix='Write @about("My game", ...).')
     for way in (lucky or {}).values():
         _require_among(way, get_args(Lucky), "a way to be lucky")
 

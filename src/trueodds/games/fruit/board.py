@@ -54,7 +54,7 @@ def read_board(board: Any) -> Board:
             f"A board is a list of {SPACES} spaces, and this one {found}.",
             fix="Give each space's symbol, with its stops unless they are 2: board=[orange,bell,coin,bar,apple:4,...].",
         )
-    return tuple(read_space(f"Space {number} of the board", space) for number, space in enumerate(board, 1))
+    return tuple(read_space(f"Space {number} of the board", space) for number, space in enumerate(board))
 
 
 def read_space(name: str, space: Any) -> tuple[str, int]:
