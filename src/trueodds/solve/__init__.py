@@ -1,0 +1,1 @@
+"""From a chain to numbers. Nothing here sees a model's syntax."""

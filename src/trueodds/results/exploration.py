@@ -1,0 +1,124 @@
+"""Explores a model only as far as the question at hand needs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from decimal import Decimal
+from functools import cached_property
+
+from trueodds.chain import Chain, Explorer
+from trueodds.errors import InputError, TooLargeError
+from trueodds.solve.solved import Solved
+from trueodds.solve.unfolding import unfolded
+
+#: A chance is resolved once the unexplored rest is at most this share of it.
+TOLERANCE = Decimal("1e-9")
+
+_FIRST_STATES = 20_000
+_STATES_WORTH_CLOSING = 40_000
+_FIRST_UNFOLDING = 1_000
+_LAST_UNFOLDING = 256_000
+
+
+class Exploration:
+    def __init__(self, explorer: Callable[[], Explorer], exact: bool | None, conditioned: bool) -> None:
+        self._make_explorer, self._exact, self._conditioned = explorer, exact, conditioned
+        self._solved: Solved | None = None
+        self._unfolded: Solved | None = None
+
+    @cached_property
+    def explorer(self) -> Explorer:
+        return self._make_explorer()
+
+    @property
+    def solved(self) -> Solved:
+        """The chain as far as it is explored. Raises if the model can crash, or if no play meets the conditions."""
+        solved = self._solved or self._take(self._first_chain())
+        solved.raise_any_crash()
+        if solved.conditioned and not solved.outcomes.kept and not solved.chain.frontier:
+            raise InputError(
+                "The condition is never met, so there are no odds given it.",
+                fix="Check it against the outcomes that the model has without it.",
+            )
+        return solved
+
+    @property
+    def tabled(self) -> Solved:
+        """`solved`, or for a counter that has no table of its own, a stand-in that brackets one."""
+        solved = self.solved
+        if not solved.outcomes.two_sided:
+            return solved
+        return self._unfolded or self._unfold(_FIRST_UNFOLDING)
+
+    def deepen(self) -> bool:
+        """Explores twice as far, if the model and the limits allow."""
+        chain = self.solved.chain
+        if not chain.frontier or chain.limit is not None:
+            return False
+        self._take(self.explorer.explore(2 * chain.states))
+        return True
+
+    def widen(self) -> bool:
+        """Narrows the brackets of `tabled`, if that is possible."""
+        solved, tabled = self.solved, self.tabled
+        if (
+            tabled is not solved
+            and tabled.chain.states < _LAST_UNFOLDING
+            and unresolved(tabled) > 2 * unresolved(solved)
+        ):
+            self._unfold(4 * tabled.chain.states)
+            return True
+        return self.deepen()
+
+    def close(self) -> Solved:
+        """Explores to the end, or to the limit."""
+        chain = self.solved.chain
+        if chain.frontier and chain.limit is None:
+            self._take(self.explorer.explore())
+        return self.solved
+
+    def too_large(self, consequence: str, bounds: tuple[float, float] | None = None) -> TooLargeError:
+        limit = self.solved.chain.limit
+        assert limit is not None
+        error = TooLargeError(f"{limit.cause}\n  {consequence}", span=limit.span, fix=limit.fix)
+        error.bounds = bounds
+        return error
+
+    def _first_chain(self) -> Chain:
+        """Goes on while the model may be about to close, since only then can its answers be exact."""
+        chain = self.explorer.explore(_FIRST_STATES)
+        if chain.yields is not None:
+            return complete_chain(self.explorer, "The long run of an endless game") if chain.frontier else chain
+        shrinking = self._exact is None and chain.states < _STATES_WORTH_CLOSING
+        while shrinking and chain.frontier and chain.limit is None:
+            frontier = chain.frontier
+            chain = self.explorer.explore(2 * chain.states)
+            shrinking = chain.frontier < frontier
+        return chain
+
+    def _take(self, chain: Chain) -> Solved:
+        self._solved, self._unfolded = Solved(chain, self._exact, self._conditioned), None
+        return self._solved
+
+    def _unfold(self, states: int) -> Solved:
+        self._unfolded = Solved(unfolded(self.solved.outcomes, states), False, self._conditioned)
+        return self._unfolded
+
+
+def unresolved(solved: Solved) -> Decimal:
+    if not solved.chain.frontier:
+        return Decimal(0)
+    return solved.ask(lambda solution: Decimal(solution.unresolved / solved.whole(solution)), exact=False)
+
+
+def complete_chain(explorer: Explorer, subject: str) -> Chain:
+    """The whole chain, for a question that a part of it cannot bound."""
+    chain = explorer.explore()
+    if not chain.frontier:
+        return chain
+    assert chain.limit is not None
+    raise TooLargeError(
+        f"{chain.limit.cause}\n  {subject} can be worked out only once every state is known.",
+        span=chain.limit.span,
+        fix=chain.limit.fix,
+    )

@@ -1,0 +1,106 @@
+"""What follows from a chain's edges alone, whatever their chances."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from trueodds.chain import Chain
+
+
+def edges_of(chain: Chain, state: int) -> range:
+    return range(chain.row_starts[state], chain.row_starts[state + 1])
+
+
+def components(chain: Chain) -> list[list[int]]:
+    """The strongly connected components, each before all that it leads to (Tarjan, 1972)."""
+    starts, targets, count = chain.row_starts, chain.targets, chain.states
+    finished = count + 1
+    low = [0] * count
+    found: list[list[int]] = []
+    open_states: list[int] = []
+    for root in range(count):
+        if low[root]:
+            continue
+        open_states.append(root)
+        low[root] = 1
+        path = [(root, 1, iter(targets[starts[root] : starts[root + 1]]))]
+        while path:
+            state, depth, successors = path[-1]
+            for target in successors:
+                if 0 <= target < count:
+                    if not low[target]:
+                        open_states.append(target)
+                        low[target] = len(open_states)
+                        path.append((target, low[target], iter(targets[starts[target] : starts[target + 1]])))
+                        break
+                    if low[target] < low[state]:
+                        low[state] = low[target]
+            else:
+                path.pop()
+                if low[state] == depth:
+                    found.append(open_states[depth - 1 :])
+                    del open_states[depth - 1 :]
+                    for member in found[-1]:
+                        low[member] = finished
+                elif low[state] < low[path[-1][0]]:
+                    low[path[-1][0]] = low[state]
+    found.reverse()
+    return found
+
+
+def is_closed(chain: Chain, component: Sequence[int]) -> bool:
+    """Whether play that gets here stays for ever."""
+    starts, targets = chain.row_starts, chain.targets
+    inside = set(component)
+    return all(inside.issuperset(targets[starts[state] : starts[state + 1]]) for state in component)
+
+
+def leading_to(chain: Chain, order: Sequence[Sequence[int]], goals: Iterable[int]) -> set[int]:
+    """The targets in `goals`, and every state from which one can be reached. `order` is the chain's components."""
+    starts, targets = chain.row_starts, chain.targets
+    leading = set(goals)
+    for component in reversed(order):
+        for state in component:
+            if not leading.isdisjoint(targets[starts[state] : starts[state + 1]]):
+                leading.update(component)
+                break
+    return leading
+
+
+def least_totals(chain: Chain, order: Sequence[Sequence[int]], steps: Sequence[int]) -> dict[int, int] | None:
+    """The least sum of `steps` on a way to each state and end, or None if a cycle lowers it without limit."""
+    least = {0: 0}
+    for component in order:
+        inside = set(component)
+        active = [state for state in component if state in least]
+        parents: dict[int, int] = {}
+        unchecked = 0
+        while active:
+            lowered = {}
+            for state in active:
+                for edge in edges_of(chain, state):
+                    target, total = chain.targets[edge], least[state] + steps[edge]
+                    if target not in least or total < least[target]:
+                        least[target] = total
+                        if target in inside:
+                            lowered[target] = state
+            parents.update(lowered)
+            active = list(lowered)
+            unchecked += len(active)
+            if unchecked >= len(component):
+                unchecked = 0
+                if _has_cycle(parents):
+                    return None
+    return least
+
+
+def _has_cycle(parents: dict[int, int]) -> bool:
+    walked_from: dict[int, int] = {}
+    for first in parents:
+        state = first
+        while state in parents and state not in walked_from:
+            walked_from[state] = first
+            state = parents[state]
+        if walked_from.get(state) == first:
+            return True
+    return False

@@ -1,0 +1,41 @@
+"""Tries a question in one arithmetic after another, until one is both quick and accurate enough."""
+
+from __future__ import annotations
+
+import decimal
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from trueodds.errors import TooLargeError
+from trueodds.solve.arithmetic import DOUBLE, WIDE, WIDE_CONTEXT, Arithmetic, GaveUpError, rationals
+
+Answer = TypeVar("Answer")
+
+_MOST_EDGES_FOR_QUICK_FRACTIONS = 150_000
+
+
+def arithmetics(edges: int, exact: bool | None) -> Iterable[Arithmetic]:
+    """Fractions if asked for or quick, then doubles, then decimals with more digits and no underflow."""
+    if exact or (exact is None and edges <= _MOST_EDGES_FOR_QUICK_FRACTIONS):
+        yield rationals(edges, quick=not exact)
+    if not exact:
+        yield from (DOUBLE, WIDE)
+
+
+def climb(ladder: Iterable[Arithmetic], question: Callable[[Arithmetic], Answer]) -> Answer:
+    for arithmetic in ladder:
+        try:
+            with decimal.localcontext(WIDE_CONTEXT):
+                return question(arithmetic)
+        except (GaveUpError, decimal.Underflow):
+            pass
+        except (OverflowError, ImportError):
+            # Only doubles overflow, and only their kernels need NumPy.
+            if arithmetic is not DOUBLE:
+                raise
+    if arithmetic.exact:
+        raise TooLargeError("The exact answer is too large to work out.", fix="Ask for floats instead: exact=False.")
+    raise TooLargeError(
+        "The equations for this answer are too large to solve accurately.",
+        fix="Ask about a nearer outcome or a smaller model, or estimate it with `simulate`.",
+    )

@@ -1,0 +1,58 @@
+"""The mean and variance of the kept outcomes. Neither needs a table."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from trueodds.solve.arithmetic import GaveUpError, Value
+from trueodds.solve.outcomes import amount
+from trueodds.solve.solution import Solution
+
+# Doubles keep 1e-9 of a sum that is at least this share of its terms' size.
+_MILD_CANCELLATION = 1e-4
+
+
+class Moment(NamedTuple):
+    value: Value
+    #: The sum with every term made positive, against which rounding errors are measured.
+    size: Value
+
+
+def mean(solution: Solution) -> Moment:
+    return _about(solution, solution.arithmetic.zero, 1)
+
+
+def variance(solution: Solution) -> Moment:
+    return _about(solution, _about(solution, solution.arithmetic.zero, 1, checked=False).value, 2)
+
+
+def _about(solution: Solution, centre: Value, power: int, *, checked: bool = True) -> Moment:
+    """E[(outcome - centre)^power], for a power of 1 or 2."""
+    arithmetic, endings, outcomes = solution.arithmetic, solution.endings, solution.outcomes
+    rewards = outcomes.chain.rewards if outcomes.counted else None
+    signed = sizes = endings.moments(rewards, power) if rewards else []
+    if rewards and not arithmetic.exact and min(rewards) < 0 < max(rewards):
+        sizes = endings.moments([max(reward, -reward) for reward in rewards], power)
+    terms, bounds, largest = [], [], arithmetic.zero
+    for end, outcome in outcomes.kept.items():
+        value = arithmetic.of(amount(outcome.value))
+        shift = value - centre
+        terms.append(shift**power * endings.chances[end])
+        # Rounding the value disturbs its shift, however small that is.
+        bounds.append(abs(terms[-1]) + abs(value * shift * endings.chances[end]) / 100 * (power - 1))
+        largest = max(largest, abs(shift))
+        if outcome.scale and signed:
+            scale = arithmetic.of(outcome.scale)
+            factors = [scale] if power == 1 else [2 * scale * shift, scale * scale]
+            for order, factor in enumerate(factors, 1):
+                terms.append(factor * signed[order][~end])
+                bounds.append(abs(factor * sizes[order][~end]))
+    if arithmetic.kind == "double" and not math.isfinite(sum(bounds)):
+        raise GaveUpError
+    total, size = arithmetic.sum(terms), arithmetic.sum(bounds)
+    if arithmetic.kind == "double" and (largest or signed):
+        underflowed = size < endings.noise * max(largest**power, 1)
+        if underflowed or (checked and abs(total) < size * _MILD_CANCELLATION):
+            raise GaveUpError
+    return Moment(total / solution.kept, size / solution.kept)

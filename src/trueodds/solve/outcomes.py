@@ -1,0 +1,144 @@
+"""A chain's outcomes, sorted and grouped. None of this depends on the arithmetic."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from decimal import Decimal
+from enum import Enum
+from fractions import Fraction
+from functools import cached_property
+from numbers import Integral, Rational, Real
+from typing import Any
+
+from trueodds.chain import Amount, Chain, Crash, Outcome
+from trueodds.rationals import meant_fraction
+from trueodds.solve.graph import components, edges_of, is_closed
+from trueodds.solve.tally import Tally, tallies_of
+
+#: The kind of the outcomes that have no order of their own.
+UNORDERED = 6
+
+
+def is_number(value: object) -> bool:
+    return type(value) is int or (isinstance(value, Real | Decimal) and value == value)
+
+
+def is_infinite(number: Any) -> bool:
+    return number in (math.inf, -math.inf)
+
+
+def amount(number: Any) -> Amount:
+    """The rational that a finite number stands for."""
+    if isinstance(number, Integral):
+        return int(number)
+    return Fraction(number) if isinstance(number, Rational | Decimal) else meant_fraction(float(number))
+
+
+def is_rounded(value: object) -> bool:
+    """Whether a float has too many digits to be a number that somebody wrote, as math.sqrt(2) has."""
+    return isinstance(value, float) and amount(value).denominator > 10**9 and float(f"{value:.12g}") != value
+
+
+def sort_key(value: Any) -> tuple[Any, ...]:
+    """Puts any outcomes in one order: numbers first, and the natural order within each kind that has one."""
+    if is_number(value):
+        return 0, value
+    if isinstance(value, Enum):
+        return 1, type(value).__name__, value.value if isinstance(value.value, int) else _position(value)
+    if isinstance(value, str):
+        return 2, value
+    if isinstance(value, tuple):
+        return 3, tuple(map(sort_key, value))
+    if isinstance(value, Mapping):
+        return 4, tuple((sort_key(name), sort_key(item)) for name, item in value.items())
+    if isinstance(value, frozenset):
+        return 5, sorted(map(sort_key, value))
+    # The default repr holds an address, which differs from run to run.
+    return UNORDERED, type(value).__name__, repr(value).partition(" at 0x")[0]
+
+
+def kind_of(value: Any) -> int:
+    """Outcomes of one kind can be compared."""
+    return int(sort_key(value)[0])
+
+
+def _position(member: Enum) -> int:
+    return list(type(member)).index(member)
+
+
+class Outcomes:
+    def __init__(self, chain: Chain) -> None:
+        self.chain = chain
+        self.order = components(chain)
+        self.closed = [component for component in self._cyclic() if is_closed(chain, component)]
+        self.crashes = [end for end in self._real_ends if isinstance(chain.ends[end], Crash)]
+        possible = {end: chain.ends[end] for end in self._possible()}
+        #: The ends that can happen and meet the question's conditions.
+        self.kept = {end: it for end, it in possible.items() if isinstance(it, Outcome) and it.kept}
+        self.drops_some = any(isinstance(it, Outcome) and not it.kept for it in chain.ends)
+        self.counted = {end: outcome for end, outcome in self.kept.items() if outcome.scale}
+        #: The ends of each outcome that does not depend on the counter.
+        self.fixed: dict[Any, list[int]] = {}
+        for end, outcome in self.kept.items():
+            if not outcome.scale:
+                self.fixed.setdefault(self.canonical(outcome.value), []).append(end)
+        self.numeric = all(map(is_number, self.fixed))
+
+    def canonical(self, value: Any) -> Any:
+        """Beside a counter, whose totals are fractions, a float means the fraction that was written."""
+        return amount(value) if self.counted and is_number(value) and not is_infinite(value) else value
+
+    @cached_property
+    def ascending(self) -> list[Any]:
+        """The fixed outcomes in order. The first `numbers` of them are numbers."""
+        return sorted(self.fixed) if self.numeric else sorted(self.fixed, key=sort_key)
+
+    @cached_property
+    def numbers(self) -> int:
+        return sum(map(is_number, self.fixed))
+
+    @cached_property
+    def kinds(self) -> set[int]:
+        return set(map(kind_of, self.fixed)) | ({kind_of(0)} if self.counted else set())
+
+    @cached_property
+    def tallies(self) -> list[Tally]:
+        return tallies_of(self.chain, self.order, self.counted)
+
+    @cached_property
+    def two_sided(self) -> bool:
+        """Whether the counter can both rise and fall without limit on the way to one end."""
+        return any(not tally.stride for tally in self.tallies)
+
+    @cached_property
+    def can_stall(self) -> bool:
+        """Whether some play neither ends nor yields again."""
+        return any(not self._yields_in(component) for component in self.closed)
+
+    @cached_property
+    def span(self) -> tuple[Any, Any] | None:
+        """The lowest and highest outcome that is a number."""
+        bounds = [bound for tally in self.tallies for bound in (tally.lowest, tally.highest)]
+        if self.numbers:
+            bounds += [self.ascending[0], self.ascending[self.numbers - 1]]
+        return (min(bounds), max(bounds)) if bounds else None
+
+    @cached_property
+    def _real_ends(self) -> list[int]:
+        return sorted({~target for target in self.chain.targets if target < 0})
+
+    def _cyclic(self) -> list[list[int]]:
+        starts, targets = self.chain.row_starts, self.chain.targets
+        return [states for states in self.order if len(states) > 1 or targets[starts[states[0]]] == states[0]]
+
+    def _possible(self) -> list[int]:
+        if self.chain.yields is None:
+            return self._real_ends
+        return sorted(set().union(*map(self._yields_in, self.closed)))
+
+    def _yields_in(self, component: list[int]) -> set[int]:
+        yields = self.chain.yields
+        if yields is None:
+            return set()
+        return {yields[edge] for state in component for edge in edges_of(self.chain, state)} - {-1}

@@ -1,0 +1,109 @@
+"""A tally's exact table as a power series: each edge is chance × x^step, and states are eliminated one by one."""
+
+from __future__ import annotations
+
+import math
+from heapq import heapify, heappop, heappush
+from typing import Any
+
+from flint import fmpq_poly
+
+from trueodds.solve.arithmetic import Meter
+from trueodds.solve.elimination import Row, sources_of
+from trueodds.solve.graph import edges_of
+from trueodds.solve.sweep import Stepper, Stretch
+from trueodds.solve.system import edge_chances
+from trueodds.solve.tally import COUNTED, LOST, Tally
+
+_LONGEST_STEP = 64
+_FIRST_LENGTH = 128
+
+
+def suits_series(tally: Tally) -> bool:
+    """Series are dense, and they pay where long runs of states collapse into one product."""
+    chain = tally.chain
+    branches = sum(
+        len({chain.targets[edge] for edge in edges_of(chain, state)} - {state, COUNTED, LOST})
+        for state in range(chain.states)
+    )
+    return max(tally.steps) <= _LONGEST_STEP and branches <= 2.5 * chain.states
+
+
+class Series:
+    def __init__(self, stepper: Stepper) -> None:
+        self._tally, self._arithmetic = stepper.tally, stepper.arithmetic
+        self._meter = Meter(stepper.arithmetic)
+        self._length = 0
+
+    def advance(self, level: int) -> Stretch:
+        """Starts afresh with a longer series. An exact table has no use for the stretch's `rest`."""
+        known, whole = self._length, self._tally.last_level + 1
+        self._length = int(min(max(level + 1, 4 * known, _FIRST_LENGTH), whole))
+        series = self._generating_function()
+        self._meter.charge((self._length - known) // 2, self._arithmetic.ratio(1, series.denom()))
+        rows = [(level, chance) for level in range(known, self._length) if (chance := series[level])]
+        return Stretch(rows, math.inf if self._length == whole else self._length - 1, None)
+
+    def _generating_function(self) -> Any:
+        rows = self._rows()
+        sources = sources_of(rows)
+        entry = len(rows) - 2
+
+        def cost(state: int) -> tuple[int, int]:
+            # Shortest first, so that a long run of states is multiplied as a balanced tree.
+            inward = [rows[source][state] for source in sources[state]]
+            fill = (len(inward) - 1) * (len(rows[state]) - 1)
+            return fill, sum(len(series) + series.denom().bit_length() for series in (*inward, *rows[state].values()))
+
+        heap = [(cost(state), state) for state in range(entry)]
+        heapify(heap)
+        while heap:
+            expected, state = heappop(heap)
+            if (actual := cost(state)) > expected:
+                heappush(heap, (actual, state))
+            else:
+                self._eliminate(state, rows, sources)
+        return rows[entry][entry + 1]
+
+    def _rows(self) -> list[Row]:
+        """The states, then a way in, then COUNTED."""
+        chain, steps = self._tally.chain, self._tally.steps
+        chances = edge_chances(chain, self._arithmetic)
+        self._meter.spend(20 * len(chances))
+        rows: list[Row] = [{} for _ in range(chain.states)]
+        for state, row in enumerate(rows):
+            for edge in edges_of(chain, state):
+                if (target := chain.targets[edge]) != LOST:
+                    target = chain.states + 1 if target == COUNTED else target
+                    row[target] = row.get(target, 0) + fmpq_poly([chances[edge]]).left_shift(steps[edge])
+        return [*rows, {0: fmpq_poly([1])}, {}]
+
+    def _eliminate(self, state: int, rows: list[Row], sources: list[set[int]]) -> None:
+        onward = rows[state]
+        for target in onward:
+            sources[target].remove(state)
+        if state in onward:
+            staying = self._inverse(1 - onward.pop(state))
+            onward = {target: self._product(staying, series) for target, series in onward.items()}
+        for source in sources[state]:
+            row = rows[source]
+            inward = row.pop(state)
+            for target, series in onward.items():
+                row[target] = row.get(target, 0) + self._product(inward, series)
+                sources[target].add(source)
+        rows[state] = {}
+
+    def _product(self, first: Any, second: Any) -> Any:
+        bits = first.denom().bit_length() + second.denom().bit_length()
+        self._meter.check_size(bits / 2)
+        self._meter.spend(5 + min(len(first) + len(second), 2 * self._length) * bits / 400)
+        return (first * second).truncate(self._length)
+
+    def _inverse(self, series: Any) -> Any:
+        """By Newton's method, which doubles the number of correct terms each time."""
+        inverse, correct = fmpq_poly([1 / series[0]]), 1
+        while len(series) > 1 and correct < self._length:
+            correct = min(2 * correct, self._length)
+            error = self._product(series, inverse).truncate(correct)
+            inverse = self._product(inverse, 2 - error).truncate(correct)
+        return inverse

@@ -1,0 +1,135 @@
+"""The questions that one chain answers in one arithmetic. Chances are of all play, before any conditioning."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left, bisect_right
+from fractions import Fraction
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+from trueodds.chain import Amount
+from trueodds.solve.arithmetic import Arithmetic, GaveUpError, Value
+from trueodds.solve.endings import Endings
+from trueodds.solve.outcomes import Outcomes, is_infinite, is_number, kind_of, sort_key
+from trueodds.solve.system import System
+from trueodds.solve.table import Table
+from trueodds.solve.tally import Tally
+
+
+class Solution:
+    """Outcomes are given in their `Outcomes.canonical` form."""
+
+    def __init__(self, outcomes: Outcomes, arithmetic: Arithmetic) -> None:
+        self.outcomes, self.arithmetic = outcomes, arithmetic
+        self._endings: Endings | None = None
+        self._unsolvable = False
+
+    @property
+    def endings(self) -> Endings:
+        if self._unsolvable:
+            raise GaveUpError
+        if self._endings is None:
+            try:
+                self._endings = Endings(System(self.outcomes.chain, self.arithmetic, self.outcomes.order))
+            except (GaveUpError, OverflowError, ImportError):
+                self._unsolvable = True
+                raise
+        return self._endings
+
+    @cached_property
+    def kept(self) -> Value:
+        return self.endings.of(self.outcomes.kept)
+
+    @property
+    def unresolved(self) -> Value:
+        return self.endings.unresolved if self.outcomes.chain.frontier else self.arithmetic.zero
+
+    @property
+    def never(self) -> Value:
+        return self.endings.never if self.outcomes.can_stall else self.arithmetic.zero
+
+    def equal(self, outcome: Any) -> Value:
+        ends = self.outcomes.fixed.get(outcome)
+        chance = self.endings.of(ends) if ends else self.arithmetic.zero
+        if is_number(outcome) and not is_infinite(outcome):
+            for tally, table in self._tables:
+                if (level := tally.level(outcome)).denominator == 1:
+                    chance += table.at(level.numerator)
+        return chance
+
+    def at_most(self, outcome: Any) -> Value:
+        """The chance of an outcome of the same kind, such as a number, that is no greater."""
+        first, cut, _ = self._cut(outcome)
+        chance = self._fixed_between(first, cut)
+        for tally, table in self._tables if is_number(outcome) else ():
+            chance += self._side(tally, table, outcome, upper=False)
+        return chance
+
+    def above(self, outcome: Any) -> Value:
+        _, cut, last = self._cut(outcome)
+        chance = self._fixed_between(cut, last)
+        for tally, table in self._tables if is_number(outcome) else ():
+            chance += self._side(tally, table, outcome, upper=True)
+        return chance
+
+    def not_numbers(self) -> Value:
+        return self._fixed_between(self.outcomes.numbers, len(self.outcomes.fixed))
+
+    def counted_after(self, outcome: Amount) -> Fraction | None:
+        """The counter's next outcome that can happen."""
+        following = []
+        for tally, table in self._tables:
+            place = tally.level(outcome)
+            level = (
+                table.first_from(math.floor(place) + 1) if tally.stride > 0 else table.last_up_to(math.ceil(place) - 1)
+            )
+            if level is not None:
+                following.append(tally.offset + tally.stride * level)
+        return min(following, default=None)
+
+    @cached_property
+    def _tables(self) -> list[tuple[Tally, Table]]:
+        return [(tally, Table(tally, self.arithmetic)) for tally in self.outcomes.tallies]
+
+    def _side(self, tally: Tally, table: Table, outcome: Any, *, upper: bool) -> Value:
+        if outcome < tally.lowest or outcome == -math.inf:
+            return table.beyond(-1) if upper else self.arithmetic.zero
+        if outcome >= tally.highest:
+            return self.arithmetic.zero if upper else table.beyond(-1)
+        place = tally.level(outcome)
+        level = math.floor(place) if tally.stride > 0 else math.ceil(place) - 1
+        return table.beyond(level) if upper == (tally.stride > 0) else table.up_to(level)
+
+    def _cut(self, outcome: Any) -> tuple[int, int, int]:
+        """Among the fixed outcomes: where those of this one's kind start, pass it, and end."""
+        ascending, key = self.outcomes.ascending, sort_key(outcome)
+        return (
+            bisect_left(ascending, key[0], key=kind_of),
+            bisect_right(ascending, key, key=sort_key),
+            bisect_right(ascending, key[0], key=kind_of),
+        )
+
+    def _fixed_between(self, first: int, stop: int) -> Value:
+        """The chance of the fixed outcomes `first:stop`, from running sums that start at whichever end allows it."""
+        if first == stop:
+            return self.arithmetic.zero
+        if first == 0:
+            return self.endings.trusted(self._rising_sums[stop - 1])
+        if stop == self.outcomes.numbers:
+            return self.endings.trusted(self._falling_sums[stop - 1 - first])
+        return self.endings.total(self._fixed_chances[first:stop])
+
+    @cached_property
+    def _fixed_chances(self) -> list[Value]:
+        chances, fixed = self.endings.chances, self.outcomes.fixed
+        return [self.arithmetic.sum(chances[end] for end in fixed[value]) for value in self.outcomes.ascending]
+
+    @cached_property
+    def _rising_sums(self) -> list[Value]:
+        return list(accumulate(self._fixed_chances))
+
+    @cached_property
+    def _falling_sums(self) -> list[Value]:
+        return list(accumulate(reversed(self._fixed_chances[: self.outcomes.numbers])))

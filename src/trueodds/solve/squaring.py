@@ -1,0 +1,89 @@
+"""One far row of a tally's table, by repeated squaring of the matrix that advances it one level."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from trueodds.solve.arithmetic import Meter, Value
+from trueodds.solve.sweep import Stepper
+from trueodds.solve.tally import COUNTED, LOST
+
+# The first coordinates: counted at the latest level, counted before it, and never to be counted.
+_LATEST, _EARLIER, _LOST = range(3)
+
+
+class Split(NamedTuple):
+    """The chance of a lower level, this level, and a higher one."""
+
+    below: Value
+    at: Value
+    above: Value
+
+
+class Squaring:
+    """The other coordinates are the mass that arrives at a state after a given delay."""
+
+    def __init__(self, stepper: Stepper) -> None:
+        self._arithmetic = arithmetic = stepper.arithmetic
+        self._meter = Meter(arithmetic)
+        slots = [(state, delay) for state, longest in stepper.tally.delays.items() for delay in range(longest)]
+        place = {slot: index for index, slot in enumerate(slots, 3)}
+        rows = [{_EARLIER: arithmetic.one}, {_EARLIER: arithmetic.one}, {_LOST: arithmetic.one}]
+        for state, delay in slots:
+            if delay:
+                rows.append({place[state, delay - 1]: arithmetic.one})
+                continue
+            onward = stepper.step({state: arithmetic.one}, self._meter)
+            rows.append(
+                {
+                    place[target, step - 1] if step else {COUNTED: _LATEST, LOST: _LOST}[target]: mass
+                    for step, masses in onward.items()
+                    for target, mass in masses.items()
+                }
+            )
+        self._start = place[0, 0]
+        self._counted_from = {index: stepper.counted_from[state] for (state, _), index in place.items()}
+        self._powers: list[Any] = [_dense(rows) if arithmetic.kind == "double" else rows]
+
+    def split(self, level: int) -> Split:
+        masses = self._masses_after(level + 1)
+        zero = self._arithmetic.zero
+        above = self._arithmetic.sum(mass * self._counted_from.get(index, zero) for index, mass in masses.items())
+        return Split(masses.get(_EARLIER, zero), masses.get(_LATEST, zero), above)
+
+    def _masses_after(self, levels: int) -> dict[int, Value]:
+        while len(self._powers) < levels.bit_length():
+            self._powers.append(self._squared(self._powers[-1]))
+        first, *others = [power for bit, power in enumerate(self._powers) if levels >> bit & 1]
+        masses = first[self._start]
+        if self._arithmetic.kind == "double":
+            for power in others:
+                masses = masses @ power
+            return dict(enumerate(masses.tolist()))
+        for power in others:
+            masses = self._times(masses, power)
+        return dict(masses)
+
+    def _squared(self, matrix: Any) -> Any:
+        if self._arithmetic.kind != "double":
+            return [self._times(row, matrix) for row in matrix]
+        # Rows that sum to 1 stop the rounding error from doubling with every squaring.
+        square = matrix @ matrix
+        return square / square.sum(axis=1, keepdims=True)
+
+    def _times(self, masses: dict[int, Value], matrix: list[dict[int, Value]]) -> dict[int, Value]:
+        product: dict[int, Value] = {}
+        for index, mass in masses.items():
+            for target, chance in matrix[index].items():
+                product[target] = product[target] + mass * chance if target in product else mass * chance
+            self._meter.charge(len(matrix[index]), product[target])
+        return product
+
+
+def _dense(rows: list[dict[int, float]]) -> Any:
+    import numpy as np
+
+    matrix = np.zeros((len(rows), len(rows)))
+    for index, row in enumerate(rows):
+        matrix[index, list(row)] = list(row.values())
+    return matrix

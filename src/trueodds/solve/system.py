@@ -1,0 +1,174 @@
+"""A chain's linear equations, solved one strongly connected component at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from heapq import heapify, heappop, heappush
+from typing import NamedTuple
+
+from trueodds.chain import Chain
+from trueodds.solve.arithmetic import Arithmetic, Meter, Value
+from trueodds.solve.elimination import Elimination, Row
+from trueodds.solve.graph import components, edges_of, is_closed
+
+
+class _Cycle(NamedTuple):
+    """A component of several states, and the edges that leave it as (source, edge)."""
+
+    elimination: Elimination
+    exits: list[tuple[int, int]]
+
+
+class System:
+    """Its vectors have a slot for each state, then one for the whole frontier, then one for each end at index ~end."""
+
+    def __init__(self, chain: Chain, arithmetic: Arithmetic, order: Sequence[Sequence[int]] | None = None) -> None:
+        self.chain, self.arithmetic = chain, arithmetic
+        self.order = components(chain) if order is None else order
+        meter = Meter(arithmetic)
+        meter.charge(len(chain.targets), arithmetic.one)
+        self.chances = edge_chances(chain, arithmetic)
+        self.targets = [min(target, chain.states) for target in chain.targets] if chain.frontier else chain.targets
+        #: The components that are never left, by their place in `order`.
+        self.closed: dict[int, Sequence[int]] = {}
+        self._cycles: dict[int, _Cycle] = {}
+        self._stays: dict[int, Value] = {}
+        self._ranks: list[int] = []
+        starts, targets = chain.row_starts, chain.targets
+        for rank, component in enumerate(self.order):
+            state = component[0]
+            if len(component) == 1 and state not in targets[starts[state] : starts[state + 1]]:
+                continue
+            if is_closed(chain, component):
+                self.closed[rank] = component
+            elif len(component) > 1:
+                self._cycles[rank] = self._eliminated(component, meter)
+            else:
+                leaving = sum(chain.weights[edge] for edge in edges_of(chain, state) if targets[edge] != state)
+                self._stays[state] = arithmetic.ratio(chain.totals[state], leaving)
+
+    def vector(self) -> list[Value]:
+        return [self.arithmetic.zero] * (self.chain.states + 1 + len(self.chain.ends))
+
+    def forward(self, flow: list[Value]) -> list[Value]:
+        """Turns mass put in into expected visits, in place. Closed components and ends keep what arrives there."""
+        starts, targets, chances, stays = self.chain.row_starts, self.targets, self.chances, self._stays
+        meter, exact = Meter(self.arithmetic), self.arithmetic.exact
+        for rank, component in enumerate(self.order):
+            if rank in self.closed:
+                continue
+            if len(component) > 1:
+                cycle = self._cycles[rank]
+                visits = cycle.elimination.forward([flow[state] for state in component])
+                meter.charge(cycle.elimination.operations + len(cycle.exits), visits[0])
+                for state, mass in zip(component, visits, strict=True):
+                    flow[state] = mass
+                for state, edge in cycle.exits:
+                    flow[targets[edge]] += flow[state] * chances[edge]
+            elif mass := flow[state := component[0]]:
+                if state in stays:
+                    mass *= stays[state]
+                for edge in range(starts[state], starts[state + 1]):
+                    flow[targets[edge]] += mass * chances[edge]
+                flow[state] = mass
+                if exact:
+                    meter.charge(starts[state + 1] - starts[state], mass)
+        return flow
+
+    def backward(self, values: list[Value]) -> list[Value]:
+        """Turns gains per visit into the expected sum from each state on, in place. Closed components keep theirs."""
+        starts, targets, chances, stays = self.chain.row_starts, self.targets, self.chances, self._stays
+        meter, exact = Meter(self.arithmetic), self.arithmetic.exact
+        for rank in reversed(range(len(self.order))):
+            component = self.order[rank]
+            if rank in self.closed:
+                continue
+            if len(component) > 1:
+                cycle = self._cycles[rank]
+                for state, edge in cycle.exits:
+                    values[state] += chances[edge] * values[targets[edge]]
+                solved = cycle.elimination.backward([values[state] for state in component])
+                meter.charge(cycle.elimination.operations + len(cycle.exits), solved[0])
+                for state, value in zip(component, solved, strict=True):
+                    values[state] = value
+            else:
+                value = values[state := component[0]]
+                for edge in range(starts[state], starts[state + 1]):
+                    if targets[edge] != state:
+                        value += chances[edge] * values[targets[edge]]
+                values[state] = value * stays[state] if state in stays else value
+                if exact:
+                    meter.charge(starts[state + 1] - starts[state], value)
+        return values
+
+    def sparse_forward(self, flow: dict[int, Value]) -> dict[int, Value]:
+        """`forward` for a complete chain with no closed component, touching only the states that the mass reaches."""
+        if not self._ranks:
+            self._ranks = [0] * self.chain.states
+            for rank, component in enumerate(self.order):
+                for state in component:
+                    self._ranks[state] = rank
+        starts, targets, chances, ranks = self.chain.row_starts, self.targets, self.chances, self._ranks
+        zero, previous = self.arithmetic.zero, -1
+        waiting = [ranks[state] for state in flow]
+        heapify(waiting)
+        while waiting:
+            if (rank := heappop(waiting)) == previous:
+                continue
+            previous, component = rank, self.order[rank]
+            if len(component) > 1:
+                elimination, exits = self._cycles[rank]
+                visits = elimination.forward([flow.get(state, zero) for state in component])
+                flow.update(zip(component, visits, strict=True))
+            else:
+                if (state := component[0]) in self._stays:
+                    flow[state] *= self._stays[state]
+                exits = [(state, edge) for edge in range(starts[state], starts[state + 1])]
+            for state, edge in exits:
+                target = targets[edge]
+                if target < 0 or target == state:
+                    continue
+                if target in flow:
+                    flow[target] += flow[state] * chances[edge]
+                else:
+                    flow[target] = flow[state] * chances[edge]
+                    heappush(waiting, ranks[target])
+        return flow
+
+    def stationary(self, component: Sequence[int]) -> list[Value]:
+        """The visits to each state of a closed component per visit to its first. No period can upset this."""
+        meter = Meter(self.arithmetic)
+        elimination = self._eliminated(component, meter, cut=component[0]).elimination
+        visits = elimination.forward([self.arithmetic.one] + [self.arithmetic.zero] * (len(component) - 1))
+        meter.charge(elimination.operations, visits[-1])
+        return visits
+
+    def _eliminated(self, component: Sequence[int], meter: Meter, cut: int | None = None) -> _Cycle:
+        """With `cut`, returning to that state counts as leaving."""
+        place = {state: index for index, state in enumerate(component) if state != cut}
+        targets, chances = self.targets, self.chances
+        rows: list[Row] = []
+        leaks = [self.arithmetic.zero] * len(component)
+        exits = []
+        for index, state in enumerate(component):
+            row: Row = {}
+            for edge in edges_of(self.chain, state):
+                target = place.get(targets[edge])
+                if target is None:
+                    leaks[index] += chances[edge]
+                    exits.append((state, edge))
+                elif target != index:
+                    row[target] = row[target] + chances[edge] if target in row else chances[edge]
+            rows.append(row)
+        return _Cycle(Elimination(rows, leaks, self.arithmetic, meter), exits)
+
+
+def edge_chances(chain: Chain, arithmetic: Arithmetic) -> list[Value]:
+    starts, weights = chain.row_starts, chain.weights
+    ratio = arithmetic.ratio if arithmetic.kind == "double" else cache(arithmetic.ratio)
+    return [
+        ratio(weight, total)
+        for state, total in enumerate(chain.totals)
+        for weight in weights[starts[state] : starts[state + 1]]
+    ]

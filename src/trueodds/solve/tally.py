@@ -1,0 +1,139 @@
+"""A counter's table, posed in its simplest form: whole steps that never go down, on the way to a single end."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+
+from trueodds.chain import Amount, Chain, Outcome
+from trueodds.solve.graph import components, edges_of, leading_to, least_totals
+
+#: The two ends of a tally's chain, as targets.
+COUNTED, LOST = -1, -2
+
+_FEW_OFFSETS = 4
+_LONG_STEP = 64
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The outcome is `offset + stride * level`, where level is the sum of `steps` on the way to COUNTED.
+
+    The stride is negative only where there is no lowest outcome, and 0 where there is no highest either:
+    such a counter has no table of this form.
+    """
+
+    chain: Chain
+    order: list[list[int]]
+    steps: list[int]
+    offset: Fraction
+    stride: Fraction
+    lowest: Fraction | float
+    highest: Fraction | float
+
+    def level(self, outcome: Amount) -> Fraction:
+        return (outcome - self.offset) / self.stride
+
+    @cached_property
+    def last_level(self) -> float:
+        return math.inf if math.inf in (self.highest, -self.lowest) else int(self.level(Fraction(self.highest)))
+
+    @cached_property
+    def delays(self) -> dict[int, int]:
+        """The longest step into each state, and into COUNTED."""
+        longest = {0: 1, COUNTED: 1}
+        for target, step in zip(self.chain.targets, self.steps, strict=True):
+            if step > longest.get(target, 0):
+                longest[target] = step
+        return longest
+
+
+def common_unit(amounts: Iterable[Amount]) -> Fraction:
+    """The largest fraction of which all are whole multiples; 1 if all are 0."""
+    distinct = set(amounts)
+    numerator = math.gcd(*(amount.numerator for amount in distinct))
+    return Fraction(numerator or 1, math.lcm(*(amount.denominator for amount in distinct)))
+
+
+def tallies_of(chain: Chain, order: Sequence[Sequence[int]], counted: Mapping[int, Outcome]) -> list[Tally]:
+    """One tally for the ends of each scale, with their offsets as last steps, unless that makes the steps long."""
+    by_scale: dict[Amount, dict[int, Amount]] = {}
+    for end, outcome in counted.items():
+        by_scale.setdefault(outcome.scale, {})[~end] = outcome.value
+    tallies = []
+    for scale, offsets in by_scale.items():
+        groups = [offsets]
+        if 1 < len(offsets) <= _FEW_OFFSETS:
+            least = min(offsets.values())
+            gaps = [offset - least for offset in offsets.values()]
+            rewards = [scale * reward for reward in set(chain.rewards or ())]
+            unit = common_unit(rewards)
+            if max(*gaps, unit) > _LONG_STEP * common_unit([*gaps, unit]):
+                groups = [{target: offset} for target, offset in offsets.items()]
+        tallies += [_tally(*_towards(chain, order, scale, group)) for group in groups]
+    return tallies
+
+
+def _towards(
+    chain: Chain, order: Sequence[Sequence[int]], scale: Amount, offsets: Mapping[int, Amount]
+) -> tuple[Chain, list[Amount]]:
+    """The part of the chain that can reach these ends, and what each edge adds to the outcome."""
+    live = sorted(state for state in leading_to(chain, order, offsets) if state >= 0)
+    place = {state: index for index, state in enumerate(live)} | dict.fromkeys(offsets, COUNTED)
+    starts, targets, weights = [0], [], []
+    gains: list[Amount] = []
+    for state in live:
+        for edge in edges_of(chain, state):
+            target = chain.targets[edge]
+            targets.append(place.get(target, LOST))
+            weights.append(chain.weights[edge])
+            reward = chain.rewards[edge] if chain.rewards else 0
+            gains.append(scale * reward + offsets.get(target, 0) if target in place else 0)
+        starts.append(len(targets))
+    totals = [chain.totals[state] for state in live]
+    return Chain(starts, targets, weights, totals, [Outcome(0, 1), Outcome(None)]), gains
+
+
+def _tally(chain: Chain, gains: list[Amount]) -> Tally:
+    offset = _take_common_part(gains, [edge for edge, target in enumerate(chain.targets) if target == COUNTED])
+    if 0 not in chain.targets:
+        offset += _take_common_part(gains, [edge for edge in edges_of(chain, 0) if chain.targets[edge] != LOST])
+    unit = common_unit(gains)
+    whole = {gain: int(gain / unit) for gain in set(gains)}
+    steps = [whole[gain] for gain in gains]
+    order = components(chain)
+    rising = least_totals(chain, order, steps)
+    falling = least_totals(chain, order, [-step for step in steps])
+    lowest = -math.inf if rising is None else offset + unit * rising[COUNTED]
+    highest = math.inf if falling is None else offset - unit * falling[COUNTED]
+    tally = Tally(chain, order, steps, offset, Fraction(0), lowest, highest)
+    if rising is not None:
+        return _one_way(tally, steps, unit, rising)
+    if falling is not None:
+        return _one_way(tally, [-step for step in steps], -unit, falling)
+    return tally
+
+
+def _take_common_part(gains: list[Amount], edges: list[int]) -> Fraction:
+    """Every counted play takes exactly one of these edges, so their least gain can move into the offset."""
+    least = min(gains[edge] for edge in edges)
+    for edge in edges:
+        gains[edge] -= least
+    return Fraction(least)
+
+
+def _one_way(tally: Tally, steps: list[int], stride: Fraction, least: Mapping[int, int]) -> Tally:
+    """Measures each total from the least that its state allows, after which no step is negative (Johnson, 1977)."""
+    chain, offset = tally.chain, tally.offset
+    if min(steps) < 0:
+        offset += stride * least[COUNTED]
+        steps = [
+            0 if chain.targets[edge] == LOST else steps[edge] + least[state] - least[chain.targets[edge]]
+            for state in range(chain.states)
+            for edge in edges_of(chain, state)
+        ]
+    divisor = math.gcd(*set(steps)) or 1
+    return replace(tally, steps=[step // divisor for step in steps], offset=offset, stride=stride * divisor)
