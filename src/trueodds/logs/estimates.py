@@ -1,0 +1,53 @@
+"""What `fit` and `tune` find."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from trueodds.logs.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Rival:
+    params: Mapping[str, Any]
+    #: Natural; -inf where these settings call something in the log impossible.
+    log_likelihood: float
+    #: Its chance of being the true one, if one of the rivals is and none was favoured beforehand.
+    share: float
+    #: Whether the log is too short to rule it out beside the best.
+    plausible: bool
+
+
+@dataclass(frozen=True)
+class Fit:
+    #: The likeliest values, by name.
+    params: Mapping[str, Any]
+    #: Where one parameter was searched, its 95% likelihood interval.
+    interval: tuple[float, float] | None
+    #: Where rivals were given, all of them, the likeliest first.
+    rivals: tuple[Rival, ...]
+    #: The check of the log against the likeliest values: the best of several may still be wrong.
+    verdict: Verdict
+    notes: tuple[str, ...]
+
+    @property
+    def value(self) -> Any:
+        """The likeliest value, or a tuple of them if the rivals vary several parameters."""
+        values = tuple(self.params.values())
+        return values[0] if len(values) == 1 else values
+
+
+@dataclass(frozen=True)
+class Tuning:
+    parameter: str
+    value: float
+    #: "mean", "chance" or "chance per try".
+    measure: str
+    wanted: float
+    #: It differs from `wanted` where the parameter is whole, or the measure moves in steps.
+    achieved: float
+    field: str | None
+    #: Where the wanted figure falls between two whole values: the other one, and what it gives.
+    runner_up: tuple[float, float] | None = None

@@ -1,0 +1,139 @@
+"""Text with separators: CSV, TSV, tables lined up with spaces, and bare lists."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
+
+from trueodds.errors import InputError
+from trueodds.logs.reading.grid import SAMPLE_ROWS, Grid, Row
+from trueodds.logs.reading.numerals import is_number, split_unfinished
+from trueodds.logs.reading.words import COMMENT, SUMMARY_LABEL, plain
+
+#: A character that no log holds, so that each line is one cell.
+_NONE = "\x1f"
+_NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "none": _NONE}
+#: The comma comes after the others because numbers and notes hold it too.
+_SEPARATORS = "\t;|,"
+_LINE = re.compile(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
+_DECLARED = re.compile(r'"?sep=(.)"?\s', re.IGNORECASE)
+
+
+def delimited_grid(source: str, text: str, separator: str | None, labels: Collection[str]) -> Grid:
+    sample = [(row, line.strip("\r\n ")) for row, line in enumerate(islice(_lines(text), SAMPLE_ROWS), start=1)]
+    sample = [(row, line) for row, line in sample if line.strip() and not COMMENT.match(line)]
+    lines = [line for _, line in sample]
+    if separator is not None:
+        separator = _NAMED.get(separator, separator)
+        if len(separator) != 1 or separator in '"\r\n':
+            raise InputError(f"--separator cannot be {separator!r}.", fix="Give one character, tab, space or none.")
+    elif declared := _DECLARED.match(text):
+        separator = declared[1]
+    elif 2 * sum(plain(line) in labels for line in lines) >= len(lines):
+        separator = _NONE
+    else:
+        separator = _separator(lines)
+        _refuse_split_number(source, sample, separator)
+    rows = _rows(source, _lines(text), separator)
+    if _is_bare_list([[cell for cell in cells if cell.strip()] for cells in _split(lines, separator)]):
+        return Grid(source, ((row, [cell]) for row, cells in rows for cell in _items(cells)), headings=())
+    return Grid(source, rows)
+
+
+def _lines(text: str) -> Iterator[str]:
+    return map(re.Match.group, _LINE.finditer(text))
+
+
+def _rows(source: str, lines: Iterable[str], separator: str) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    last = 0
+    try:
+        for cells in reader:
+            if reader.line_num > last + 1 and _swallowed_rows(cells, separator):
+                raise csv.Error("a quotation mark opens here and takes in the rows below")
+            yield last + 1, cells
+            last = reader.line_num
+    except csv.Error as error:
+        raise InputError(f"{source}, row {last + 1}: {error}.", fix="Close or remove the quotation mark.") from None
+
+
+def _swallowed_rows(cells: list[str], separator: str) -> bool:
+    """Tells a quote that was never closed from a note of several lines: what it holds looks like whole rows."""
+    further = [line for cell in cells for line in cell.splitlines()[1:] if line.strip()]
+    return bool(further) and all(
+        line.count(separator) >= len(cells) - 1 and any(map(_is_value, line.split(separator))) for line in further
+    )
+
+
+def _split(lines: list[str], separator: str) -> list[list[str]]:
+    return [next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True)) for line in lines]
+
+
+def _is_value(cell: str) -> bool:
+    return is_number(split_unfinished(cell)[0])
+
+
+def _separator(lines: list[str]) -> str:
+    # The later lines are the ones that titles cannot reach.
+    later = len(lines) // 2
+    widths = {separator: [len(cells) for cells in _split(lines, separator)] for separator in _SEPARATORS}
+    shares = {
+        mark: sum(width > 1 for width in found[later:]) / max(1, len(lines) - later) for mark, found in widths.items()
+    }
+    best = max(_SEPARATORS, key=lambda mark: round(shares[mark] + 0.25 * (mark != ","), 6) * (shares[mark] > 0))
+    if best == "," and _one_column_of_numbers(lines):
+        return _NONE
+    if shares[best] >= 0.5 or (shares[best] and all(map(_is_value, filter(None, _split(lines[:1], best)[0])))):
+        return best
+    headed = (mark for mark in _SEPARATORS if lines and widths[mark][0] > 1 and shares[mark])
+    return next(headed, " " if _lined_up(lines) else _NONE)
+
+
+def _one_column_of_numbers(lines: list[str]) -> bool:
+    """Is there a heading without a comma above numbers such as `4,0` or `1,234`?"""
+    start = next((place for place, line in enumerate(lines) if _is_value(line)), 0)
+    below = [line for line in lines[start:] if line != lines[start - 1] and not SUMMARY_LABEL.fullmatch(line)]
+    return start > 0 and "," not in lines[start - 1] and all(_is_value(line) or "," not in line for line in below)
+
+
+def _lined_up(lines: list[str]) -> bool:
+    """Are spaces separators here, and not part of outcomes such as `heart piece` and `tier 2`?"""
+    rows = [line.split() for line in lines[len(lines) // 2 :]]
+    if any(len(cells) > 1 and all(map(_is_value, cells)) for cells in [*rows, *map(str.split, lines[:1])]):
+        return not _one_column_of_numbers(lines)
+    widths = Counter(map(len, rows))
+    tabular = len(widths) == 1 and 1 not in widths and all(any(map(_is_value, cells)) for cells in rows)
+    return tabular and len({line.split()[0] for line in lines}) > 1
+
+
+def _refuse_split_number(source: str, sample: list[tuple[int, str]], separator: str) -> None:
+    """With no heading to go by, a list in which each line could be one number may not be split at all."""
+    if separator in ", " and all(_is_value(line) for _, line in sample):
+        for row, line in sample:
+            if separator in line:
+                raise InputError(
+                    f"{source}, row {row}: is {line!r} one number, or several?",
+                    fix=f"For one, add --separator none. For several, add --separator {separator.strip() or 'space'}",
+                )
+
+
+def _is_bare_list(rows: list[list[str]]) -> bool:
+    """One line of values, or lines of numbers too uneven or too wide to be columns."""
+    widths = set(map(len, rows))
+    if len(rows) == 1:
+        return len(rows[0]) > 1 and len(set(map(_is_value, rows[0][:2]))) == 1 and not _all_different_words(rows[0])
+    return (len(widths) > 1 or max(widths, default=0) > 6) and all(_is_value(cell) for row in rows for cell in row)
+
+
+def _all_different_words(cells: list[str]) -> bool:
+    """Such a line is more likely the headings of a log that is still empty."""
+    return len(set(cells)) == len(cells) and not any(map(_is_value, cells))
+
+
+def _items(cells: Sequence[str]) -> Sequence[str]:
+    if cells and COMMENT.match(cells[0]):
+        return []
+    return cells[:-1] if cells and not cells[-1].strip() else cells

@@ -1,0 +1,90 @@
+"""Numbers as people and spreadsheets write them. A column has one convention, so its cells explain each other."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable
+from fractions import Fraction
+from numbers import Real
+
+from trueodds.logs.reading.words import plain
+
+Number = int | float
+
+_GROUPED = r"(?:[1-9]\d{{0,2}}(?:[{mark} '’]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}|\d{{1,300}})"
+_SPELLINGS = {
+    decimal: re.compile(rf"[-+]?(?:{_GROUPED.format(mark=mark)}(?:[{decimal}]\d+)?|[{decimal}]\d+)(?:e[-+]?\d{{1,2}})?")
+    for decimal, mark in (".,", ",.")
+}
+_RATIO = re.compile(r"(.+?) ?(?:/| in | of | out of ) ?(.+)")
+_UNFINISHED = re.compile(r"(?P<sign>>=|≥|>) ?(?P<after>.+)|(?P<before>.+?) ?\+")
+
+
+def number(cell: object, decimal: str) -> Number | None:
+    """The cell's value where `decimal` is the decimal mark, or None if it is no number that way.
+
+    >>> number("1.234,5", ","), number("1,234", "."), number("4,0", "."), number("2.5%", ".")
+    (1234.5, 1234, None, 0.025)
+    """
+    if isinstance(cell, int):
+        return cell
+    if isinstance(cell, Real):
+        return _simplest(float(cell)) if math.isfinite(cell) else None
+    if not isinstance(cell, str):
+        return None
+    text = plain(cell).replace("−", "-")
+    digits = text.removesuffix("%").strip()
+    if not _SPELLINGS[decimal].fullmatch(digits):
+        return None
+    value = Fraction(re.sub(rf"[^-+\de{decimal}]", "", digits).replace(",", "."))
+    return _simplest(value / 100 if text.endswith("%") else value)
+
+
+def _simplest(value: float | Fraction) -> Number:
+    return int(value) if value == int(value) else float(value)
+
+
+def is_number(cell: object) -> bool:
+    return number(cell, ".") is not None or number(cell, ",") is not None
+
+
+def ratio(text: str) -> tuple[str, str] | None:
+    """The two numbers of `211/305` or `3 in 1,000`."""
+    parts = _RATIO.fullmatch(plain(text))
+    return (parts[1], parts[2]) if parts and is_number(parts[1]) and is_number(parts[2]) else None
+
+
+def split_unfinished(cell: object) -> tuple[object, str]:
+    """A cell's number, and the sign that marks it as unfinished: "+", ">", ">=" or none."""
+    if isinstance(cell, str) and (parts := _UNFINISHED.fullmatch(plain(cell))):
+        digits = parts["after"] or parts["before"]
+        if is_number(digits):
+            return digits, (parts["sign"] or "+").replace("≥", ">=")
+    return cell, ""
+
+
+def decimal_mark(cells: Iterable[object], *, whole: bool) -> tuple[str | None, object]:
+    """The column's decimal mark, or None and the cell that leaves it open.
+
+    `whole` says that the values must be whole numbers, which settles `1,234` but not a column of `4,000` and `17,000`.
+    """
+    proven, doubtful, unmarked = set(), [], False
+    for cell in cells:
+        with_point, with_comma = number(cell, "."), number(cell, ",")
+        if with_point == with_comma:
+            unmarked = unmarked or with_point is not None
+        elif with_point is None or with_comma is None:
+            proven.add("," if with_point is None else ".")
+        else:
+            doubtful.append(cell)
+    if not doubtful or len(proven) == 1:
+        return min(proven, default="."), None
+    if whole and not proven:
+        marks = [mark for mark in ".," if all(isinstance(number(cell, mark), int) for cell in doubtful)]
+        if len(marks) == 1:
+            return marks[0], None
+        # Nobody writes three decimals for one whole number and none for the next.
+        if unmarked and len(marks) == 2:
+            return ("." if "," in str(doubtful[0]) else ","), None
+    return None, doubtful[0]

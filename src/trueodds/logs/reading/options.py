@@ -1,0 +1,78 @@
+"""What the reader is told: by the user, and about the model."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol, get_args
+
+from trueodds.errors import InputError, nearest_names
+from trueodds.logs.log import Layout, Setting
+
+_CHOICES = {"layout": get_args(Layout), "decimal": (".", ","), "totals": ("skip", "keep"), "plus": ("more", "at-least")}
+
+
+@dataclass(frozen=True)
+class LogFormat:
+    """Answers to what a log leaves open. Each is the command-line option of the same name."""
+
+    #: Columns go by their heading, or by their number from 1.
+    column: str | None = None
+    count: str | None = None
+    tries: str | None = None
+    ignore: tuple[str, ...] = ()
+    layout: Layout | None = None
+    #: The value that marks a success; any other is then a miss.
+    hit: str | None = None
+    #: "skip", "miss", or the value that a blank stands for.
+    blank: str | None = None
+    #: Whether `15+` is more than 15, or 15 at least.
+    plus: Literal["more", "at-least"] | None = None
+    #: What to do with a first or last row that has no label and equals the sum of the others.
+    totals: Literal["skip", "keep"] | None = None
+    decimal: Literal[".", ","] | None = None
+    #: One character, "tab", "space" or "none".
+    separator: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+
+    def __post_init__(self) -> None:
+        for name, choices in _CHOICES.items():
+            if (value := getattr(self, name)) not in (None, *choices):
+                raise InputError(f"--{name} cannot be {value!r}.", fix=nearest_names(str(value), choices))
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """The kind of outcome that a model has."""
+
+    #: The outcomes in their `plain` spelling, unless all are numbers.
+    labels: frozenset[str] = frozenset()
+    yes_or_no: bool = False
+    whole: bool = False
+    #: Whole numbers from 1 up, as the tries to a first hit are.
+    counts_tries: bool = False
+    #: It counts tries, and each has the same chance.
+    memoryless: bool = False
+    can_be_zero: bool = False
+
+
+class Subject(Protocol):
+    """The model, as far as reading its log depends on it."""
+
+    @property
+    def field(self) -> str | None: ...
+
+    @property
+    def parameters(self) -> Mapping[str, Any]: ...
+
+    @property
+    def decisions(self) -> Collection[str]: ...
+
+    @property
+    def outcomes(self) -> Outcomes: ...
+
+    def under(self, setting: Setting) -> Subject: ...
+
+    def can_be_false(self, field: str) -> bool:
+        """Is this a field of the outcome that the model itself sometimes leaves false?"""

@@ -1,0 +1,122 @@
+"""The one pass over all rows. It keeps each different row once, so that the rest of the work is on few."""
+
+from __future__ import annotations
+
+from array import array
+from collections import Counter, deque
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, islice
+from operator import itemgetter
+from typing import Any
+
+from trueodds.errors import InputError
+from trueodds.logs.log import ROWS_NAMED, Rows
+from trueodds.logs.reading.grid import MOST_ROWS, Row, too_large
+from trueodds.logs.reading.header import Table, is_comment
+from trueodds.logs.reading.numerals import is_number
+from trueodds.logs.reading.words import FURTHER_SUMMARY_LABEL, SUMMARY_LABEL, plain
+
+EMPTY = "empty"
+_SUMMARY = "a total or other summary"
+_COMMENT = "a comment or ruled line"
+MOST_DIFFERENT_ROWS = 200_000
+_NEAR_END = 8
+
+
+@dataclass
+class Scan:
+    """Row i of the table is `kinds[order[i]]`: the cells of the wanted columns, or the reason to skip it."""
+
+    kinds: list[tuple[Any, ...] | str]
+    order: array[int]
+    rows: array[int]
+    #: Rows near either end that have a word such as "total" in any cell.
+    labelled: set[int]
+
+    def first_row(self, kind: int) -> int:
+        return self.rows[self.order.index(kind)]
+
+    def live(self) -> dict[int, tuple[Any, ...]]:
+        used = set(self.order)
+        return {kind: cells for kind, cells in enumerate(self.kinds) if isinstance(cells, tuple) and kind in used}
+
+    def skip_row(self, place: int, reason: str) -> None:
+        self.order[place] = len(self.kinds)
+        self.kinds.append(reason)
+
+    def skipped(self) -> list[Rows]:
+        reasons = {kind: reason for kind, reason in enumerate(self.kinds) if isinstance(reason, str)}
+        counts: Counter[str] = Counter()
+        first: dict[str, list[int]] = {}
+        for kind, row in zip(self.order, self.rows, strict=True) if reasons else ():
+            if kind in reasons:
+                counts[reasons[kind]] += 1
+                if counts[reasons[kind]] <= ROWS_NAMED:
+                    first.setdefault(reasons[kind], []).append(row)
+        return [Rows(reason, count, tuple(first[reason])) for reason, count in counts.items()]
+
+
+def scan(table: Table, columns: Sequence[int], labels: Collection[str]) -> Scan:
+    width, pick = len(table.headings), itemgetter(*columns, columns[0])
+    ids: dict[tuple[Any, ...] | str, int] = {}
+    order, rows = array("I"), array("I")
+    reason = None
+    first, last = list(islice(table.rows, _NEAR_END)), deque[Row](maxlen=_NEAR_END)
+
+    @lru_cache(maxsize=4096)
+    def label_reason(label: str, after_summary: bool) -> str | None:
+        summary = SUMMARY_LABEL.fullmatch(label) or (after_summary and FURTHER_SUMMARY_LABEL.fullmatch(label))
+        return _SUMMARY if summary and plain(label) not in labels else None
+
+    for row, cells in chain(first, table.rows):
+        if len(cells) != width:
+            cells = _fitted(table, row, cells)
+        label = cells[0]
+        if type(label) is str and not label[:1].isdigit():
+            label = label.strip() or next((cell for cell in cells if type(cell) is not str or cell.strip()), "")
+            if label == "":
+                reason = EMPTY
+            elif type(label) is not str:
+                reason = None
+            elif label[0] in "#/`-=:" and is_comment(cells) and plain(label) not in labels:
+                reason = _COMMENT
+            else:
+                reason = label_reason(label, reason is _SUMMARY)
+        else:
+            reason = None
+        order.append(ids.setdefault(reason or pick(cells), len(ids)))
+        rows.append(row)
+        last.append((row, cells))
+        if not len(rows) % 4096:
+            _refuse_too_many(table.source, len(rows), len(ids))
+    labelled = {row for row, cells in (*first, *last) if any(SUMMARY_LABEL.fullmatch(str(cell)) for cell in cells)}
+    return Scan([_kind(table, columns, key) for key in ids], order, rows, labelled)
+
+
+def _refuse_too_many(source: str, rows: int, different: int) -> None:
+    if rows > MOST_ROWS:
+        raise too_large(source, f"{MOST_ROWS:,} rows")
+    if different > MOST_DIFFERENT_ROWS:
+        raise too_large(source, f"{MOST_DIFFERENT_ROWS:,} different observations")
+
+
+def _fitted(table: Table, row: int, cells: Sequence[Any]) -> Sequence[Any]:
+    width = len(table.headings)
+    if len(cells) > width and any(map(is_number, cells[width:])) and not is_comment(cells):
+        raise InputError(
+            f"{table.source}, row {row}: {len(cells)} cells stand in {width} columns: {', '.join(map(str, cells))}.",
+            fix='If a number holds the separator, quote it ("1,234"); otherwise give the extra column a heading.',
+        )
+    return [*cells[:width], *[""] * (width - len(cells))]
+
+
+def _kind(table: Table, columns: Sequence[int], key: tuple[Any, ...] | str) -> tuple[Any, ...] | str:
+    if isinstance(key, str):
+        return key
+    cells = key[:-1]
+    spelled = [*map(plain, cells)]
+    if any(spelled) and spelled == [plain(table.headings[column]) for column in columns]:
+        return "the headings again"
+    return cells

@@ -1,0 +1,61 @@
+"""The words that people use in logs."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from enum import Enum
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(word.strip() for word in text.split(","))
+
+
+YES = _words("1,yes,y,true,t,hit,drop,dropped,win,won,w,success,got,found,✓,✔,✅,ja,wahr,oui,vrai,si,sí,verdadero")
+NO = _words("0,no,n,false,f,miss,no drop,nothing,none,loss,lose,lost,l,fail,failure,✗,✘,❌,nein,falsch,non,faux,falso")
+PLAIN_ANSWERS = _words("yes,no,y,n,true,false,t,f,ja,nein,wahr,falsch,oui,non")
+UNKNOWN = _words("?,??,???,n/a,na,#n/a,nan,null,unknown")
+#: Like an empty cell, a dash may mean "nothing dropped" or "not recorded".
+BLANK = frozenset({"", "-", "--", "–", "—"})
+
+OUTCOME_HEADINGS = _words("result,results,outcome,outcomes,value")
+COUNT_HEADINGS = _words("count,counts,games,runs,plays,times,n,frequency,freq,occurrences,observed,tally,anzahl")
+TRIES_HEADINGS = _words("tries,attempts,trials,kills,kc,pulls,rolls,spins,opened,encounters,versuche")
+HITS_HEADINGS = _words("drops,drop,hits,hit,successes,wins,procs,treffer")
+INDEX_HEADINGS = _words("run,game,id,no.,nr,row,day,session,player,")
+FINISHED_HEADINGS = _words("found,finished,done,complete,completed,got,got it,dropped,success,obtained")
+
+COMMENT = re.compile(r"\s*(?:#[ #]|#[A-Za-z][a-z]|//|```)")
+SUMMARY_LABEL = re.compile(
+    r"\W*(?:(?:grand |sub-?)?totals?\b.*|sum(?: of .*)?|summe|gesamt\w*|insgesamt|totaal|totale|somme|suma"
+    r"|итого|合計|合计|overall|average|avg|mean|median|mittelwert|durchschnitt|moyenne)\W*",
+    re.IGNORECASE,
+)
+#: These are also people's names, so they mark a summary only straight after another one.
+FURTHER_SUMMARY_LABEL = re.compile(
+    r"\W*(?:(?:min|max)(?:imum)?|count|best|worst|rate|st\w*\W*dev\w*)\W*", re.IGNORECASE
+)
+
+
+def plain(cell: object) -> str:
+    """A spelling in which case, spacing, underscores and stray quotes make no difference."""
+    if isinstance(cell, Enum):
+        cell = cell.name
+    if isinstance(cell, float) and cell.is_integer():
+        cell = int(cell)
+    text = unicodedata.normalize("NFKC", str(cell)).casefold().replace("_", " ")
+    return " ".join(re.sub("[\u200b-\u200f\u2060\ufeff\ufe0f\x1a]", "", text).split()).strip("'\" ")
+
+
+def heading(cell: object) -> str:
+    """A column's name without its decoration.
+
+    >>> heading(" Digs (count):"), heading("Max-Wins")
+    ('digs', 'max wins')
+    """
+    return re.sub(r"[(\[].*[)\]]", "", plain(cell)).replace("-", " ").strip(" :?*#")
+
+
+def yes_or_no(cell: object) -> bool | None:
+    word = plain(cell)
+    return True if word in YES else False if word in NO else None

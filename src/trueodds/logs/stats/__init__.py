@@ -1,0 +1,1 @@
+"""The statistics. They see chances and counts, and neither files nor models."""

@@ -1,0 +1,62 @@
+"""A p-value that holds whenever the logging was stopped.
+
+A bettor who stakes on the log departing from the model, at the model's own odds, multiplies their money by k with a
+chance of at most 1/k, however they pick the moment to stop (Ville's inequality). The money is spread over a fixed
+set of bets, and the p-value is 1 over what it grows to.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import gammaln, logsumexp
+
+from trueodds.logs.stats.groups import Group
+from trueodds.logs.stats.trials import Trials
+
+#: Shifts of the log odds of a hit, or of the mean in standard deviations.
+_SHIFTS = np.array([sign * 2.0**power for sign in (-1, 1) for power in range(-7, 3)])
+#: How many plays' worth of trust a bettor who learns the proportions starts out with.
+_TRUST = 10.0 ** np.arange(1, 5)
+#: Outcomes count as no further than this many standard deviations out, which keeps each bet's price finite.
+_FURTHEST = 6
+
+
+def anytime_for_trials(trials: Trials) -> float:
+    chances, places = np.unique(trials.chances, return_inverse=True)
+    tries = np.bincount(places, trials.tries)
+    growth = [shift * trials.hits.sum() - tries @ np.log1p(chances * math.expm1(shift)) for shift in _SHIFTS]
+    return _p_value(_average(growth))
+
+
+def anytime_for_outcomes(groups: Sequence[Group]) -> float:
+    bets = [_average(sum(_learning_growth(group) for group in groups))]
+    if all(group.law.numeric for group in groups):
+        bets.append(_average(sum(_shift_growth(group) for group in groups)))
+    return _p_value(_average(bets))
+
+
+def _learning_growth(group: Group) -> np.ndarray:
+    """Pólya's urn against the model: each outcome is backed more, the more it has come up."""
+    logs, counts = group.law.logs[list(group.counts)], np.array(list(group.counts.values()))
+    prior = _TRUST[:, None] * np.exp(logs.clip(min=-600))
+    urn = (gammaln(prior + counts) - gammaln(prior)).sum(axis=1) - gammaln(_TRUST + group.n) + gammaln(_TRUST)
+    return np.asarray(urn - counts @ logs.clip(min=-600))
+
+
+def _shift_growth(group: Group) -> np.ndarray:
+    law = group.law
+    scores = ((law.numbers - law.mean) / (math.sqrt(law.variance) or 1)).clip(-_FURTHEST, _FURTHEST)
+    total = sum(scores[place] * count for place, count in group.counts.items())
+    return np.array([shift * total - group.n * math.log(law.chances @ np.exp(shift * scores)) for shift in _SHIFTS])
+
+
+def _average(log_growths: object) -> float:
+    growths = np.asarray(log_growths)
+    return float(logsumexp(growths)) - math.log(len(growths))
+
+
+def _p_value(log_growth: float) -> float:
+    return math.exp(-max(log_growth, 0))

@@ -1,0 +1,107 @@
+"""The chances of one play's outcomes, as arrays."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trueodds.errors import TooLargeError
+from trueodds.logs.reading.words import plain, yes_or_no
+
+Floats = NDArray[np.float64]
+Counts = NDArray[np.int64]
+
+#: Outcomes closer than this, relatively, are one: 0.1 + 0.2 in a model is 0.3 in a log.
+_SAME = 1e-12
+
+
+def is_numeric(value: object) -> bool:
+    return isinstance(value, int | float | Fraction)
+
+
+@dataclass(frozen=True, eq=False)
+class Law:
+    #: Ascending, if they are numbers. Each has a chance above 0.
+    values: Sequence[Any]
+    #: Natural logarithms, since a log may hold an outcome whose chance is below the range of doubles.
+    logs: Floats
+    numeric: bool
+    #: The last value stands for itself and all above it.
+    open_ended: bool = False
+    #: The chance of each try, where the outcome is the number of equal tries to a hit.
+    rate: float | None = None
+
+    @classmethod
+    def of(cls, chances: Iterable[tuple[Any, float]]) -> Law:
+        pairs = [(value, chance) for value, chance in chances if chance > 0]
+        numeric = all(is_numeric(value) for value, _ in pairs)
+        if numeric:
+            pairs.sort()
+        return cls([value for value, _ in pairs], np.log([chance for _, chance in pairs]), numeric)
+
+    @classmethod
+    def geometric(cls, rate: float, length: int) -> Law:
+        logs = np.arange(length + 1, dtype=np.float64) * math.log1p(-rate)
+        logs[:-1] += math.log(rate)
+        return cls(range(1, length + 2), logs, numeric=True, open_ended=True, rate=rate)
+
+    @cached_property
+    def chances(self) -> Floats:
+        return np.exp(self.logs)
+
+    @cached_property
+    def numbers(self) -> Floats:
+        if isinstance(self.values, range):
+            return np.arange(self.values.start, self.values.stop, dtype=float)
+        return np.array(self.values, dtype=float)
+
+    @cached_property
+    def logs_from(self) -> Floats:
+        """The logarithm of the chance of each value or a higher one."""
+        return np.logaddexp.accumulate(self.logs[::-1])[::-1]
+
+    @cached_property
+    def mean(self) -> float:
+        return float(self.chances @ self.numbers)
+
+    @cached_property
+    def variance(self) -> float:
+        return float(self.chances @ (self.numbers - self.mean) ** 2)
+
+    def place(self, value: Any) -> int | None:
+        """Where an observed value is among the outcomes; None if it is impossible."""
+        if not self.numeric:
+            return self._places.get(value, self._places.get(plain(value)))
+        if not is_numeric(value):
+            return None
+        place = int(np.searchsorted(self.numbers, value - abs(value) * _SAME))
+        self._require_listed(place, value)
+        return place if place < len(self.values) and self.numbers[place] <= value + abs(value) * _SAME else None
+
+    def place_above(self, value: float) -> int | None:
+        """The place of the first outcome above the value; None if there is none."""
+        place = int(np.searchsorted(self.numbers, value, side="right"))
+        self._require_listed(place - 1, value)
+        return place if place < len(self.values) else None
+
+    def place_of_hit(self, hit: str | None) -> int | None:
+        return self.place(True if hit is None or (self.numeric and yes_or_no(hit)) else hit)
+
+    def _require_listed(self, place: int, value: float) -> None:
+        if self.open_ended and place >= len(self.values) - 1:
+            raise TooLargeError(
+                f"The log holds {value}, which is beyond the {len(self.values) - 1:,} outcomes that can be listed.",
+                fix="If it is no slip, give hits and tries instead, such as 3/20000000.",
+            )
+
+    @cached_property
+    def _places(self) -> dict[Any, int]:
+        spelled = {plain(value): place for place, value in enumerate(self.values)}
+        return spelled | {value: place for place, value in enumerate(self.values)}

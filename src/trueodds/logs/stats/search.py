@@ -1,0 +1,124 @@
+"""Searches along one parameter, outwards from where it stands: far values can make a model huge."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise, zip_longest
+
+Curve = Callable[[float], float]
+
+#: A range of whole numbers up to this long is tried in full.
+_FEW_VALUES = 130
+_MOST_STEPS = 24
+_GOLDEN = (3 - math.sqrt(5)) / 2
+
+
+@dataclass(frozen=True)
+class Axis:
+    start: float
+    low: float
+    high: float
+    whole: bool
+
+    def away_from(self, origin: float, direction: int) -> Iterator[float]:
+        """Ever larger steps, which close in on an end by ratios and reach it last."""
+        end = self.high if direction > 0 else self.low
+        step, last = 1.0 if self.whole else (abs(origin) or min(1.0, self.high - self.low)) / 4, origin
+        for _ in range(_MOST_STEPS):
+            value = last + direction * step
+            if (end - value) * direction < abs(end - last) / 2 < math.inf:
+                value = (last + 3 * end) / 4 if abs(end - last) < abs(end - origin) / 3 else (last + end) / 2
+            value = round(value) if self.whole else value
+            if value in (last, end):
+                break
+            yield value
+            step, last = 2 * step, value
+        if math.isfinite(end) and end != origin:
+            yield end
+
+    def every_value(self) -> list[float]:
+        few = self.whole and self.high - self.low < _FEW_VALUES
+        return list(range(int(self.low), int(self.high) + 1)) if few else []
+
+
+def highest(curve: Curve, axis: Axis) -> float:
+    """The top of the hill nearest the start. The curve is -inf where it has no value."""
+    if every := axis.every_value():
+        return max(every, key=curve)
+    tried = [axis.start]
+    ways = {direction: axis.away_from(axis.start, direction) for direction in (1, -1)}
+    while ways:
+        for direction, way in list(ways.items()):
+            value = next(way, None)
+            if value is None or curve(value) < max(map(curve, tried)):
+                del ways[direction]
+            tried += [] if value is None else [value]
+    tried.sort()
+    place = tried.index(max(tried, key=lambda value: (curve(value), value in (axis.low, axis.high))))
+    return _narrow(curve, tried[max(place - 1, 0)], tried[place], tried[min(place + 1, len(tried) - 1)], axis.whole)
+
+
+def _narrow(curve: Curve, low: float, best: float, high: float, whole: bool) -> float:
+    """Golden-section search, which unlike SciPy's takes whole numbers and values of -inf."""
+    for _ in range(60):
+        far = low if best - low > high - best else high
+        value = best + (far - best) * _GOLDEN
+        value = round(value) if whole else value
+        if value in (best, far) or high - low <= 1e-7 * abs(best):
+            break
+        if curve(value) > curve(best):
+            low, best, high = (best, value, high) if value > best else (low, value, best)
+        else:
+            low, high = (low, value) if value > best else (value, high)
+    return best
+
+
+def reach(curve: Curve, axis: Axis, best: float, direction: int, floor: float) -> float:
+    """The furthest value in one direction before the curve drops below `floor`."""
+    if every := axis.every_value():
+        return direction * max(direction * value for value in every if curve(value) >= floor)
+    inside = best
+    for value in axis.away_from(best, direction):
+        if curve(value) < floor:
+            return crossing(lambda at: max(curve(at) - floor, -1e3), inside, value, axis.whole, 1e-7)[0]
+        inside = value
+    return axis.high if direction > 0 else axis.low
+
+
+def bracket(curve: Curve, axis: Axis) -> tuple[float, float] | None:
+    """Two values between which the curve passes 0. It is NaN where it has no value."""
+    if every := axis.every_value():
+        pairs = pairwise(value for value in every if not math.isnan(curve(value)))
+        return next(((low, high) for low, high in pairs if curve(low) * curve(high) <= 0), None)
+    ways = [axis.away_from(axis.start, direction) for direction in (1, -1)]
+    firsts = [next(way, axis.start) for way in ways]
+    gaps = [abs(curve(first)) for first in firsts]
+    if gaps[0] == gaps[1] or math.isnan(curve(axis.start)):
+        steps = [step for pair in zip_longest(*ways) for step in pair if step is not None]
+    else:
+        nearer, further = ways if gaps[0] < gaps[1] or math.isnan(gaps[1]) else ways[::-1]
+        steps = [*nearer, *further]
+    last = dict.fromkeys((True, False), axis.start)
+    for value in (*firsts, *steps):
+        side = value > axis.start
+        if curve(last[side]) * curve(value) <= 0:
+            return last[side], value
+        if not math.isnan(curve(value)):
+            last[side] = value
+    return None
+
+
+def crossing(curve: Curve, first: float, second: float, whole: bool, tolerance: float) -> tuple[float, float]:
+    """The values on either side of where the curve passes 0, the one on the side of `first` first."""
+    if not whole:
+        from scipy.optimize import brentq
+
+        root = float(brentq(curve, first, second, xtol=1e-300, rtol=tolerance, maxiter=200, disp=False))
+        return root, root
+    above = curve(first) >= 0
+    while abs(second - first) > 1:
+        middle = (first + second) // 2
+        first, second = (middle, second) if (curve(middle) >= 0) == above else (first, middle)
+    return first, second

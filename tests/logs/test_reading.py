@@ -1,0 +1,279 @@
+"""Logs as people keep them give the clean file's observations, or a question that names the cell."""
+
+import io
+import json
+import zipfile
+from collections import Counter
+from dataclasses import dataclass, field
+
+import pytest
+
+from trueodds import InputError, TooLargeError
+from trueodds.logs.log import Observation
+from trueodds.logs.reading import sources
+from trueodds.logs.reading.options import LogFormat, Outcomes
+from trueodds.logs.reading.reader import read_log
+
+
+@dataclass
+class Described:
+    """A model as the reader sees it."""
+
+    outcomes: Outcomes
+    parameters: dict = field(default_factory=dict)
+    decisions: tuple = ()
+    field: str | None = None
+
+    def under(self, setting):
+        return self
+
+    def can_be_false(self, field):
+        return False
+
+
+STEADY = Outcomes(whole=True, counts_tries=True, memoryless=True)
+DIGS, DROP = Described(STEADY, field="digs"), Described(STEADY, {"rate": 0.1})
+PITY = Described(Outcomes(whole=True, counts_tries=True))
+RACE = Described(Outcomes(labels=frozenset({"big", "little", "señor grande"})))
+COIN = Described(Outcomes(yes_or_no=True, whole=True, can_be_zero=True))
+SECONDS = Described(Outcomes(), field="seconds")
+RUNS = [4, 17, 1, 9, 1234, 2]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, model=DIGS, name="log.csv", **options):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_log(path, model, LogFormat(**options))
+
+    return read
+
+
+def seen(log):
+    return Counter({str(observation).lower(): count for observation, count in log.counts.items()})
+
+
+def rows(template, values=RUNS):
+    return "".join(template.format(value, day=day) + "\n" for day, value in enumerate(values, start=1))
+
+
+CLEAN = "date,digs\n" + rows("2026-03-0{day},{}")
+SAME_RUNS = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", " | "),
+    "lined up": CLEAN.replace(",", "    "),
+    "markdown": "```\n| date | digs |\n| --- | ---: |\n" + rows("| 2026-03-0{day} | {} |") + "```\n",
+    "declared separator": "sep=:\n" + CLEAN.replace(",", ":"),
+    "decimal commas": "Datum;Digs \n" + rows("0{day}.03.2026;{},0"),
+    "thousands comma": "date,digs\n" + rows('2026-03-0{day},"{:,}"'),
+    "thousands point": "Datum;Digs\n" + rows("0{day}.03.2026;{:,}").replace(",", "."),
+    "thousands space": "date;digs\n" + rows("x;{:,}").replace(",", "\u202f"),
+    "one column of decimal commas": "digs\n" + rows("{},0"),
+    "one column with thousands": "digs\n" + rows("{:,}"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "windows": ("Dampé – März\r\n\r\n" + CLEAN.replace("\n", "\r\n")).encode("cp1252"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "titles with numbers": "My digs\nPlayer,Sam\nYear,2026\n\n" + CLEAN,
+    "heading repeated": CLEAN.replace("2026-03-04", "Date,DIGS\n2026-03-04"),
+    "empty rows": CLEAN.replace("\n", "\n,\n\n"),
+    "totals last": CLEAN + "Total,1267\nAverage,211.2\nMax,1234\n",
+    "totals first": CLEAN.replace("\n", "\nSum:,1267\n", 1),
+    "totals labelled on the right": "digs,note\n" + rows("{},") + "1267,total\n",
+    "numbered": "run,digs\n" + rows("{day},{}"),
+    "no headings": rows("{day};{}"),
+    "a note of two lines": 'digs,note\n4,"slow,\nthen quick"\n' + rows("{},", RUNS[1:]),
+    "bare": "# my runs\n" + rows("{}"),
+    "one line": "4, 17, 1, 9, 1234, 2",
+    "spaces": "4 17 1 9\n1234 2\n",
+    "json list": json.dumps(RUNS),
+    "json records": json.dumps([{"day": "x", "digs": digs} for digs in RUNS], indent=1),
+    "json export": json.dumps({"player": "Sam", "runs": [{"digs": digs} for digs in RUNS]}),
+    "json columns": json.dumps({"day": ["x"] * 6, "digs": RUNS}),
+    "json rows": json.dumps([["day", "digs"], *[["x", digs] for digs in RUNS]]),
+    "json lines": rows('{{"digs": {}}}'),
+    "tally": "digs,count\n" + rows("{},1") + "30,0\n",
+}
+
+
+@pytest.mark.parametrize("model", [DIGS, DROP], ids=["named", "unnamed"])
+@pytest.mark.parametrize("form", SAME_RUNS)
+def test_every_form_gives_the_same_runs(read, form, model):
+    assert read(SAME_RUNS[form], model).counts == Counter(map(Observation, RUNS))
+
+
+def workbook(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return data.getvalue()
+
+
+def ods(*names):
+    cell = '<table:table-row><table:table-cell office:value-type="float" office:value="{}"/></table:table-row>'
+    top = '<table:table-row><table:table-cell office:value-type="string"><text:p>digs</text:p></table:table-cell>'
+    sheets = "".join(
+        f'<table:table table:name="{name}">{top}</table:table-row>{"".join(map(cell.format, RUNS))}</table:table>'
+        for name in names
+    )
+    content = f"<office:document-content><office:spreadsheet>{sheets}</office:spreadsheet></office:document-content>"
+    kind = "application/vnd.oasis.opendocument.spreadsheet"
+    return workbook({"mimetype": kind, "META-INF/manifest.xml": "<manifest:manifest/>", "content.xml": content})
+
+
+def xlsx():
+    cells = "".join(f'<row r="{row}"><c r="B{row}"><v>{digs}</v></c></row>' for row, digs in enumerate(RUNS, start=4))
+    top = '<row r="3"><c r="B3" t="inlineStr"><is><t>digs</t></is></c></row>'
+    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    link = f'<Relationships><Relationship Id="r1" Type="{kind}/{{}}" Target="{{}}"/></Relationships>'
+    return workbook(
+        {
+            "_rels/.rels": link.format("officeDocument", "xl/workbook.xml"),
+            "xl/_rels/workbook.xml.rels": link.format("worksheet", "worksheets/sheet1.xml"),
+            "xl/workbook.xml": f'<workbook xmlns:r="{kind}"><sheets><sheet name="Runs" r:id="r1"/></sheets></workbook>',
+            "xl/worksheets/sheet1.xml": f"<worksheet><sheetData>{top}{cells}</sheetData></worksheet>",
+        }
+    )
+
+
+def test_spreadsheets(read):
+    assert read(ods("Runs")).counts == read(xlsx()).counts == Counter(map(Observation, RUNS))
+    assert list(read(xlsx()).rows) == [4, 5, 6, 7, 8, 9]
+    with pytest.raises(InputError, match="--sheet"):
+        read(ods("March", "April"))
+    assert read(ods("March", "April"), sheet="april").reading.rows_used == 6
+
+
+def test_standard_input(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(CLEAN.encode("utf-16"))))
+    assert read_log("-", DIGS, LogFormat()).counts == Counter(map(Observation, RUNS))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Winner\tGames\nLittle\t1,715\nBig \t48,285\nTotal\t50,000\n",
+        "little;1.715\nBIG;48.285\n",
+        "little 1715\nbig 48285\n",
+        "Little,Big\n1715,48285\n",
+        '{"little": 1715, "big": 48285}',
+    ],
+)
+def test_tallies(read, text):
+    assert seen(read(text, RACE)) == {"little": 1715, "big": 48285}
+
+
+def test_outcomes_in_a_windows_code_page(read):
+    assert seen(read("winner\nSeñor Grande\nbig\nbig\n".encode("cp1252"), RACE)) == {"señor grande": 1, "big": 2}
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("no\nno\nyes\nyes\nno\nno\nno\n", {}),
+        ("drop\nno\nno\nyes\nyes\nno\nno\nno\n", {}),
+        ("miss\nmiss\nhit\nhit\nmiss\nmiss\nmiss\n", {}),
+        ("try,drop\n" + rows("{day},{}", [0, 0, 1, 1, 0, 0, 0]), {}),
+        ("try,drop\n" + rows("{day},{}", ["", "", "x", "x", "", "-", ""]), {"hit": "x", "blank": "miss"}),
+        ("drop\n\n\n1\n1\n\n\n\n", {"blank": "miss"}),
+        ("item,stars\n" + rows("sword,{}", [3, 4, 5, 5, 3, 3, 4]), {"hit": "5"}),
+        ("prize\n" + rows("{}", ["junk", "junk", "Heart piece", "heart piece", *["junk"] * 3]), {"hit": "heart piece"}),
+        ("3\n1\n3+\n", {}),
+        ("3\n1\n>=4\n", {}),
+        ("tries,found\n3,yes\n1,yes\n3,no\n", {}),
+    ],
+)
+def test_a_last_run_with_no_drop_is_unfinished(read, text, options):
+    assert seen(read(text, DROP, **options)) == {"3": 1, "1": 1, "more than 3": 1}
+
+
+def test_an_unknown_try_loses_the_place_in_a_streak_only_under_pity(read):
+    text = rows("{}", ["no", "no", "?", "no", "yes", "no", "yes"])
+    assert seen(read(text, DROP)) == {"4": 1, "2": 1}
+    log = read(text, PITY)
+    assert seen(log) == {"more than 2": 1, "2": 1}
+    assert [skipped.first for skipped in log.reading.skipped] == [(3,), (4, 5)]
+
+
+def test_tries_and_drops(read):
+    assert seen(read("Drops\tKills\n7\t1,000\n0\t20\n", DROP)) == {"7 in 1000": 1, "0 in 20": 1}
+    assert seen(read_log("3 in 1,000", DROP, LogFormat())) == {"3 in 1000": 1}
+
+
+def test_columns_set_parameters_and_decisions(read):
+    model = Described(COIN.outcomes, {"max_wins": 6, "rate": 0.5, "rigged": True}, ("guess",))
+    log = read("Max wins;Rate;rigged;Guess;won\n1;2,5%;no;big;yes\n2;1/4;yes;small;no\n", model)
+    assert list(log.counts) == [
+        Observation(True, (("max_wins", 1), ("rate", 0.025), ("rigged", False), ("guess", "big"))),
+        Observation(False, (("max_wins", 2), ("rate", 0.25), ("rigged", True), ("guess", "small"))),
+    ]
+
+
+def test_says_what_was_skipped(read):
+    reading = read("Title\n\ndate,digs\na,4\n,\nb,?\nc,\nd,5\nTotal,9\n").reading
+    assert reading.rows_used == 2
+    assert [(rows.first, rows.what) for rows in reading.skipped] == [
+        ((1,), "above the headings"),
+        ((5,), "empty"),
+        ((6,), "the outcome is unknown"),
+        ((7,), "no outcome is filled in"),
+        ((9,), "a total or other summary"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "model", "question", "answer", "expected"),
+    [
+        ("n,drop\n1,\n2,1\n3,\n", COIN, "row 2, column 'drop'", {"blank": "miss"}, {"false": 2, "true": 1}),
+        ("n,drop\n1,\n2,1\n3,\n", COIN, "row 2, column 'drop'", {"blank": "skip"}, {"true": 1}),
+        ("4\n1,234\n", DIGS, "row 2: is '1,234' one", {"separator": "none"}, {"4": 1, "1234": 1}),
+        ("4\n1,234\n", DIGS, "row 2: is '1,234' one", {"separator": ","}, {"4": 1, "1": 1, "234": 1}),
+        ("seconds\n2\n1,234\n", SECONDS, "row 3: is '1,234'", {"decimal": ","}, {"2": 1, "1.234": 1}),
+        ("digs\n4,000\n7,000\n", DIGS, "row 2: is '4,000'", {"decimal": "."}, {"4000": 1, "7000": 1}),
+        ("4\n2\n9\n5\n20\n", DIGS, "row 5: 20 is the sum", {"totals": "skip"}, {"4": 1, "2": 1, "9": 1, "5": 1}),
+        ("a,b\n4,9\n7,3\n", DROP, "which column", {"column": "b"}, {"9": 1, "3": 1}),
+        ("digs,runs\n4,2\n4,1\n", DIGS, "column 'runs'", {"count": "runs"}, {"4": 3}),
+        ("digs,seen\n1,9\n2,4\n3,5\n", DIGS, "column 'seen'", {"count": "seen"}, {"1": 9, "2": 4, "3": 5}),
+        ("digs,count\n1,5\n2+,3\n", DIGS, "row 3, column 'digs'", {"plus": "at-least"}, {"1": 5, "more than 1": 3}),
+    ],
+)
+def test_what_is_ambiguous_names_the_place_and_the_option(read, text, model, question, answer, expected):
+    with pytest.raises(InputError) as error:
+        read(text, model)
+    assert question in error.value.cause
+    assert f"--{next(iter(answer))}" in error.value.fix
+    assert seen(read(text, model, **answer)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "model", "message"),
+    [
+        ("", DIGS, "no observations"),
+        ("date,digs\n", DIGS, "no observations"),
+        ("4\n17\nabc\n9\n", DIGS, "row 3: 'abc' is not a number"),
+        ("date,took\n2026-03-01,about 4\n2026-03-02,5\n2026-03-03,9\n", DROP, "row 2, column 'took'"),
+        ("winner\nbig\nlitle\n", RACE, "Did you mean little"),
+        ("winner,games\nlittle,176,715\nbig,12\n", RACE, "row 2: 3 cells stand in 2 columns"),
+        ("winner,count\nlittle,-3\nbig,12\n", RACE, "'-3' is not a count"),
+        ("tries,drops\n5,7\n", DROP, "more hits than tries"),
+        ('digs,note\n4,"oops\n5,\n6,\n', DIGS, "row 2: a quotation mark"),
+        ("chest,exotic\n" + rows("{day},", range(20)), DROP, "no column clearly"),
+        ('[{"digs": 4}, {"digs": ', DIGS, "not valid JSON"),
+        (b"PK\x03\x04 broken", DIGS, "cannot be read as a spreadsheet"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", DIGS, "neither text nor a spreadsheet"),
+    ],
+)
+def test_bad_logs_are_refused(read, text, model, message):
+    with pytest.raises(InputError, match=message):
+        read(text, model)
+
+
+def test_a_log_past_the_limits_is_refused_unread(read, monkeypatch):
+    with pytest.raises(TooLargeError, match="5,000,000 rows"):
+        read("1\n" * 5_000_001)
+    monkeypatch.setattr(sources, "MOST_MEGABYTES", 1)
+    with pytest.raises(TooLargeError, match="1 MB"):
+        read("1" * 1_000_001)
