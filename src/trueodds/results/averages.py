@@ -10,7 +10,7 @@ from fractions import Fraction
 from trueodds.errors import InputError, ModelError, TooLargeError
 from trueodds.fields import fields_of
 from trueodds.results.notebook import short
-from trueodds.results.numbers import Bounded, Number, Tiny, floating
+from trueodds.results.numbers import Bounded, Number, Tiny, as_decimal, floating
 from trueodds.solve import moments
 from trueodds.solve.arithmetic import WIDE_CONTEXT
 from trueodds.solve.outcomes import is_infinite, is_rounded
@@ -44,7 +44,7 @@ def square_root(number: Number) -> Number:
         root = Fraction(math.isqrt(number.numerator), math.isqrt(number.denominator))
         if root * root == number:
             return root
-        return _double(WIDE_CONTEXT.sqrt(WIDE_CONTEXT.divide(number.numerator, number.denominator)))
+        return _double(WIDE_CONTEXT.sqrt(as_decimal(number)))
     if isinstance(number, Bounded):
         return Bounded(math.sqrt(number), math.sqrt(number.low), math.sqrt(number.high))
     return floating(WIDE_CONTEXT.sqrt(number.decimal)) if isinstance(number, Tiny) else math.sqrt(number)
@@ -53,12 +53,7 @@ def square_root(number: Number) -> Number:
 def require_defined(solved: Solved) -> None:
     outcomes = solved.outcomes
     if not outcomes.numeric:
-        example = outcomes.ascending[outcomes.numbers]
-        fields = ", ".join(fields_of(example))
-        raise InputError(
-            f"Only numbers have a mean, and one outcome is {example!r}.",
-            fix=f"{PICK_A_FIELD} The fields are: {fields}." if fields else PICK_A_FIELD,
-        )
+        raise not_a_number(outcomes.ascending[outcomes.numbers])
     if outcomes.can_stall and not solved.conditioned:
         never = solved.ask(lambda solution: floating(Decimal(solution.never)), exact=False)
         stalls = "never ends" if solved.chain.yields is None else "stops yielding"
@@ -72,17 +67,31 @@ def _moment(solved: Solved, moment: Callable[[Solution], moments.Moment]) -> Num
     if not solved.outcomes.kept:
         raise TooLargeError("No play ends within the states explored, so there is no resolved part to average.")
 
+    rounded = any(is_rounded(outcome.value) for outcome in solved.outcomes.kept.values())
+
     def as_number(solution: Solution) -> Number:
         value, size = map(solution.arithmetic.export, moment(solution))
-        if isinstance(value, Fraction):
-            rounded = any(map(is_rounded, (outcome.value for outcome in solved.outcomes.kept.values())))
-            return _double(WIDE_CONTEXT.divide(value.numerator, value.denominator)) if rounded else value
-        error = Decimal(size) * _WIDE_ROUNDING  # type: ignore[arg-type]
-        if abs(value) >= error * 10**9:
-            return _double(value)
-        return Bounded(float(value) if abs(value) > error else 0.0, float(value - error), float(value + error))
+        return as_average(value, size, rounded)
 
     return solved.ask(as_number, solved.exact)
+
+
+def as_average(value: Fraction | Decimal, size: Fraction | Decimal, rounded: bool) -> Number:
+    """`size` is that of the terms that were summed. An average of `rounded` outcomes is never exact."""
+    if isinstance(value, Fraction):
+        return _double(as_decimal(value)) if rounded else value
+    error = as_decimal(size) * _WIDE_ROUNDING
+    if abs(value) >= error * 10**9:
+        return _double(value)
+    return Bounded(float(value) if abs(value) > error else 0.0, float(value - error), float(value + error))
+
+
+def not_a_number(outcome: object) -> InputError:
+    fields = ", ".join(fields_of(outcome))
+    return InputError(
+        f"Only numbers have a mean, and one outcome is {outcome!r}.",
+        fix=f"{PICK_A_FIELD} The fields are: {fields}." if fields else PICK_A_FIELD,
+    )
 
 
 def _double(value: Decimal) -> float:

@@ -15,13 +15,15 @@ from trueodds.model import Selector
 from trueodds.results import averages, notebook
 from trueodds.results.chances import as_chance, is_resolved
 from trueodds.results.exploration import TOLERANCE, Exploration, unresolved
-from trueodds.results.listing import ascending_outcomes, shown
+from trueodds.results.listing import ascending_outcomes, first_worth_listing, shown
 from trueodds.results.numbers import Number, floating
 from trueodds.solve.arithmetic import Value
 from trueodds.solve.outcomes import UNORDERED, Outcomes, amount, is_infinite, is_number, kind_of, sort_key
 from trueodds.solve.quantiles import quantile
 from trueodds.solve.solution import Solution
 from trueodds.solve.solved import Bracket, Solved
+
+_UNFOLDED_TOLERANCE = TOLERANCE**2
 
 
 class Regime(NamedTuple):
@@ -108,13 +110,18 @@ class Distribution:
     def std(self, partial: bool = False) -> Number:
         return averages.square_root(self.var(partial))
 
-    def items(self) -> Iterator[tuple[Any, Number]]:
-        """Each outcome with its chance, ascending, numbers before all else. It ends if `finite` is true.
+    def items(self, start: Any = -math.inf) -> Iterator[tuple[Any, Number]]:
+        """Each outcome with its chance, ascending, numbers (from `start` on) before all else. It ends if `finite`.
 
-        With no lowest outcome it starts where under 1e-12 lies below. With unexplored states it lists what was found.
+        With no lowest outcome and no `start`, it starts where under 1e-12 lies below.
+        With unexplored states it lists what was found.
         """
+        if not is_number(start):
+            raise InputError(f"items starts from a number, not {start!r}.")
         tabled, outcomes = self._settled_table(), self._exploration.solved.outcomes
-        for value in ascending_outcomes(tabled):
+        if start == -math.inf and any(tally.lowest == start for tally in outcomes.tallies):
+            start = first_worth_listing(tabled)
+        for value in ascending_outcomes(tabled, outcomes.canonical(start)):
             bracket = tabled.chance(lambda solution: solution.equal(value))  # noqa: B023
             yield shown(value, outcomes), as_chance(bracket, certain=_is_sure(tabled) and _is_single(outcomes))
 
@@ -229,7 +236,8 @@ class Distribution:
     def _settled_table(self) -> Solved:
         exploration = self._exploration
         self._settled()
-        while unresolved(exploration.tabled) > TOLERANCE and exploration.widen():
+        wanted = _UNFOLDED_TOLERANCE if exploration.solved.outcomes.two_sided else TOLERANCE
+        while unresolved(exploration.tabled) > wanted and exploration.widen():
             pass
         if exploration.solved.chain.frontier and (self._exact or unresolved(exploration.solved) > TOLERANCE):
             left = notebook.short(floating(unresolved(exploration.solved)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import heapq
 import math
+from bisect import bisect_left
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import groupby
@@ -23,24 +24,31 @@ def shown(value: Any, outcomes: Outcomes) -> Any:
     return value
 
 
-def ascending_outcomes(solved: Solved) -> Iterator[Any]:
+def first_worth_listing(solved: Solved) -> Any:
+    """Where to start when there is no lowest outcome."""
+    share = _LEFT_OUT_BELOW
+    # All the numbers together may be rarer than that.
+    while solved.outcomes.span and (first := quantile(solved, share)) == math.inf:
+        share *= share
+    return first if solved.outcomes.span else math.inf
+
+
+def ascending_outcomes(solved: Solved, start: Any) -> Iterator[Any]:
     outcomes = solved.outcomes
     numbers, others = outcomes.ascending[: outcomes.numbers], outcomes.ascending[outcomes.numbers :]
-    yield from (value for value, _ in groupby(heapq.merge(numbers, _counted(solved))))
+    ordered = heapq.merge(numbers[bisect_left(numbers, start) :], _counted(solved, start))
+    yield from (value for value, _ in groupby(ordered))
     yield from others
 
 
-def _counted(solved: Solved) -> Iterator[Fraction]:
+def _counted(solved: Solved, start: Any) -> Iterator[Fraction]:
     tallies = solved.outcomes.tallies
-    if not tallies:
+    if not tallies or is_infinite(start := max(start, min(tally.lowest for tally in tallies))):
         return
-    start = min(tally.highest if tally.lowest == -math.inf else tally.lowest for tally in tallies)
-    if any(tally.lowest == -math.inf for tally in tallies):
-        cut = quantile(solved, _LEFT_OUT_BELOW)
-        start = start if is_infinite(cut) else min(start, cut)
-    value: Fraction | None = Fraction(start) - min(abs(tally.stride) for tally in tallies) / 2
+    value: Fraction | None = start - min(abs(tally.stride) for tally in tallies)
     while (value := _after(solved, value)) is not None:
-        yield value
+        if value >= start:
+            yield value
 
 
 def _after(solved: Solved, value: Any) -> Fraction | None:

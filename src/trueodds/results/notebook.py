@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
 from fractions import Fraction
 from html import escape
 
-from trueodds.results.numbers import Bounded, Number, Tiny
-from trueodds.solve.arithmetic import WIDE_CONTEXT
+from trueodds.results.numbers import Bounded, Number, as_decimal
 
 MOST_ROWS = 30
 
@@ -26,10 +24,7 @@ def html_table(caption: str, headings: Sequence[str], rows: Iterable[Sequence[st
 
 def short(number: Number) -> str:
     """Six significant digits, never rounded to 0 or 1."""
-    if isinstance(number, Fraction):
-        decimal = WIDE_CONTEXT.divide(number.numerator, number.denominator)
-    else:
-        decimal = number.decimal if isinstance(number, Tiny) else Decimal(number)
+    decimal = as_decimal(number)
     if decimal and abs(decimal.adjusted()) > 300:
         return f"{decimal:.5e}"
     text = f"{float(decimal):.6g}"

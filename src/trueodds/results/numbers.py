@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 import sys
-from decimal import MIN_EMIN, Context, Decimal
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
 from numbers import Real
 from typing import Any
 
 _SMALLEST_DOUBLE = Decimal(sys.float_info.min)
-_CONTEXT = Context(prec=17, Emin=MIN_EMIN)
+_CONTEXT = Context(prec=17, Emin=MIN_EMIN, Emax=MAX_EMAX)
+_ROOMY = Context(prec=38, Emin=MIN_EMIN, Emax=MAX_EMAX)
 
 
 class Bounded(float):
@@ -98,6 +99,16 @@ Number = Fraction | float
 def floating(value: Decimal) -> float:
     """The nearest double, or a Tiny where a double would lose the value."""
     return Tiny(value) if 0 < value < _SMALLEST_DOUBLE else float(value)
+
+
+def as_decimal(value: Number | Decimal) -> Decimal:
+    """Any kind of number, whatever its size, to at least the precision of a double."""
+    if not isinstance(value, Fraction):
+        return value.decimal if isinstance(value, Tiny) else Decimal(value)
+    # Converting every digit of a long fraction takes quadratic time.
+    shift = 128 + value.denominator.bit_length() - value.numerator.bit_length()
+    whole = (value.numerator << max(shift, 0)) // (value.denominator << max(-shift, 0))
+    return _CONTEXT.plus(_ROOMY.multiply(whole, _ROOMY.power(2, -shift)))
 
 
 def log10(value: Number) -> float:

@@ -9,8 +9,8 @@ from trueodds.solve.arithmetic import GaveUpError, Value
 from trueodds.solve.outcomes import amount
 from trueodds.solve.solution import Solution
 
-# Doubles keep 1e-9 of a sum that is at least this share of its terms' size.
-_MILD_CANCELLATION = 1e-4
+#: Doubles keep 1e-9 of a sum that is at least this share of its terms' size.
+MILD_CANCELLATION = 1e-4
 
 
 class Moment(NamedTuple):
@@ -53,6 +53,6 @@ def _about(solution: Solution, centre: Value, power: int, *, checked: bool = Tru
     total, size = arithmetic.sum(terms), arithmetic.sum(bounds)
     if arithmetic.kind == "double" and (largest or signed):
         underflowed = size < endings.noise * max(largest**power, 1)
-        if underflowed or (checked and abs(total) < size * _MILD_CANCELLATION):
+        if underflowed or (checked and abs(total) < size * MILD_CANCELLATION):
             raise GaveUpError
     return Moment(total / solution.kept, size / solution.kept)

@@ -1,0 +1,163 @@
+"""What to choose, for everything that the player can see."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from trueodds.decision import Decision
+from trueodds.errors import InputError, nearest_names
+from trueodds.results import notebook, strategy_file
+from trueodds.results.numbers import Number
+from trueodds.results.portable import portable
+from trueodds.results.rows import Range, Row, Summary, ranges_of
+from trueodds.solve.outcomes import is_number
+
+_OTHER_MODEL = "It may be for another model or other parameters: work one out for this one with `best`."
+
+
+class Strategy:
+    """A table from (name, options, seen) to an option. Pass it as `strategy=`, or call it as a chooser.
+
+    `value` is its mean. It is `optimal` if no such table does better; if the search stopped first, none passes `bound`.
+    `notes` say where seeing more would do better.
+    """
+
+    def __init__(
+        self, summary: Summary, choices: Iterable[tuple[Decision, int]], rows: Callable[[], list[Row]]
+    ) -> None:
+        """`rows` gives one row for each of `choices`, and is called only when costs are asked for."""
+        self._summary, self._make_rows = summary, rows
+        self.model, self.goal, self.value, self.optimal, self.bound = summary[:5]
+        self.endless, self.states, self.engine, self.notes = summary[5:]
+        self._choices = list(choices)
+        self._asked: dict[Decision, int] = {}
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return self._make_rows()
+
+    def __call__(self, name: str, options: tuple[Any, ...], seen: dict[str, Any]) -> Any:
+        return options[self._choices[self._find(Decision.of(name, options, seen))][1]]
+
+    def row(self, name: str, options: Iterable[Any], seen: Mapping[str, Any]) -> Row:
+        return self.rows[self._find(Decision.of(name, options, seen))]
+
+    def choice(self, name: str, /, **seen: Any) -> Any:
+        """The option to take at this decision, on seeing these values."""
+        wanted = Decision.of(name, (), seen)
+        matches = [self._choices[index] for index in self._places.get(_sight(wanted), {}).values()]
+        if not matches:
+            raise self._no_row(wanted)
+        answers = list(dict.fromkeys(decision.options[option] for decision, option in matches))
+        if len(answers) > 1:
+            raise InputError(
+                f"The choice at {name!r} depends on which options are offered: it is one of {_listed(answers)}.",
+                fix="Call the strategy itself: strategy(name, options, seen).",
+            )
+        return answers[0]
+
+    def ranges(self) -> list[Range]:
+        """The rows, with neighbours that agree merged."""
+        return ranges_of(self.rows)
+
+    def records(self) -> list[dict[str, Any]]:
+        """Rows for `pandas.DataFrame`, in floats."""
+        records = []
+        for row in self.rows:
+            own = {"decision": row.name, "choice": row.choice, "reached": row.reached}
+            seen = {f"seen {name}" if name in own else name: value for name, value in row.seen.items()}
+            costs = {f"cost of {option}": float(cost) for option, cost in row.costs.items()}
+            records.append({"decision": row.name} | seen | own | costs)
+        return records
+
+    def save(self, path: str | PathLike[str]) -> None:
+        strategy_file.write(Path(path), self._summary, self.rows)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Strategy:
+        """Reads what `save` wrote. The file is only data: nothing in it is run or imported."""
+        return _from_rows(*strategy_file.read(Path(path)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _from_rows, (self._summary, self.rows)
+
+    def __repr__(self) -> str:
+        quality = "optimal" if self.optimal else f"bound {notebook.short(self.bound)}"
+        return f"<Strategy for {self.model}: mean {notebook.short(self.value)}, {quality}, {len(self._choices)} rows>"
+
+    def _repr_html_(self) -> str:
+        ranges = self.ranges()
+        rows = [
+            (
+                it.name,
+                ", ".join(f"{name} {_values(values)}" for name, values in it.seen.items()),
+                str(it.choice) + ("" if it.reached else " (never reached)"),
+                ", ".join(f"{option} {_costs(*costs)}" for option, costs in it.costs.items() if option != it.choice),
+            )
+            for it in ranges[: notebook.MOST_ROWS]
+        ]
+        more = [f"{len(ranges) - len(rows)} more follow: see ranges() or records()."] if len(ranges) > len(rows) else []
+        caption = f"{self.model}: mean {notebook.short(self.value)} ({notebook.exactness(self.value)})"
+        return notebook.html_table(
+            caption, ("decision", "seeing", "choose", "other options cost"), rows, [*more, *self.notes]
+        )
+
+    @cached_property
+    def _places(self) -> dict[Hashable, dict[Hashable, int]]:
+        """Each row's index, by what is seen and then by the options."""
+        places: dict[Hashable, dict[Hashable, int]] = {}
+        for index, (decision, _) in enumerate(self._choices):
+            places.setdefault(_sight(decision), {})[portable(decision.options)] = index
+        return places
+
+    def _find(self, decision: Decision) -> int:
+        if decision not in self._asked:
+            index = self._places.get(_sight(decision), {}).get(portable(decision.options))
+            if index is None:
+                raise self._no_row(decision)
+            self._asked[decision] = index
+        return self._asked[decision]
+
+    def _no_row(self, wanted: Decision) -> InputError:
+        start, name = f"The strategy for {self.model}", wanted.name
+        known = [decision for decision, _ in self._choices if decision.name == name]
+        if not known:
+            names = nearest_names(name, dict.fromkeys(decision.name for decision, _ in self._choices))
+            return InputError(f"{start} has no decision named {name!r}.", fix=f"{names} {_OTHER_MODEL}")
+        if not any(dict(decision.seen).keys() == dict(wanted.seen).keys() for decision in known):
+            has, given = (", ".join(dict(decision.seen)) or "nothing" for decision in (known[0], wanted))
+            return InputError(f"{start} decides {name!r} on seeing {has}, but was shown {given}.", fix=_OTHER_MODEL)
+        if alike := self._places.get(_sight(wanted)):
+            options = self._choices[next(iter(alike.values()))][0].options
+            return InputError(
+                f"{start} knows {name!r} with the options {_listed(options)}, but was offered {_listed(wanted.options)}.",
+                fix=_OTHER_MODEL,
+            )
+        seen = ", ".join(f"{variable}={value!r}" for variable, value in wanted.seen)
+        return InputError(f"{start} has no row for {name!r} with {seen}, which cannot happen there.", fix=_OTHER_MODEL)
+
+
+def _from_rows(summary: Summary, rows: list[Row]) -> Strategy:
+    return Strategy(summary, ((row.decision, row.options.index(row.choice)) for row in rows), lambda: rows)
+
+
+def _sight(decision: Decision) -> Hashable:
+    return decision.name, frozenset(portable(decision.seen))
+
+
+def _listed(values: Iterable[Any]) -> str:
+    return ", ".join(map(repr, values))
+
+
+def _values(values: tuple[Any, ...]) -> str:
+    if len(values) > 2 and all(map(is_number, values)):
+        return f"{values[0]} to {values[-1]}"
+    return " or ".join(map(str, values))
+
+
+def _costs(least: Number, most: Number) -> str:
+    return " to ".join(dict.fromkeys(map(notebook.short, (least, most))))

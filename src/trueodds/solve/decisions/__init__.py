@@ -1,0 +1,1 @@
+"""Best play in a chain with decisions."""

@@ -1,0 +1,139 @@
+"""What one policy is worth from every state."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from trueodds.chain import Amount
+from trueodds.solve.arithmetic import Arithmetic, GaveUpError, Value
+from trueodds.solve.decisions.process import Policy, Process
+from trueodds.solve.system import System
+
+#: The share of its size by which one value must pass another to count as better.
+_ROUNDING = {"exact": (0, 1), "double": (1, 10**11), "wide": (1, 10**45)}
+
+
+class GainingCycleError(Exception):
+    """Improving a policy closed a cycle, which only one that gains on average can do."""
+
+    def __init__(self, states: Sequence[int], policy: Policy) -> None:
+        self.states, self.policy = states, policy
+
+
+class Estimate(NamedTuple):
+    """A System vector, and beside it the same sums with every term positive, against which rounding is measured."""
+
+    values: list[Value]
+    sizes: list[Value]
+    rounding: Value
+
+    def lead(self, first: int, second: int) -> Value:
+        """By how much the first value passes the second; 0 if that could be rounding."""
+        difference = self.values[first] - self.values[second]
+        if not self.rounding:
+            return difference
+        size = self.sizes[first] + self.sizes[second] + abs(difference)
+        return difference if abs(difference) > self.rounding * size else 0
+
+
+def as_vector(
+    process: Process, arithmetic: Arithmetic, gains: Mapping[int, Amount], ends: Sequence[Amount]
+) -> list[Value]:
+    vector = [arithmetic.zero] * (process.chain.states + 1) + [arithmetic.of(value) for value in reversed(ends)]
+    for state, gain in gains.items():
+        vector[state] = arithmetic.of(gain)
+    return vector
+
+
+def estimate(system: System, gains: list[Value], magnitudes: list[Value] | None = None) -> Estimate:
+    arithmetic = system.arithmetic
+    values = system.backward(gains.copy())
+    if arithmetic.exact:
+        return Estimate(values, values, 0)
+    if magnitudes is None and not min(gains) < 0 < max(gains):
+        sizes = list(map(abs, values))
+    else:
+        sizes = system.backward(magnitudes or list(map(abs, gains)))
+    if arithmetic.kind == "double" and not sum(sizes) < 1e300:
+        raise GaveUpError
+    return Estimate(values, sizes, arithmetic.ratio(*_ROUNDING[arithmetic.kind]))
+
+
+class Evaluation:
+    """In an endless game, `rates` are long-run means per yield, and `ahead` is what each state gains beyond its rate."""
+
+    def __init__(
+        self, process: Process, arithmetic: Arithmetic, gains: list[Value], policy: Policy, safe: list[bool]
+    ) -> None:
+        self.process, self.arithmetic, self.policy, self.safe = process, arithmetic, policy, safe
+        self.system = System(process.following(policy, safe), arithmetic)
+        self.gains = gains
+        self.rates: Estimate | None = None
+        closed = [sorted(component) for component in self.system.closed.values() if safe[component[0]]]
+        if process.endless:
+            self.ahead = self._long_run(closed)
+        elif closed:
+            raise GainingCycleError(closed[0], policy)
+        else:
+            self.ahead = estimate(self.system, gains)
+
+    @property
+    def value(self) -> Value:
+        return (self.rates or self.ahead).values[0]
+
+    @property
+    def size(self) -> Value:
+        return (self.rates or self.ahead).sizes[0]
+
+    def passes(self, other: Evaluation) -> bool:
+        return bool(self.value - other.value > self.ahead.rounding * (self.size + other.size))
+
+    def is_safe(self, target: int) -> bool:
+        return target < 0 or self.safe[target]
+
+    @cached_property
+    def visits(self) -> list[Value]:
+        return weights_of(self.system)
+
+    def _long_run(self, regimes: list[list[int]]) -> Estimate:
+        """Gain and bias, as in Howard (1960), with time counted in yields."""
+        system, arithmetic = self.system, self.arithmetic
+        clock = as_vector(self.process, arithmetic, self.process.clock, [0] * len(system.chain.ends))
+        rates, sizes, anchors = system.vector(), system.vector(), set()
+        for states in regimes:
+            visits = list(zip(system.stationary(states), states, strict=True))
+            yields = arithmetic.sum(mass * clock[state] for mass, state in visits)
+            if not yields:
+                raise GaveUpError
+            rate = arithmetic.sum(mass * self.gains[state] for mass, state in visits) / yields
+            size = arithmetic.sum(mass * abs(self.gains[state]) for mass, state in visits) / yields
+            for state in states:
+                rates[state], sizes[state] = rate, size
+            # Measured from a state that is seldom visited, the bias would be a difference of huge sums.
+            anchors.add(max(visits)[1])
+        self.rates = estimate(system, rates, sizes)
+        chain = system.chain
+        cut = replace(chain, targets=[chain.states if target in anchors else target for target in chain.targets])
+        magnitudes = [
+            abs(gain) + tick * size for gain, tick, size in zip(self.gains, clock, self.rates.sizes, strict=True)
+        ]
+        self.gains = [gain - tick * rate for gain, tick, rate in zip(self.gains, clock, self.rates.values, strict=True)]
+        return estimate(System(cut, arithmetic), self.gains, magnitudes)
+
+
+def weights_of(system: System) -> list[Value]:
+    """How much each state matters: its expected visits, or in a closed component its share of the long run."""
+    flow = system.vector()
+    flow[0] = system.arithmetic.one
+    system.forward(flow)
+    for component in system.closed.values():
+        if len(component) > 1 and (chance := system.arithmetic.sum(flow[state] for state in component)):
+            states = sorted(component)
+            visits = system.stationary(states)
+            chance /= system.arithmetic.sum(visits)
+            for state, mass in zip(states, visits, strict=True):
+                flow[state] = mass * chance
+    return flow

@@ -1,0 +1,135 @@
+"""Best play for a player who sees the whole state, by policy iteration (Howard, 1960).
+
+It starts from a policy that ends the game, and changes a choice only for a strictly better one. So it never settles
+on waiting for ever, and a cycle that it closes must be one that gains.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from trueodds.solve.arithmetic import DOUBLE, Arithmetic, GaveUpError, Value
+from trueodds.solve.decisions.evaluation import Estimate, Evaluation, GainingCycleError, as_vector
+from trueodds.solve.decisions.process import Policy, Process
+from trueodds.solve.graph import edges_of
+
+_MOST_ROUNDS = 2_000
+_MOST_SWEEPS = 12
+
+
+class Optimiser:
+    """Doubles find the policy, and each finer arithmetic only has to confirm it."""
+
+    def __init__(self, process: Process) -> None:
+        self.process = process
+        self._found: dict[frozenset[tuple[int, int]], Policy] = {}
+
+    def best(self, arithmetic: Arithmetic, fixed: Mapping[int, int]) -> Evaluation | None:
+        """None if the game cannot be made to end. With mixed scales the value is a bound until all is fixed."""
+        safe, policy = self.process.safe_play(fixed)
+        if not safe[0]:
+            return None
+        free = [state for state in policy if self.process.situation_of[state] not in fixed]
+        key = frozenset(fixed.items())
+        if free and key not in self._found and arithmetic is not DOUBLE:
+            with suppress(GaveUpError, OverflowError, ImportError, GainingCycleError):
+                self._found[key] = self._optimum(DOUBLE, policy, policy, safe, free).policy
+        found = self._optimum(arithmetic, policy, self._found.get(key, policy), safe, free)
+        if arithmetic is DOUBLE:
+            self._found[key] = found.policy
+            if _has_tie_on_a_cycle(found, free):
+                raise GaveUpError
+        return found
+
+    def _optimum(
+        self, arithmetic: Arithmetic, first: Policy, start: Policy, safe: list[bool], free: list[int]
+    ) -> Evaluation:
+        process = self.process
+        if not process.mixed_scales:
+            ends = [0] * len(process.payouts) if process.endless else process.payouts
+            return _iterate(process, arithmetic, as_vector(process, arithmetic, process.gains, ends), start, safe, free)
+        # Each addition to the counter is credited with the most that any later play could make of it.
+        highest, lowest = (
+            _iterate(process, arithmetic, as_vector(process, arithmetic, {}, scales), first, safe, free).ahead.values
+            for scales in (process.scales, [-scale for scale in process.scales])
+        )
+        chain, gains = process.chain, as_vector(process, arithmetic, {}, process.payouts)
+        for state in range(chain.states):
+            for edge in edges_of(chain, state):
+                if chain.rewards and (reward := chain.rewards[edge]):
+                    worth = highest[chain.targets[edge]] if reward > 0 else -lowest[chain.targets[edge]]
+                    gains[state] += (
+                        arithmetic.of(reward) * worth * arithmetic.ratio(chain.weights[edge], chain.totals[state])
+                    )
+        return _iterate(process, arithmetic, gains, start, safe, free)
+
+
+def _iterate(
+    process: Process, arithmetic: Arithmetic, gains: list[Value], policy: Policy, safe: list[bool], free: list[int]
+) -> Evaluation:
+    for _ in range(_MOST_ROUNDS):
+        current = Evaluation(process, arithmetic, gains, policy, safe)
+        options = {
+            state: [(option, target) for option, target in enumerate(process.options(state)) if current.is_safe(target)]
+            for state in free
+        }
+        policy = dict(policy)
+        if rates := current.rates:
+            if sum(_switch(process, state, options[state], rates, policy) for state in free):
+                continue
+            for state in free:
+                taken = process.options(state)[policy[state]]
+                options[state] = [
+                    (option, target) for option, target in options[state] if not rates.lead(target, taken)
+                ]
+        if not sum(_switch(process, state, options[state], current.ahead, policy) for state in free):
+            return current
+        if not arithmetic.exact:
+            _look_further(current, options, policy)
+    raise GaveUpError
+
+
+def _switch(process: Process, state: int, options: list[tuple[int, int]], worth: Estimate, policy: Policy) -> bool:
+    before = policy[state]
+    taken, values = process.chain.targets[process.chain.row_starts[state] + before], worth.values
+    for option, target in options:
+        if values[target] > values[taken] and worth.lead(target, taken):
+            policy[state], taken = option, target
+    return policy[state] != before
+
+
+def _look_further(current: Evaluation, options: dict[int, list[tuple[int, int]]], policy: Policy) -> None:
+    """Carries improvements back through the game with cheap sweeps, which saves most rounds of elimination."""
+    process, gains, chances = current.process, current.gains, current.system.chances
+    starts, targets = process.chain.row_starts, process.chain.targets
+    values, sizes, _ = worth = current.ahead
+    states = [state for state in process.postorder if current.safe[state]]
+    for sweep in range(_MOST_SWEEPS):
+        changed = False
+        for state in states:
+            if state in policy:
+                changed |= state in options and _switch(process, state, options[state], worth, policy)
+                value = values[targets[starts[state] + policy[state]]]
+            else:
+                value = gains[state]
+                for edge in range(starts[state], starts[state + 1]):
+                    value += chances[edge] * values[targets[edge]]
+            values[state] = value
+            if abs(value) > sizes[state]:
+                sizes[state] = abs(value)
+        if sweep and not changed:
+            return
+
+
+def _has_tie_on_a_cycle(found: Evaluation, free: list[int]) -> bool:
+    """A gain too small for doubles to see adds up if the choice comes round again often enough."""
+    process = found.process
+    for state in free:
+        targets = process.options(state)
+        taken = targets[found.policy[state]]
+        for target in targets:
+            returns = target >= 0 and target != taken and process.ranks[target] == process.ranks[state]
+            if returns and found.safe[target] and not found.ahead.lead(target, taken):
+                return True
+    return False

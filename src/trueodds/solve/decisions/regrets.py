@@ -1,0 +1,85 @@
+"""What each option gives up, in situations whose state the player does not know."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from trueodds.solve.arithmetic import Value
+from trueodds.solve.decisions.evaluation import Estimate, Evaluation, as_vector, estimate, weights_of
+from trueodds.solve.endings import Endings
+from trueodds.solve.system import System
+
+
+class Regret(NamedTuple):
+    """Summed over states by weight, against what the policy does there. Each part outweighs the next."""
+
+    #: The weight of the states where the game may then never end.
+    risk: Value
+    #: The fall in an endless game's long-run mean.
+    rate: Value
+    #: The loss from taking the option once and then following the policy again.
+    once: Value
+
+
+class Regrets:
+    def __init__(self, play: Evaluation) -> None:
+        self.play, self._process = play, play.process
+
+    def weights(self, states: Sequence[int]) -> dict[int, Value]:
+        """By how often the policy brings each state about, or where it brings none, how often random play does."""
+        if len(states) == 1:
+            return {states[0]: self.play.arithmetic.one}
+        visited = {state: self.play.visits[state] for state in states if self.play.visits[state]}
+        lasting = {state: weight for state, weight in visited.items() if state in self._recurrent}
+        return lasting or visited or {state: self._random_visits[state] for state in states}
+
+    def of(self, weights: dict[int, Value]) -> list[Regret]:
+        """The regret of each option."""
+        play, process, zero = self.play, self._process, self.play.arithmetic.zero
+        regrets = []
+        for option in range(len(process.options(next(iter(weights))))):
+            risk = rate = once = size = zero
+            for state, weight in weights.items():
+                targets = process.options(state)
+                if not play.is_safe(target := targets[option]) or not play.safe[state]:
+                    risk += 0 if play.is_safe(target) else weight
+                elif target != (taken := targets[play.policy[state]]):
+                    rate += weight * play.rates.lead(taken, target) if play.rates else 0
+                    loss = weight * play.ahead.lead(taken, target)
+                    if process.mixed_scales:
+                        loss += weight * self._total_so_far(state) * self.scale.lead(taken, target)
+                    once += loss
+                    size += abs(loss)
+            regrets.append(Regret(risk, rate, once if abs(once) > size * play.ahead.rounding else zero))
+        return regrets
+
+    @cached_property
+    def scale(self) -> Estimate:
+        """What one unit of the counter is worth from each state."""
+        return estimate(self.play.system, as_vector(self._process, self.play.arithmetic, {}, self._process.scales))
+
+    def _total_so_far(self, state: int) -> Value:
+        visits, totals = self._totals if self.play.visits[state] else self._random_totals
+        return totals[state] / visits[state] if visits[state] else 0
+
+    @cached_property
+    def _totals(self) -> list[list[Value]]:
+        return Endings(self.play.system).moments(self._process.chain.rewards or (), 1)
+
+    @cached_property
+    def _random_totals(self) -> list[list[Value]]:
+        return Endings(self._random_play).moments(self._process.chain.rewards or (), 1)
+
+    @cached_property
+    def _recurrent(self) -> set[int]:
+        return {state for component in self.play.system.closed.values() for state in component}
+
+    @cached_property
+    def _random_play(self) -> System:
+        return System(self._process.chain, self.play.arithmetic)
+
+    @cached_property
+    def _random_visits(self) -> list[Value]:
+        return weights_of(self._random_play)
