@@ -1,0 +1,179 @@
+"""Finds what in a script could be its trial."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from trueodds.errors import InputError
+from trueodds.scripts import syntax
+from trueodds.scripts.arguments import Arguments
+from trueodds.scripts.places import LoopPlace, loops
+from trueodds.scripts.script import Script
+from trueodds.scripts.spec import Spec
+from trueodds.scripts.things import Effects
+
+#: A loop that runs this often is a driver, whatever it is called.
+_MANY = 10_000
+_COUNT_OF_TRIALS = re.compile(
+    r"trial|sim|(?<![a-z])(runs|iter|rep|test|games)|sample|experiment|episode", re.IGNORECASE
+)
+
+
+class Candidate(NamedTuple):
+    name: str
+    node: ast.FunctionDef
+    effects: Effects
+
+
+class Survey:
+    def __init__(self, script: Script) -> None:
+        self.script = script
+        self.functions = list(self._functions())
+        traced = [*(step.effects for step in script.steps), *(function.effects for function in self.functions)]
+        self._callees: dict[ast.AST, set[ast.AST]] = {}
+        for effects in traced:
+            for site, called in effects.callees.items():
+                self._callees.setdefault(site, set()).update(called)
+        #: The calls that draw, themselves or through functions of the user's.
+        self._drawing = {site for effects in traced for site in effects.draws}
+        bodies = {function: set(ast.walk(function)) for called in self._callees.values() for function in called}
+        while True:
+            drawers = {function for function, nodes in bodies.items() if nodes & self._drawing}
+            if not (more := {site for site, called in self._callees.items() if called & drawers} - self._drawing):
+                break
+            self._drawing |= more
+        self.loops = [place for place in loops(script.project.main) if self._draws_in(place.loop.body)]
+        drivers = list(filter(self._is_driver, self.loops))
+        self._driving = {place.function for place in drivers}
+        self.drivers = [place for place in drivers if not any(self._runs(place, other) for other in drivers)]
+
+    def _functions(self) -> Iterator[Candidate]:
+        for step in list(self.script.steps):
+            node = step.node
+            if step.scope is not self.script.scope:
+                continue
+            if isinstance(node, ast.FunctionDef):
+                yield self._candidate(node.name, f"{node.name}()", node)
+            elif isinstance(node, ast.ClassDef):
+                for method in node.body:
+                    if isinstance(method, ast.FunctionDef) and not method.name.startswith("__"):
+                        yield self._candidate(f"{node.name}.{method.name}", f"{node.name}().{method.name}()", method)
+
+    def _candidate(self, name: str, call: str, node: ast.FunctionDef) -> Candidate:
+        return Candidate(name, node, self.script.effects([syntax.written(call, node)], self.script.scope))
+
+    def _draws_in(self, body: list[ast.stmt]) -> list[ast.AST]:
+        return [node for statement in body for node in ast.walk(statement) if node in self._drawing]
+
+    def _runs(self, outer: LoopPlace, inner: LoopPlace) -> bool:
+        called = {function for site in self._draws_in(outer.loop.body) for function in self._callees.get(site, ())}
+        called = called.union(*(one.effects.called for one in self.functions if one.node in called))
+        return outer is not inner and (inner.function in called or inner.node in ast.walk(outer.node))
+
+    def _is_driver(self, place: LoopPlace) -> bool:
+        loop = place.loop
+        header = loop.iter if isinstance(loop, ast.For) else loop.test
+        names = [syntax.last_name(node) for node in ast.walk(header)]
+        if any(_COUNT_OF_TRIALS.search(name) for name in names):
+            return True
+        if isinstance(loop, ast.For) and not {"range", "trange", "arange"}.intersection(names):
+            return False
+        size = max(map(self._size, ast.walk(header)))
+        around = place.function or self.script.project.main.tree
+        divisors = {
+            syntax.last_name(part)
+            for node in ast.walk(around)
+            if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div)
+            for part in ast.walk(node.right)
+        }
+        if size >= _MANY or divisors.intersection(names) - {"", "len"}:
+            return True
+        is_outermost = not any(isinstance(outer, syntax.Loop) for outer in place.within)
+        return isinstance(loop, ast.For) and is_outermost and place.function is None and not 0 < size < 100
+
+    def _size(self, node: ast.AST) -> float:
+        match node:
+            case ast.Constant(int(size) | float(size)):
+                return size
+            case ast.BinOp(ast.Constant(int(base)), ast.Pow(), ast.Constant(int(power))):
+                return float(min(base, _MANY) ** min(power, 20))
+            case ast.Name(name):
+                binders = self.script.binders(self.script.scope.variable(name))
+                values = [step.node.value for step in binders if isinstance(step.node, ast.Assign)]
+                parts = [part for value in values for part in ast.walk(value) if not isinstance(part, ast.Name)]
+                return max(map(self._size, parts), default=0)
+        return 0
+
+    def trials(self) -> list[Candidate]:
+        """The functions that draw, give an outcome and drive no simulation, less those that others among them call."""
+        found = [
+            one
+            for one in self.functions
+            if self._draws_in(one.node.body)
+            and syntax.gives_a_value(one.node)
+            and not one.effects.called & self._driving
+        ]
+        return [
+            one for one in found if not any(one is not other and one.node in other.effects.called for other in found)
+        ]
+
+    def only_calls(self, place: LoopPlace, trial: Candidate) -> bool:
+        """Whether the one thing left to chance in each pass is one call of the trial."""
+        sites = self._draws_in(place.loop.body)
+        is_nested = any(self._draws_in([inner.statement]) for inner in self.loops if place.node in inner.within)
+        return len(sites) == 1 and trial.node in self._callees.get(sites[0], ()) and not is_nested
+
+
+def pick(script: Script, spec: Spec, given: Collection[str]) -> str:
+    """The target that is clearly meant."""
+    survey = Survey(script)
+    trials, drivers = survey.trials(), survey.drivers
+    described = [one for one in survey.functions if "about" in syntax.decorators(one.node)]
+    if len(described) == 1:
+        return described[0].name
+    is_sole = len(trials) == 1 and all(survey.only_calls(place, trials[0]) for place in drivers)
+    if is_sole and (len(drivers) != 1 or _stands_alone(script, trials[0], given)):
+        return trials[0].name
+    if len(drivers) == 1:
+        return str(drivers[0].line)
+    if len(survey.functions) == 1 and not drivers:
+        return survey.functions[0].name
+    names = [one.name for one in trials or ([] if drivers else survey.functions)]
+    places = drivers or [place for place in survey.loops if place.function is None]
+    commands = [f"trueodds odds {spec.naming(name)}" for name in names]
+    commands += [loop_command(script, spec, place.line) for place in places]
+    if not commands:
+        raise InputError(
+            f"{spec.path} has no function, and no loop that draws.",
+            fix="Put one trial in a function that returns its outcome: def trial(): ... return won",
+        )
+    raise InputError(f"It is not clear what one trial is in {spec.path}.", fix="\n    ".join(["Name it:", *commands]))
+
+
+def _stands_alone(script: Script, trial: Candidate, given: Collection[str]) -> bool:
+    """Whether the function means without its driver what it means with it."""
+    names, defaults = syntax.parameters(trial.node), syntax.defaults(trial.node)
+    if set(given).intersection(names):
+        return True
+    if "." in trial.name or trial.effects.binds or trial.effects.changes:
+        return False
+    arguments = Arguments(script)
+    passed = {name: arguments.passed(trial.node, name) for name in names}
+    is_default = all(passed[name] is default for name, default in defaults.items())
+    set_by_driver = {variable for index in script.uses([trial.node]) for variable in script.steps[index].effects.binds}
+    return is_default and all(passed.values()) and set_by_driver.isdisjoint(trial.effects.consults)
+
+
+def loop_command(script: Script, spec: Spec, line: int) -> str:
+    text = script.project.main.text.split("\n")[line - 1].strip()
+    return f"trueodds odds {spec.naming(line)}    # one pass of: {text}"
+
+
+def loops_within(script: Script, node: ast.AST) -> list[int]:
+    """The lines of the loops in a statement or function that could be its trial."""
+    survey, inside = Survey(script), set(ast.walk(node))
+    drivers = [place.line for place in survey.drivers if place.node in inside]
+    return drivers or [place.line for place in survey.loops if place.node in inside][:1]

@@ -1,0 +1,91 @@
+"""The growing store of what may point where, and the effects of the step being traced."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+
+from trueodds.scripts.sources import Source
+from trueodds.scripts.things import ITEM, Effects, Kind, Scope, Thing, Things, Variable
+
+_LONGEST_DOTTED_NAME = 6
+
+
+class Facts:
+    def __init__(self) -> None:
+        self.modules: dict[Source, Thing] = {}
+        self.classes: list[Thing] = []
+        self._libraries: dict[str, Thing] = {}
+        self.begin(-1)
+
+    def begin(self, index: int) -> None:
+        """Starts on a step. What two steps make is kept apart, even if the same helper makes it."""
+        self.index = index
+        self.effects = Effects()
+        #: Whether anything was learnt since this was last cleared.
+        self.grew = False
+        self.stored: defaultdict[Variable, Things] = defaultdict(set)
+        #: The function whose text is being read.
+        self.doer: ast.AST | None = None
+        self._made: dict[Hashable, Thing] = {}
+
+    def make(self, kind: Kind, key: Hashable, items: Iterable[Thing] = ()) -> Thing:
+        if (kind, key) not in self._made:
+            self._made[kind, key] = Thing(kind, self.index)
+        thing = self._made[kind, key]
+        self.add(thing.parts[ITEM], items)
+        return thing
+
+    def library(self, name: str) -> Thing:
+        name = ".".join(name.split(".")[:_LONGEST_DOTTED_NAME])
+        if name not in self._libraries:
+            self._libraries[name] = Thing(Kind.LIBRARY, -1, name)
+        return self._libraries[name]
+
+    def module_scope(self, source: Source) -> Scope:
+        if source not in self.modules:
+            self.modules[source] = Thing(Kind.MODULE, -1, scope=Scope(source, lasting=True))
+        scope = self.modules[source].scope
+        assert scope is not None
+        return scope
+
+    def add(self, known: Things, more: Iterable[Thing]) -> None:
+        before = len(known)
+        known.update(more)
+        self.grew |= len(known) > before
+
+    def read(self, variable: Variable, *, consulting: bool = True) -> Things:
+        scope, name = variable
+        if scope.is_class and name not in scope.values:
+            return self.read(scope.parent.variable(name) if scope.parent else variable)
+        values = set(scope.values.get(name, ()))
+        if scope.lasting:
+            self.effects.reads[variable] |= values
+            if consulting:
+                self.effects.consults[variable].add(self.doer)
+        if scope.parent is None and name not in scope.values and name[0] != "*":
+            if hasattr(builtins, name) or name == "raw_input":
+                return {self.library(name)}
+            # It may come from a library's `import *`, which is recorded under a name that starts with the star.
+            stars = [star for star in scope.values if star[0] == "*"]
+            return {self.library(f"{of.name}.{name}") for star in stars for of in self.read(Variable(scope, star))}
+        return values
+
+    def read_all(self, scope: Scope) -> Things:
+        return {thing for name in list(scope.values) for thing in self.read(Variable(scope, name))}
+
+    def bind(self, variable: Variable, values: Things) -> None:
+        scope, name = variable
+        self.grew |= name not in scope.values
+        self.add(scope.values.setdefault(name, set()), values)
+        if scope.lasting:
+            self.effects.binds[variable].add(self.doer)
+            self.stored[variable] |= values
+
+    def change(self, things: Iterable[Thing], part: str = ITEM, values: Iterable[Thing] = ()) -> None:
+        for thing in list(things):
+            self.add(thing.parts[part], values)
+            if thing.born != self.index:
+                self.effects.changes[thing].add(self.doer)

@@ -1,0 +1,96 @@
+"""What the functions of libraries are known to do, by their dotted names."""
+
+from __future__ import annotations
+
+import re
+import sys
+from functools import cache
+from importlib import import_module
+
+DRAW, PROMPT, CLOCK = "a draw", "a prompt", "the clock"
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+GENERATORS = _words("Random SystemRandom default_rng RandomState Generator")
+#: These take a seed, which an ideal generator has no use for.
+SEEDED = _words("Random default_rng RandomState PCG64 MT19937 Philox SFC64")
+_NO_DRAW = GENERATORS | SEEDED | _words("seed getstate setstate get_state set_state SeedSequence spawn __init__")
+_CHANCE = re.compile(
+    r"(random|secrets|(numpy|pylab|cupy|jax)\.random)\..*|os\.urandom|uuid\.uuid[14]|.*\.rvs|torch\.rand.*"
+)
+_PROMPTS = re.compile(
+    r"input|raw_input|getpass\..*|sys\.stdin\..*|fileinput\..*|(click|typer)\.(prompt|confirm)|rich\.prompt\..*"
+    r"|(questionary|inquirer|easygui|pyinputplus|tkinter\.simpledialog)\..*|turtle\.(num|text)input"
+)
+_CLOCKS = re.compile(
+    r"time\.((time|perf_counter|monotonic|process_time)(_ns)?|localtime|gmtime|ctime|strftime)"
+    r"|datetime\..*(now|today)|timeit\..*|os\.getpid"
+)
+
+#: Their results hold nothing that can change, and they call nothing back.
+SCALAR = _words(
+    """abs all any bin bool callable chr float format hasattr hash hex id input int isinstance issubclass len ord pow
+    print range repr round str randint randrange random uniform getrandbits Fraction Decimal count index join
+    lower upper strip startswith endswith"""
+)
+#: They give a new container of their arguments' elements.
+COPYING = _words("list tuple set frozenset sorted dict Counter OrderedDict deque sample choices values keys copy array")
+#: They give an element of their first argument, or one of the others.
+PICKING = _words("choice max min next get pop popleft setdefault heappop")
+LAZY = _words("iter map filter zip enumerate reversed open itertools csv")
+#: They keep a function to be called later.
+DEFERRING = _words(
+    "partial partialmethod field wraps cache lru_cache property staticmethod classmethod jit njit vectorize"
+)
+#: Functions that change their first argument.
+CHANGING = _words(
+    """shuffle heappush heappop heapify heapreplace heappushpop insort insort_left insort_right setattr delattr setitem
+    delitem iadd isub imul ior iconcat put place putmask copyto fill_diagonal at __setattr__ __setitem__"""
+)
+#: Methods that leave their object as it is. Any other is taken to change it.
+READING = frozenset(name for name in (*dir(str), *dir(frozenset), *dir(float)) if name[0] != "_") - {
+    "partition"
+} | _words(
+    """get items keys values most_common elements total sum mean std var min max any all argmax argmin argsort cumsum
+    tolist astype reshape flatten ravel dot round nonzero item head describe to_dict to_csv plot hist exists
+    _replace _asdict __subclasses__"""
+)
+_TRUSTED = _words("numpy scipy pandas matplotlib pylab seaborn plotly tqdm tabulate rich colorama termcolor trueodds")
+_GLOBAL_SETTINGS = re.compile(r"sys\.path\..*|site\.addsitedir|os\.chdir|decimal\.[gs]etcontext|exec")
+
+
+@cache
+def outside(name: str) -> str | None:
+    """What makes this call differ from run to run, if anything."""
+    if _CHANCE.fullmatch(name):
+        return None if name.rpartition(".")[2] in _NO_DRAW else DRAW
+    return PROMPT if _PROMPTS.fullmatch(name) else CLOCK if _CLOCKS.fullmatch(name) else None
+
+
+def affects_all(name: str) -> bool:
+    return _GLOBAL_SETTINGS.fullmatch(name) is not None
+
+
+def is_unknown(name: str) -> bool:
+    """Whether it might do anything to its arguments."""
+    package, dot, _ = name.partition(".")
+    return bool(dot) and package not in sys.stdlib_module_names and package not in _TRUSTED
+
+
+@cache
+def star_names(module: str) -> dict[str, str] | None:
+    """What `from module import *` binds, by dotted name; None where importing it to find out would not do."""
+    if module == "pylab":
+        return {**(star_names("numpy") or {}), **(star_names("numpy.random") or {})}
+    package = module.partition(".")[0]
+    if package not in {*sys.stdlib_module_names, "numpy", "trueodds"} - {"tkinter", "turtle", "antigravity", "this"}:
+        return None
+    try:
+        found = import_module(module)
+    except ImportError:
+        return None
+    names = getattr(found, "__all__", None) or [name for name in vars(found) if not name.startswith("_")]
+    return {name: f"{module}.{name}" for name in names}

@@ -1,0 +1,160 @@
+"""From `file.py:target` to a model, running only the lines that it needs."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from types import FunctionType
+from typing import Any, Literal
+
+from trueodds.errors import InputError, ModelError, Span
+from trueodds.language.source import register
+from trueodds.model import Model
+from trueodds.scripts import refusals, syntax
+from trueodds.scripts.arguments import holder
+from trueodds.scripts.candidates import Survey, loop_command, pick
+from trueodds.scripts.functions import function_trial
+from trueodds.scripts.loops import loop_trial
+from trueodds.scripts.overrides import conformed, sparing, variables_named
+from trueodds.scripts.places import loops
+from trueodds.scripts.running import Runner
+from trueodds.scripts.script import Script
+from trueodds.scripts.selection import Selection, select
+from trueodds.scripts.sources import Project
+from trueodds.scripts.spec import Spec, parse
+from trueodds.scripts.things import Variable
+from trueodds.scripts.trial import Trial
+
+Calls = Literal["fresh", "repeated"] | None
+
+
+@dataclass(frozen=True)
+class Loaded:
+    model: Model
+    #: What was taken as the trial, and whatever else must be said with an answer.
+    notes: list[str]
+    #: The statements that were not run.
+    skipped: list[Span]
+
+
+def load(spec: str, params: Mapping[str, Any] | None = None, calls: Calls = None) -> Loaded:
+    """Loads `file.py`, `file.py:function`, `file.py:Class.method` or `file.py:LINE`.
+
+    `params` are the trial's parameters, and values for the script's variables. Each load starts from nothing.
+    """
+    params = dict(params or {})
+    named = parse(spec)
+    project = Project(named.path)
+    notes = []
+    if not named.target:
+        named = named._replace(target=pick(Script(project), named, params))
+        notes = [] if named.target.isdecimal() else [f"One trial is one call of {named.target}()."]
+    trial = _trial(project, named, params, calls)
+
+    settings = {name: variables_named(trial, name) for name in params if name not in trial.parameters}
+    selection = select(trial.script, trial.needs, [variable for found in settings.values() for variable in found])
+    if trial.takes_any_name:
+        settings = {name: found for name, found in settings.items() if selection.reached.intersection(found)}
+    for name, variables in settings.items():
+        refusals.refuse_unused(trial, selection, name, variables)
+    given = {one: conformed(trial.script, one, params[name]) for name, found in settings.items() for one in found}
+    refusals.refuse_unknowns(trial, selection, named)
+    refusals.refuse_overwriting(selection, given)
+    refusals.refuse_late_imports(trial, selection)
+
+    function, arguments = _run(trial, selection, given)
+    arguments |= {name: value for name, value in params.items() if name not in settings}
+    return Loaded(Model(function, arguments, calls), notes + _notes(trial, selection), _skipped(trial, selection))
+
+
+def _trial(project: Project, spec: Spec, params: Mapping[str, Any], calls: Calls) -> Trial:
+    if not spec.target.isdecimal():
+        return function_trial(Script(project), spec, params, keep_object=calls == "repeated")
+    line = int(spec.target)
+    for place in loops(project.main):
+        if line in (place.line, place.statement.lineno):
+            return loop_trial(project, place, params)
+    survey = Survey(script := Script(project))
+    for function in survey.functions:
+        if function.node.lineno == line:
+            return _trial(project, spec._replace(target=function.name), params, calls)
+    commands = [loop_command(script, spec, place.line) for place in survey.loops]
+    raise InputError(
+        f"No loop starts at line {line} of {spec.path}.",
+        fix="\n    ".join(["These loops draw:", *commands])
+        if commands
+        else "It has no loop that draws: name a function.",
+    )
+
+
+def _run(
+    trial: Trial, selection: Selection, given: Mapping[Variable, Any]
+) -> tuple[Callable[..., Any], dict[str, Any]]:
+    """The model's function, and the arguments that the script passes to it."""
+    main = trial.script.project.main
+    runner = Runner(trial.script.project)
+    with runner.isolated():
+        namespace = runner.namespace(main)
+        for (scope, name), value in given.items():
+            if scope is not trial.inner:
+                runner.namespace(scope.source)[name] = value
+        inner = []
+        for step in selection.steps:
+            statement = sparing(step.node, [name for _, name in given if step.scope.variable(name) in given])
+            if step.scope is trial.inner:
+                inner.append(syntax.without_declarations(statement))
+            else:
+                runner.execute(statement, step.scope.source)
+        if isinstance(trial.function, ast.FunctionDef):
+            values = {name: value for (scope, name), value in given.items() if scope is trial.inner}
+            function = _define(trial, trial.function, inner, values, runner)
+        else:
+            function = trial.function(namespace)
+        arguments = {name: namespace[holder(name)] for name in trial.supplied}
+    runner.keep_only([*trial.needs.effects.reads, *trial.needs.effects.binds])
+    return function, arguments
+
+
+def _define(
+    trial: Trial, node: ast.FunctionDef, lead_up: list[ast.stmt], values: Mapping[str, Any], runner: Runner
+) -> Callable[..., Any]:
+    """Runs the statements that lead up to a loop within a function, whose variables its pass then closes over."""
+    main = trial.script.project.main
+    outer = trial.inner.declared_global if trial.inner else syntax.bound_names(trial.opening)
+    declarations = [syntax.written(f"global {name}", node) for name in outer]
+    body = [*declarations, *lead_up, *trial.opening, node, syntax.written(f"return {node.name}", node)]
+    made: dict[str, Any] = {}
+    runner.execute(syntax.written_function("lead_up", ", ".join(values), body, node), main, made)
+    function = runner.guarded(lambda: made["lead_up"](**values), main.span(node))
+    if not isinstance(function, FunctionType) or function.__name__ != node.name:
+        raise ModelError(
+            "The function returns before it reaches this loop.", span=main.span(node), fix="Check the values given."
+        )
+    function.__qualname__ = node.name
+    register(function, node)
+    return function
+
+
+def _notes(trial: Trial, selection: Selection) -> list[str]:
+    reached = {name for scope, name in selection.reached if scope is trial.inner}
+    notes = [*trial.notes, *(note for name, note in trial.argument_notes.items() if note and name in reached)]
+    for change in selection.passed_over:
+        names = " and ".join(refusals.names_of([change]))
+        notes.append(f"Line {change.step.span.line} changes {names} later: the answer is for how it stood before.")
+    return notes
+
+
+def _skipped(trial: Trial, selection: Selection) -> list[Span]:
+    """The statements of which no part ran. Definitions that are merely unused are not worth a mention."""
+    ran = {step.span for step in selection.steps}
+    script = trial.script
+    statements = [(step.span, step.node) for step in script.steps if not syntax.is_made_up(step.node)]
+    statements += [(script.project.main.span(node), node) for node in script.unreached]
+    is_idle = (syntax.Definition, ast.Pass, ast.Global)
+    spans = [span for span, node in statements if not isinstance(node, is_idle) and not _is_docstring(node)]
+    return [span for span in dict.fromkeys(spans) if span not in ran]
+
+
+def _is_docstring(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)

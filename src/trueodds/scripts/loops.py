@@ -1,0 +1,96 @@
+"""Brings a script up to the start of one of its loops, so that one pass can be the trial."""
+
+from __future__ import annotations
+
+import ast
+import copy
+from collections.abc import Collection
+
+from trueodds.errors import ModelError
+from trueodds.scripts import syntax
+from trueodds.scripts.arguments import Arguments, holder
+from trueodds.scripts.passes import one_pass
+from trueodds.scripts.places import LoopPlace
+from trueodds.scripts.script import Script
+from trueodds.scripts.selection import Needs
+from trueodds.scripts.sources import Project
+from trueodds.scripts.things import Scope, Thing, reachable
+from trueodds.scripts.tracing import frame
+from trueodds.scripts.trial import Trial
+
+
+def loop_trial(project: Project, place: LoopPlace, given: Collection[str]) -> Trial:
+    function = place.function
+    if function is None:
+        script = Script(project, before_line=place.statement.lineno)
+        _lead_up(script, [], place, script.scope)
+        made = one_pass(script, place.loop, script.scope, given)
+        return Trial(script, Needs(made.effects), made.definition, made.opening, notes=made.notes)
+    script = Script(project)
+    thing = _thing_of(script, function)
+    uses, arguments = script.uses([function]), Arguments(script)
+    script.rewind(min(uses, default=len(script.steps)))
+    own, inner_from = script.effects_of_calling({thing}).called, len(script.steps)
+    scope = frame(thing)
+    scope.lasting = True
+    notes = _bind_parameters(arguments, function, scope, given)
+    _lead_up(script, function.body, place, scope)
+    made = one_pass(script, place.loop, scope, given)
+    needs = Needs(made.effects, uses, own, inner_from)
+    return Trial(script, needs, made.definition, made.opening, inner=scope, notes=made.notes, argument_notes=notes)
+
+
+def _thing_of(script: Script, function: ast.FunctionDef) -> Thing:
+    for thing in reachable(thing for things in script.scope.values.values() for thing in things):
+        if thing.node is function and thing.scope and (thing.scope.parent is None or thing.scope.is_class):
+            return thing
+    raise ModelError(
+        f"The loop is in {function.name}(), which is defined within another function or replaced later.",
+        span=script.project.main.span(function),
+        fix="Move the body of the loop into a function of its own that returns the outcome, and name that.",
+    )
+
+
+def _bind_parameters(
+    arguments: Arguments, function: ast.FunctionDef, scope: Scope, given: Collection[str]
+) -> dict[str, str]:
+    """Sets each parameter as the script's own call does, and gives what to say of those that turn out to matter."""
+    script, notes = arguments.script, {}
+    is_called = bool(arguments.sites(function))
+    starred = [arg.arg for arg in (function.args.vararg, function.args.kwarg) if arg]
+    for name in (*syntax.parameters(function), *starred):
+        value = arguments.passed(function, name) if is_called else syntax.defaults(function).get(name)
+        if value is None or name in given:
+            unknown = syntax.written(f"{name} = None", function)
+            what = f"the call of {function.name}(), which does not fix it"
+            script.add_unknown(unknown, scope, script.effects([unknown], scope), what)
+        else:
+            arguments.supply(name, value, function)
+            script.add(syntax.written(f"{name} = {holder(name)}", function), scope)
+            notes[name] = f"{name} is {ast.unparse(value)}, as in the script's own call." if is_called else ""
+    return notes
+
+
+def _lead_up(script: Script, body: list[ast.stmt], place: LoopPlace, scope: Scope) -> None:
+    """Adds the statements that run before the loop, from `body` and from each block around the loop."""
+    blocks = [body]
+    for around in (*place.within, place.statement):
+        for block in blocks:
+            for statement in block[: block.index(around)] if around in block else ():
+                script.add(statement, scope)
+        if around is not place.statement:
+            header = _header(around)
+            varying = around if isinstance(around, syntax.Loop) else header
+            what = "an outer loop, which changes it" if varying is around else "a block around the loop"
+            script.add_unknown(header, scope, script.effects([varying], scope), what)
+        blocks = list(syntax.blocks(around))
+    header = _header(place.loop)
+    script.add_unknown(header, scope, script.effects([header], scope), "the loop itself, and differs from pass to pass")
+
+
+def _header(statement: ast.stmt) -> ast.stmt:
+    header = copy.deepcopy(statement)
+    header.end_col_offset = 0
+    for block in syntax.blocks(header):
+        block.clear()
+    return header

@@ -1,0 +1,87 @@
+"""NAME=value for the variables of a script."""
+
+from __future__ import annotations
+
+import ast
+import copy
+from collections.abc import Collection
+from fractions import Fraction
+from typing import Any
+
+from trueodds.errors import InputError
+from trueodds.scripts import syntax
+from trueodds.scripts.imports import Import, imported_sources
+from trueodds.scripts.script import Script
+from trueodds.scripts.things import Step, Variable
+from trueodds.scripts.trial import Trial
+
+_SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
+
+
+def variables_named(trial: Trial, name: str) -> list[Variable]:
+    """The variables that a name sets: the nearest that has it, in the file that defines it."""
+    script = trial.script
+    if trial.inner and name in trial.inner.names:
+        return [Variable(trial.inner, name)]
+    named = [variable for variable in script.variables if variable.name == name and variable.scope.parent is None]
+    defined = [variable for variable in named if not all(_imports(script, step) for step in script.binders(variable))]
+    own = [variable for variable in defined if variable.scope is script.scope]
+    return own or defined or [Variable(script.scope, name)]
+
+
+def _imports(script: Script, step: Step) -> bool:
+    return isinstance(step.node, Import) and bool(imported_sources(step.node, step.scope.source, script.project))
+
+
+def conformed(script: Script, variable: Variable, value: Any) -> Any:
+    """A copy of the value, of the kind that the script would have given the variable."""
+    name = variable.name
+    match [getattr(step.node, "value", None) for step in script.binders(variable)]:
+        case [ast.expr() as typed] if _is_typed_text(typed) and isinstance(value, int | float | Fraction):
+            return str(float(value) if isinstance(value, Fraction) else value)
+        case [ast.Constant(bool()), *_] if isinstance(value, str):
+            if value.lower() not in _SWITCHES:
+                raise InputError(
+                    f"{name} is a switch, and {value!r} is neither on nor off.",
+                    fix=f"Write {name}=true or {name}=false.",
+                )
+            return _SWITCHES[value.lower()]
+        case [*_, ast.expr() as last] if isinstance(value, str) and _is_number(last):
+            raise InputError(
+                f"{name} is a number, and {value!r} is not.", fix="Numbers look like 12, 0.25, 1/512 or 0.6%."
+            )
+    return copy.deepcopy(value)
+
+
+def _is_typed_text(node: ast.expr) -> bool:
+    if (
+        isinstance(node, ast.Call)
+        and isinstance(node.func, ast.Attribute)
+        and node.func.attr in ("strip", "lower", "upper")
+    ):
+        return _is_typed_text(node.func.value)
+    return isinstance(node, ast.Call) and syntax.last_name(node) == "input"
+
+
+def _is_number(node: ast.expr) -> bool:
+    match node:
+        case ast.Constant(int() | float()) | ast.Call(ast.Name("int" | "float")) | ast.BinOp(op=ast.Div() | ast.Pow()):
+            return True
+    return False
+
+
+def sparing(statement: ast.stmt, names: Collection[str]) -> ast.stmt:
+    """The statement, leaving these variables as they were given."""
+
+    class Spare(ast.NodeTransformer):
+        def visit(self, node: ast.AST) -> Any:
+            match node:
+                case ast.FunctionDef() | ast.ClassDef() | ast.Lambda() | ast.comprehension():
+                    return node
+                case ast.AugAssign(ast.Name(name), _, value) if name in names:
+                    return ast.copy_location(ast.Expr(value), node)
+                case ast.Name(name, ast.Store()) if name in names:
+                    return ast.copy_location(ast.Name("__spare", ast.Store()), node)
+            return self.generic_visit(node)
+
+    return Spare().visit(copy.deepcopy(statement)) if set(names) & set(syntax.bound_names([statement])) else statement

@@ -1,0 +1,151 @@
+"""Runs the selected steps in modules of their own, which nothing else in the process knows of."""
+
+from __future__ import annotations
+import __future__
+
+import ast
+import builtins
+import os
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
+from types import ModuleType
+from typing import Any, TypeVar
+from warnings import catch_warnings, simplefilter
+
+from trueodds.errors import ModelError, Span, TrueOddsError
+from trueodds.scripts.sources import Project, Source
+from trueodds.scripts.things import Variable
+from trueodds.scripts.tripwire import Tripwire
+
+Result = TypeVar("Result")
+
+#: The start of the name of every module made here.
+MODULE_PREFIX = "__script__"
+
+_DISTRIBUTIONS = {"PIL": "pillow", "cv2": "opencv-python", "pylab": "matplotlib", "sklearn": "scikit-learn"}
+_DISTRIBUTIONS |= {"yaml": "pyyaml", "bs4": "beautifulsoup4"}
+
+
+class Runner:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.modules: dict[Source, ModuleType] = {}
+        self._tripwire = Tripwire()
+        self._import = builtins.__import__
+
+    def namespace(self, source: Source) -> dict[str, Any]:
+        if source not in self.modules:
+            module = self.modules[source] = ModuleType(f"{MODULE_PREFIX}{len(self.modules) or ''}")
+            module.__file__ = os.path.abspath(source.path)
+            # Dataclasses and enums look their module up as they are defined.
+            sys.modules[module.__name__] = module
+        return vars(self.modules[source])
+
+    def execute(self, statement: ast.stmt, source: Source, into: dict[str, Any] | None = None) -> None:
+        flags = __future__.annotations.compiler_flag if source.postpones_annotations else 0
+        code = compile(ast.Module([statement], []), source.path, "exec", flags=flags, dont_inherit=True)
+        self.guarded(lambda: exec(code, self.namespace(source), into), source.span(statement))
+
+    def guarded(self, action: Callable[[], Result], span: Span) -> Result:
+        """Runs code of the user's, which may fail but may not draw, prompt or read the clock."""
+        try:
+            with self._tripwire.armed(span):
+                return action()
+        except TrueOddsError as error:
+            error.span = error.span or self._place(error) or span
+            raise
+        except (Exception, SystemExit) as error:
+            raise _failure(error, self._place(error) or span, span) from None
+
+    def keep_only(self, variables: Iterable[Variable]) -> None:
+        """Removes what the model was not seen to need: if it does after all, that is an error, not a stale value."""
+        kept = {(variable.scope.source, variable.name) for variable in variables}
+        for source, module in self.modules.items():
+            for name in list(vars(module)):
+                if (source, name) not in kept and not name.startswith("__"):
+                    delattr(module, name)
+
+    @contextmanager
+    def isolated(self) -> Iterator[None]:
+        """Gives the script no arguments, no input and no audience, and undoes what it does to the process."""
+        main = self.project.main.path
+        with ExitStack() as stack:
+            nothing = stack.enter_context(open(os.devnull, "r+", encoding="utf-8", errors="replace"))
+            for context in (
+                redirect_stdout(nothing),
+                redirect_stderr(nothing),
+                chdir(os.getcwd()),
+                catch_warnings(),
+                _replaced(sys, stdin=nothing, argv=[main], path=[*sys.path, os.path.dirname(os.path.abspath(main))]),
+                _replaced(builtins, __import__=self._import_sibling),
+            ):
+                stack.enter_context(context)
+            simplefilter("ignore")
+            try:
+                yield
+            finally:
+                # With its module out of sight, a function is pickled by value.
+                for module in self.modules.values():
+                    sys.modules.pop(module.__name__, None)
+
+    def _import_sibling(
+        self,
+        name: str,
+        globals: Mapping[str, Any] | None = None,
+        locals: Mapping[str, Any] | None = None,
+        fromlist: Iterable[str] | None = (),
+        level: int = 0,
+    ) -> ModuleType:
+        importer = next((source for source, module in self.modules.items() if vars(module) is globals), None)
+        found = self.project.find(importer, name, level) if importer else []
+        if not found:
+            with self._tripwire.importing(name if importer else None):
+                return self._import(name, globals, locals, tuple(fromlist or ()), level)
+        namespaces = list(map(self.namespace, found))
+        for namespace, part, source in zip(namespaces, name.split(".")[1:], found[1:], strict=False):
+            namespace.setdefault(part, self.modules[source])
+        for part in fromlist or ():
+            if part not in namespaces[-1] and (member := self.project.submodule(found[-1], part)):
+                self.namespace(member)
+                namespaces[-1][part] = self.modules[member]
+        return self.modules[found[-1 if fromlist else 0]]
+
+    def _place(self, error: BaseException) -> Span | None:
+        """The innermost line of the user's that the error passed through."""
+        paths = {source.path for source in self.modules}
+        places = [Span(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+        return next((place for place in reversed(places) if place.file in paths), None)
+
+
+@contextmanager
+def _replaced(module: ModuleType, **values: object) -> Iterator[None]:
+    earlier = {name: getattr(module, name) for name in values}
+    vars(module).update(values)
+    try:
+        yield
+    finally:
+        vars(module).update(earlier)
+
+
+def _failure(error: BaseException, place: Span, step: Span) -> ModelError:
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        module = error.name.partition(".")[0]
+        package = _DISTRIBUTIONS.get(module, module)
+        return ModelError(
+            f"The model needs {error.name}, which is not installed beside trueodds.",
+            span=place,
+            fix=f'Install it with: "{sys.executable}" -m pip install {package}\n'
+            f"  (with pipx: pipx inject trueodds {package}; with uv: uv tool install trueodds --with {package}).\n"
+            f"  If {module} is a file of yours, put it in the script's folder.",
+        )
+    cause = "the script exits" if isinstance(error, SystemExit) else f"{type(error).__name__}: {error}".rstrip(".")
+    fix = "Correct it, or give the value that it works out as NAME=value."
+    if isinstance(error, FileNotFoundError):
+        fix = "Run trueodds from the folder that you run the script from."
+    return ModelError(
+        f"A line that the model needs fails as the file loads: {cause}.",
+        span=place,
+        fix=fix if place == step else f"It is reached from {step}. {fix}",
+    )

@@ -1,0 +1,140 @@
+"""A script as a list of steps, with those of the files that it imports in their places."""
+
+from __future__ import annotations
+
+import ast
+import copy
+from collections.abc import Iterable, Iterator
+
+from trueodds.errors import ModelError
+from trueodds.scripts import known, syntax
+from trueodds.scripts.calls import Call
+from trueodds.scripts.imports import Import, exported, imported_sources
+from trueodds.scripts.sources import Project, Source
+from trueodds.scripts.things import Effects, Kind, Outside, Scope, Step, Things, Variable
+from trueodds.scripts.tracing import Tracer
+
+_MAIN_GUARDS = ("__name__ == '__main__'", "'__main__' == __name__", "__name__ in '__main__'")
+
+
+class Script:
+    def __init__(self, project: Project, *, before_line: int | None = None, as_main: bool = True) -> None:
+        """Takes the statements that end before `before_line`, or all of them."""
+        self.project = project
+        self.tracer = Tracer(project)
+        self.scope = self.tracer.facts.module_scope(project.main)
+        self.steps: list[Step] = []
+        self.unreached: list[ast.stmt] = []
+        #: Each variable's values, with the indexes of the steps that leave them.
+        self._history: dict[Variable, list[tuple[int, Things]]] = {}
+        self._opened = {project.main}
+        for statement in top_level(project.main.tree.body, as_main=as_main):
+            if before_line is None or (statement.end_lineno or 0) < before_line:
+                self.add(statement, self.scope)
+            elif statement.lineno > before_line:
+                self.unreached.append(statement)
+
+    def add(self, statement: ast.stmt, scope: Scope) -> None:
+        for node in syntax.walk([statement]):
+            if isinstance(node, Import):
+                self._open(imported_sources(node, scope.source, self.project))
+        for part in self._split(statement, scope):
+            effects = self.effects([part], scope)
+            is_star = isinstance(part, ast.ImportFrom) and part.names[0].name == "*"
+            replaces = set(effects.binds) if is_star else set(map(scope.variable, syntax.surely_bound(part)))
+            if not isinstance(part, ast.If):
+                for variable in replaces:
+                    variable.scope.values[variable.name] = self.tracer.facts.stored[variable]
+            self._append(Step(len(self.steps), part, scope, effects, replaces))
+
+    def add_unknown(self, node: ast.stmt, scope: Scope, effects: Effects, what: str) -> None:
+        """Adds a step that cannot be run, so that whatever it binds or changes has to be given."""
+        effects.outside = Outside(what, scope.source.span(node))
+        self._append(Step(len(self.steps), node, scope, effects, set()))
+
+    def _append(self, step: Step) -> None:
+        self.steps.append(step)
+        for variable in step.effects.binds:
+            values = set(variable.scope.values.get(variable.name, ()))
+            self._history.setdefault(variable, []).append((step.index, values))
+
+    def _open(self, sources: Iterable[Source]) -> None:
+        for source in sources:
+            if source not in self._opened:
+                self._opened.add(source)
+                scope = self.tracer.facts.module_scope(source)
+                for statement in top_level(source.tree.body, as_main=False):
+                    self.add(statement, scope)
+
+    def _split(self, statement: ast.stmt, scope: Scope) -> Iterator[ast.stmt]:
+        """One import for each name, so that the unused ones can be skipped; and generators without their seeds."""
+        match statement:
+            case ast.ImportFrom(module, [ast.alias("*")], level) if found := self.project.find(
+                scope.source, module or "", level
+            ):
+                origin = self.tracer.facts.module_scope(found[-1])
+                for name in exported(origin):
+                    dots = "." * level
+                    text = f"from {name[1:]} import *" if name[0] == "*" else f"from {dots}{module or ''} import {name}"
+                    yield syntax.written(text, statement)
+            case ast.Import(names) | ast.ImportFrom(names=names):
+                for alias in names:
+                    part = copy.copy(statement)
+                    part.names = [alias]
+                    yield part
+            case ast.Assign(_, ast.Call() as call) if self._is_seeded(call, scope):
+                unseeded = copy.copy(statement)
+                unseeded.value = ast.copy_location(ast.Call(call.func, [], []), call)
+                yield unseeded
+            case _:
+                yield statement
+
+    def _is_seeded(self, call: ast.Call, scope: Scope) -> bool:
+        if syntax.last_name(call) not in known.SEEDED:
+            return False
+        return all(thing.kind is Kind.LIBRARY for thing in self.values(call.func, scope))
+
+    def effects(self, statements: list[ast.stmt], scope: Scope) -> Effects:
+        try:
+            return self.tracer.trace(len(self.steps), lambda: self.tracer.run(statements, scope))
+        except RecursionError:
+            raise ModelError(
+                "This statement is nested too deeply to be followed.",
+                span=scope.source.span(statements[0]),
+                fix="Split it into several.",
+            ) from None
+
+    def values(self, expression: ast.expr, scope: Scope) -> Things:
+        found: Things = set()
+        self.tracer.trace(len(self.steps), lambda: found.update(self.tracer.value(expression, scope)))
+        return found
+
+    def effects_of_calling(self, callees: Things) -> Effects:
+        call = Call(self.project.main.tree, self.scope)
+        return self.tracer.trace(len(self.steps), lambda: self.tracer.calls.call(callees, call))
+
+    def uses(self, functions: Iterable[ast.AST | None]) -> list[int]:
+        """The indexes of the steps that may call one of these functions."""
+        wanted = set(functions)
+        return [step.index for step in self.steps if not wanted.isdisjoint(step.effects.called)]
+
+    def rewind(self, index: int) -> None:
+        """Puts back each variable that had a value before that step."""
+        for variable, history in self._history.items():
+            if earlier := [values for at, values in history if at < index]:
+                variable.scope.values[variable.name] = set(earlier[-1])
+
+    def binders(self, variable: Variable) -> list[Step]:
+        return [self.steps[index] for index, _ in self._history.get(variable, ())]
+
+    @property
+    def variables(self) -> list[Variable]:
+        return list(self._history)
+
+
+def top_level(body: list[ast.stmt], *, as_main: bool) -> Iterator[ast.stmt]:
+    for statement in body:
+        if isinstance(statement, ast.If) and ast.unparse(statement.test) in _MAIN_GUARDS:
+            yield from top_level(statement.body if as_main else statement.orelse, as_main=as_main)
+        elif getattr(statement, "module", None) != "__future__":
+            yield statement

@@ -1,0 +1,145 @@
+"""Picks the steps that a model needs: a backward slice of the script.
+
+The model sees the file as it stands when the script first uses the model, or at its end if it never does.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from trueodds.scripts.script import Script
+from trueodds.scripts.things import Effects, Outside, Step, Things, Variable, reachable
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a model reads and changes, and where the script uses it."""
+
+    effects: Effects
+    #: The indexes of the steps that call it.
+    uses: Sequence[int] = ()
+    #: The functions whose changes are the model's own doing.
+    own: Collection[ast.AST] = ()
+    #: The steps from here on lead up to the model, within the function that holds it.
+    inner_from: int | None = None
+
+
+class Unknown(NamedTuple):
+    """Variables that have no one value, because of a step."""
+
+    variables: list[Variable]
+    step: Step
+    #: None if the script changes them as it uses the model.
+    outside: Outside | None
+
+
+@dataclass
+class Selection:
+    steps: list[Step] = field(default_factory=list)
+    unknowns: list[Unknown] = field(default_factory=list)
+    #: Changes that were left out because they come after the model's first use.
+    passed_over: list[Unknown] = field(default_factory=list)
+    #: Every variable that the model or one of the steps reads.
+    reached: set[Variable] = field(default_factory=set)
+
+
+def select(script: Script, needs: Needs, given: Collection[Variable]) -> Selection:
+    return _Slicer(script, needs, given).run()
+
+
+class _Slicer:
+    def __init__(self, script: Script, needs: Needs, given: Collection[Variable]) -> None:
+        self.script, self.needs, self.given = script, needs, set(given)
+        self.first_use = min(needs.uses, default=len(script.steps))
+        self.found = Selection()
+        self.variables: set[Variable] = set()
+        #: Each thing that matters, with a variable that leads to it.
+        self.things: dict[object, Variable] = {}
+        #: Variables that the model only adds to. They must exist, but what they hold changes nothing.
+        self.tallies: set[Variable] = set()
+        self._need(needs.effects, len(script.steps))
+        self.tallies = self.variables - set(needs.effects.consults)
+
+    def run(self) -> Selection:
+        for step in reversed(self.script.steps):
+            variables = self.variables.intersection(step.effects.binds)
+            things = {thing for thing in step.effects.changes if thing in self.things}
+            if self._is_late(step):
+                if not self._settle(step, variables, things):
+                    continue
+            elif step.effects.outside:
+                is_set = {variable for variable in variables if variable in step.replaces}
+                variables = (variables - self.tallies) | is_set
+                things = {thing for thing in things if self.things[thing] not in self.tallies}
+            if variables or things or (step.effects.affects_all and step.index < self.first_use):
+                self._take(step, variables, things)
+        for found in (self.found.steps, self.found.unknowns, self.found.passed_over):
+            found.reverse()
+        return self.found
+
+    def _is_late(self, step: Step) -> bool:
+        inner_from = len(self.script.steps) if self.needs.inner_from is None else self.needs.inner_from
+        return self.first_use <= step.index < inner_from
+
+    def _take(self, step: Step, variables: set[Variable], things: Things) -> None:
+        self.variables -= step.replaces
+        if step.effects.outside:
+            self.found.unknowns.append(self._unknown(step, variables, things, step.effects.outside))
+            self.variables -= variables
+        else:
+            self.found.steps.append(step)
+            self._need(step.effects, step.index)
+
+    def _need(self, effects: Effects, index: int) -> None:
+        self.found.reached.update(effects.reads)
+        # What is consulted comes last, so that a thing which is also in a tally counts as consulted.
+        for variable in sorted(effects.reads, key=lambda variable: variable in effects.consults):
+            if variable not in self.given:
+                self.variables.add(variable)
+                self.tallies.discard(variable)
+                for thing in reachable(effects.reads[variable]):
+                    if thing.born < index and thing.born not in self.needs.uses:
+                        self.things[thing] = variable
+
+    def _settle(self, step: Step, variables: set[Variable], things: Things) -> bool:
+        """Deals with a step from the first use on, and tells whether it only makes what did not exist by then."""
+        is_use = step.index in self.needs.uses
+        if is_use:
+            variables = {name for name in variables if step.effects.binds[name].difference(self.needs.own)}
+            things = {thing for thing in things if step.effects.changes[thing].difference(self.needs.own)}
+        old_variables = {name for name in variables if self.script.binders(name)[0].index < self.first_use}
+        old_things = {thing for thing in things if thing.born < self.first_use}
+        makes_new = variables > old_variables or things > old_things
+        if not (is_use or old_variables or old_things):
+            return True
+        variables -= old_variables & self.tallies
+        things = {thing for thing in things if self.things[thing] not in self.tallies}
+        if not (variables or things) or (not makes_new and self._repeats_earlier(step)):
+            return False
+        unknown = self._unknown(step, variables, things, None)
+        is_read_later = any(
+            self._is_late(later) and not set(unknown.variables).isdisjoint(later.effects.reads)
+            for later in self.found.steps
+        )
+        # What the model changes itself is state, and the compiler asks how that is to be taken.
+        is_state = not variables and things <= set(self.needs.effects.changes)
+        is_harmless = (is_state or step.index > max(self.needs.uses)) and not makes_new and not is_read_later
+        (self.found.passed_over if is_harmless else self.found.unknowns).append(unknown)
+        return False
+
+    def _repeats_earlier(self, step: Step) -> bool:
+        """Whether it only puts back the constant that a variable started with."""
+        if not isinstance(step.node, ast.Assign) or step.effects.reads:
+            return False
+        earlier = [
+            [binder for binder in self.script.binders(variable) if binder.index < self.first_use][-1]
+            for variable in self.variables.intersection(step.effects.binds)
+        ]
+        return bool(earlier) and all(ast.dump(binder.node) == ast.dump(step.node) for binder in earlier)
+
+    def _unknown(self, step: Step, variables: set[Variable], things: Things, outside: Outside | None) -> Unknown:
+        named = variables | {self.things[thing] for thing in things}
+        return Unknown(sorted(named, key=lambda variable: variable.name), step, outside)

@@ -1,0 +1,172 @@
+"""What is known of a script's objects and statements without running it."""
+
+from __future__ import annotations
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from trueodds.errors import Span
+from trueodds.scripts.sources import Source
+
+#: Parts of a thing that are no attribute: its elements, an attribute of unknown name, its class or bases,
+#: its metaclass, the function in a bound method, and the object that it is bound to.
+ITEM, ANY, ABOVE, METACLASS, CALLEE, RECEIVER = "[]", "*", "^", "^^", "()", "."
+
+
+class Kind(Enum):
+    CONTAINER = auto()
+    #: Made by a library, which may have kept what it was given.
+    OPAQUE = auto()
+    #: Changed by being read.
+    ITERATOR = auto()
+    INSTANCE = auto()
+    CLASS = auto()
+    FUNCTION = auto()
+    #: A function of the user's, or else the library's method called `name`, with its receiver.
+    METHOD = auto()
+    MODULE = auto()
+    #: A library's module, function or random generator, known by its dotted name.
+    LIBRARY = auto()
+
+
+@dataclass(eq=False)
+class Thing:
+    """All the objects that one expression makes in one step. Numbers and text, which cannot change, are no things."""
+
+    kind: Kind
+    #: The index of the step that makes it.
+    born: int
+    name: str = ""
+    node: ast.AST | None = None
+    #: Where a function was defined, or a module's own scope.
+    scope: Scope | None = None
+    parts: defaultdict[str, set[Thing]] = field(default_factory=lambda: defaultdict(set))
+
+
+Things = set[Thing]
+
+
+@dataclass(eq=False)
+class Scope:
+    source: Source
+    parent: Scope | None = None
+    names: set[str] = field(default_factory=set)
+    declared_global: set[str] = field(default_factory=set)
+    #: The function that runs in it, or the class that is being defined.
+    owner: Thing | None = None
+    #: Whether steps run in it, so that its variables outlast one.
+    lasting: bool = False
+    yields: bool = False
+    values: dict[str, Things] = field(default_factory=dict)
+    returned: Things = field(default_factory=set)
+
+    @property
+    def module(self) -> Scope:
+        return self.parent.module if self.parent else self
+
+    @property
+    def is_class(self) -> bool:
+        return self.owner is not None and self.owner.kind is Kind.CLASS
+
+    def variable(self, name: str) -> Variable:
+        scope = self
+        while scope.parent and (name not in scope.names or (scope.is_class and scope is not self)):
+            scope = scope.module if name in scope.declared_global else scope.parent
+        return Variable(scope, name)
+
+
+class Variable(NamedTuple):
+    scope: Scope
+    name: str
+
+
+class Outside(NamedTuple):
+    """Something that makes a value differ from one run of the script to the next."""
+
+    #: Finishes "X comes from ...".
+    what: str
+    span: Span
+
+
+#: The functions in which something is done; None is the step's own text.
+Doers = set[ast.AST | None]
+
+
+@dataclass
+class Effects:
+    """All that some statements may do, the functions that they call included."""
+
+    reads: defaultdict[Variable, Things] = field(default_factory=lambda: defaultdict(set))
+    #: Reads other than to add to a tally or a diary.
+    consults: defaultdict[Variable, Doers] = field(default_factory=lambda: defaultdict(set))
+    binds: defaultdict[Variable, Doers] = field(default_factory=lambda: defaultdict(set))
+    changes: defaultdict[Thing, Doers] = field(default_factory=lambda: defaultdict(set))
+    called: set[ast.AST] = field(default_factory=set)
+    #: The calls that draw or decide, and those that call functions of the user's.
+    draws: set[ast.AST] = field(default_factory=set)
+    callees: defaultdict[ast.AST, set[ast.AST]] = field(default_factory=lambda: defaultdict(set))
+    outside: Outside | None = None
+    #: Whether it may change what any other step does, as `exec` and `sys.path.append` may.
+    affects_all: bool = False
+    #: Imports of the user's files from within functions.
+    late_imports: set[Span] = field(default_factory=set)
+
+
+@dataclass(eq=False)
+class Step:
+    """A statement that is run or skipped as a whole."""
+
+    index: int
+    node: ast.stmt
+    scope: Scope
+    effects: Effects
+    #: The variables whose earlier values it leaves nothing of.
+    replaces: set[Variable]
+
+    @property
+    def span(self) -> Span:
+        return self.scope.source.span(self.node)
+
+
+def parts_of(things: Iterable[Thing], name: str = ITEM) -> Things:
+    return {part for thing in things for part in thing.parts.get(name, ())}
+
+
+def reachable(roots: Iterable[Thing]) -> Things:
+    found: Things = set()
+    pending = list(roots)
+    while pending:
+        if (thing := pending.pop()) not in found:
+            found.add(thing)
+            pending += [part for parts in thing.parts.values() for part in parts]
+            scope = thing.scope
+            while scope and not scope.lasting:
+                pending += [held for values in scope.values.values() for held in values]
+                scope = scope.parent
+    return found
+
+
+def class_members(classes: Iterable[Thing], name: str) -> Things:
+    """What `name` may be in these classes, or else in their bases."""
+    found: Things = set()
+    seen: Things = set()
+    pending = list(classes)
+    while pending:
+        if (kind := pending.pop()) not in seen:
+            seen.add(kind)
+            found |= kind.parts.get(name, set())
+            if name not in kind.parts:
+                pending += kind.parts.get(ABOVE, ())
+    return found
+
+
+def ancestors(thing: Thing) -> Things:
+    """The classes above an instance or a class, those of libraries included."""
+    found: Things = set()
+    while more := parts_of({thing, *found}, ABOVE) - found:
+        found |= more
+    return found

@@ -1,0 +1,340 @@
+"""Works out what statements may read, bind, change and draw, without running them.
+
+This is a points-to analysis in the manner of Andersen (1994): within a step the order of statements is ignored,
+and its text is read again and again until nothing more is learnt.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Hashable, Iterable
+
+from trueodds.scripts import syntax
+from trueodds.scripts.calls import Call, Calls
+from trueodds.scripts.facts import Facts
+from trueodds.scripts.imports import trace_import
+from trueodds.scripts.sources import Project
+from trueodds.scripts.things import (
+    ABOVE,
+    ANY,
+    ITEM,
+    METACLASS,
+    RECEIVER,
+    Effects,
+    Kind,
+    Scope,
+    Thing,
+    Things,
+    class_members,
+    parts_of,
+)
+
+
+class Tracer:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.facts = Facts()
+        self.calls = Calls(self.facts, self._enter)
+        self._scopes: dict[Hashable, Scope] = {}
+        self._entered: set[Hashable] = set()
+        self._guessing = False
+
+    def trace(self, index: int, action: Callable[[], object]) -> Effects:
+        self.facts.begin(index)
+        self._scopes = {}
+        # Methods are guessed at by name only once nothing more can be learnt of their objects.
+        for guessing in (False, True):
+            self._guessing, self.facts.grew = guessing, True
+            while self.facts.grew:
+                self.facts.grew, self._entered = False, set()
+                action()
+        return self.facts.effects
+
+    def run(self, statements: Iterable[ast.stmt], scope: Scope) -> None:
+        for statement in statements:
+            self._statement(statement, scope)
+
+    def _statement(self, node: ast.stmt, scope: Scope) -> None:
+        match node:
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                self._define(node, self._function(node, scope), scope)
+            case ast.ClassDef():
+                self._define(node, self._class(node, scope), scope)
+            case ast.Import() | ast.ImportFrom():
+                trace_import(node, scope, self.project, self.facts)
+            case ast.Assign(targets, value):
+                for target in targets:
+                    self._assign_from(target, value, scope)
+            case ast.AnnAssign(target, annotation, value):
+                self._annotations([annotation] if scope.is_class or not scope.parent else [], scope)
+                if value:
+                    self._assign_from(target, value, scope)
+            case ast.AugAssign(target, _, value):
+                old, items = self._tally(target, scope), self.calls.elements(self.value(value, scope))
+                self.calls.store(old, ITEM, items, Call(node, scope))
+                self._assign(target, old, scope, self._tally)
+            case ast.Expr(ast.Call(ast.Attribute(diary, "append"), [entry]) as call):
+                at = Call(call, scope, [self.value(entry, scope)])
+                self.calls.call(self.calls.attribute(self._tally(diary, scope), "append", at), at)
+            case ast.Return(value) if value:
+                self.facts.add(scope.returned, self.value(value, scope))
+            case ast.Delete(targets):
+                for target in targets:
+                    self.value(target, scope)
+                    self._assign(target, set(), scope)
+            case _:
+                self._headers(node, scope)
+                for block in syntax.blocks(node):
+                    self.run(block, scope)
+
+    def _headers(self, node: ast.stmt, scope: Scope) -> None:
+        values = self._all((part for part in ast.iter_child_nodes(node) if part is not vars(node).get("target")), scope)
+        if isinstance(node, ast.For | ast.AsyncFor):
+            self._assign(node.target, self.calls.elements(values), scope)
+        for item in getattr(node, "items", ()):
+            entered = self.value(item.context_expr, scope)
+            if item.optional_vars:
+                self._assign(item.optional_vars, entered | parts_of(entered), scope)
+        for handler in getattr(node, "handlers", ()):
+            self._all([handler.type], scope)
+            if handler.name:
+                self.facts.bind(scope.variable(handler.name), set())
+        for case in getattr(node, "cases", ()):
+            inner = {part for thing in values | parts_of(values) for parts in thing.parts.values() for part in parts}
+            for name in syntax.bound_names([case.pattern]):
+                self.facts.bind(scope.variable(name), values | inner)
+            self._all([case.guard, *ast.walk(case.pattern)], scope)
+
+    def _tally(self, node: ast.expr, scope: Scope) -> Things:
+        """The value of a place that is only being added to."""
+        match node:
+            case ast.Name(name):
+                return self.facts.read(scope.variable(name), consulting=False)
+            case ast.Subscript(holder, index):
+                self.value(index, scope)
+                return self._subscript(node, self._tally(holder, scope))
+        return self.value(node, scope)
+
+    def _assign_from(self, target: ast.expr, value: ast.expr, scope: Scope) -> None:
+        if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple) and len(target.elts) == len(value.elts):
+            for place, part in zip(target.elts, value.elts, strict=True):
+                self._assign(place, self.value(part, scope), scope)
+        else:
+            self._assign(target, self.value(value, scope), scope)
+
+    def _assign(
+        self, target: ast.expr, values: Things, scope: Scope, read: Callable[[ast.expr, Scope], Things] | None = None
+    ) -> None:
+        match target:
+            case ast.Name(name):
+                self.facts.bind(scope.variable(name), values)
+            case ast.Tuple(places) | ast.List(places):
+                for place in places:
+                    self._assign(place, self.calls.elements(values), scope)
+            case ast.Starred(place):
+                self._assign(place, {self.facts.make(Kind.CONTAINER, target, values)}, scope)
+            case ast.Attribute(holder, name):
+                self.calls.store(self.value(holder, scope), name, values, Call(target, scope))
+            case ast.Subscript(holder, index):
+                holders = (read or self.value)(holder, scope)
+                values = parts_of(values) if isinstance(index, ast.Slice) else values | self.value(index, scope)
+                self._all([index], scope)
+                self.facts.effects.affects_all |= any(thing.kind is Kind.MODULE for thing in holders)
+                self.calls.store(holders, ITEM, values, Call(target, scope))
+
+    def _all(self, nodes: Iterable[ast.AST | None], scope: Scope) -> Things:
+        return {thing for node in nodes if isinstance(node, ast.expr) for thing in self.value(node, scope)}
+
+    def value(self, node: ast.expr, scope: Scope) -> Things:
+        things = self._value(node, scope)
+        for thing in things:
+            if thing.kind is Kind.INSTANCE and thing not in self._entered:
+                self._entered.add(thing)
+                self.calls.operate(thing, Call(node, scope))
+        return things
+
+    def _value(self, node: ast.expr, scope: Scope) -> Things:
+        match node:
+            case ast.Constant():
+                return set()
+            case ast.Name(name):
+                return self.facts.read(scope.variable(name))
+            case ast.Attribute(ast.Call(ast.Name("super")), name):
+                return self._above(name, Call(node, scope))
+            case ast.Attribute(holder, name):
+                return self.calls.attribute(self.value(holder, scope), name, Call(node, scope))
+            case ast.Subscript(holder, index):
+                self.value(index, scope)
+                return self._subscript(node, self.value(holder, scope))
+            case ast.Call():
+                return self._call(node, scope)
+            case ast.Lambda():
+                return {self._function(node, scope)}
+            case ast.NamedExpr(target, value):
+                self._assign(target, values := self.value(value, scope), scope)
+                return values
+            case ast.Starred(value):
+                return self.calls.elements(self.value(value, scope))
+            case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
+                return self._comprehension(node, scope)
+            case ast.Dict(keys, entries):
+                merged = self._all((entry for key, entry in zip(keys, entries, strict=True) if key is None), scope)
+                return {self.facts.make(Kind.CONTAINER, node, self._all([*keys, *entries], scope) | parts_of(merged))}
+        inner = self._all(ast.iter_child_nodes(node), scope)
+        match node:
+            case ast.List() | ast.Tuple() | ast.Set():
+                return {self.facts.make(Kind.CONTAINER, node, inner)}
+            case ast.BinOp() | ast.UnaryOp() if inner:
+                kind = Kind.CONTAINER if all(thing.kind is Kind.CONTAINER for thing in inner) else Kind.OPAQUE
+                instances = {thing for thing in inner if thing.kind is Kind.INSTANCE}
+                return {self.facts.make(kind, node, parts_of(inner)), *instances}
+            case ast.Yield() | ast.YieldFrom():
+                self.facts.add(scope.returned, inner if isinstance(node, ast.Yield) else parts_of(inner))
+            case ast.BoolOp() | ast.IfExp() | ast.Await():
+                return inner
+        return set()
+
+    def _subscript(self, node: ast.Subscript, holders: Things) -> Things:
+        # Part of an array is a view of it, and an object's __dict__ stands for the object.
+        found = {thing for thing in holders if thing.kind in (Kind.OPAQUE, Kind.LIBRARY)}
+        if isinstance(node.slice, ast.Slice):
+            return found | ({self.facts.make(Kind.CONTAINER, node, parts_of(holders))} if holders else set())
+        for thing in holders:
+            if thing.kind is Kind.MODULE and thing.scope:
+                found |= self.facts.read_all(thing.scope)
+            elif thing.name == "defaultdict":
+                self.facts.change([thing])
+        return found | parts_of(holders)
+
+    def _call(self, node: ast.Call, scope: Scope) -> Things:
+        starred = next((at for at, arg in enumerate(node.args) if isinstance(arg, ast.Starred)), len(node.args))
+        unnamed = self._all((keyword.value for keyword in node.keywords if not keyword.arg), scope)
+        call = Call(
+            node,
+            scope,
+            [self.value(arg, scope) for arg in node.args[:starred]],
+            {keyword.arg: self.value(keyword.value, scope) for keyword in node.keywords if keyword.arg},
+            self._all(node.args[starred:], scope) | parts_of(unnamed),
+        )
+        callees = self.value(node.func, scope)
+        if isinstance(node.func, ast.Attribute):
+            if node.func.attr == "update" and syntax.last_name(node.func.value) in ("globals", "locals", "vars"):
+                self.facts.effects.affects_all = True
+            if self._guessing and all(callee.kind is Kind.OPAQUE or callee.name for callee in callees):
+                self._guess(node.func, call)
+        return self.calls.call(callees, call)
+
+    def _guess(self, method: ast.Attribute, call: Call) -> None:
+        """Follows every method of that name, where the object is one that was lost track of."""
+        receiver = self.value(method.value, call.scope)
+        if all(thing.kind is Kind.OPAQUE for thing in receiver):
+            members = parts_of(self.facts.classes, method.attr)
+            self.calls.call({member for member in members if member.kind is Kind.FUNCTION}, call.on(receiver))
+
+    def _above(self, name: str, at: Call) -> Things:
+        """`super().name`."""
+        function = at.scope.owner
+        if not (function and function.scope and function.scope.owner and isinstance(function.node, syntax.Function)):
+            return set()
+        receivers = {thing for first in syntax.parameters(function.node)[:1] for thing in at.scope.values[first]}
+        # With several bases, the next class in line may be a sibling of this one.
+        classes = parts_of({function.scope.owner, *parts_of(receivers, ABOVE)}, ABOVE)
+        return {
+            found for thing in receivers for kind in classes for found in self.calls.member(thing, {kind}, name, at)
+        }
+
+    def _comprehension(self, node: syntax.Comprehension, outer: Scope) -> Things:
+        names = set(syntax.bound_names(clause.target for clause in node.generators))
+        scope = self._scopes.setdefault((node, outer), Scope(outer.source, outer, names))
+        for clause in node.generators:
+            items = self.value(clause.iter, outer if clause is node.generators[0] else scope)
+            self._assign(clause.target, self.calls.elements(items), scope)
+            self._all(clause.ifs, scope)
+        kind = Kind.ITERATOR if isinstance(node, ast.GeneratorExp) else Kind.CONTAINER
+        return {self.facts.make(kind, node, self._all(ast.iter_child_nodes(node), scope))}
+
+    def _annotations(self, nodes: Iterable[ast.expr | None], scope: Scope) -> None:
+        if not scope.source.postpones_annotations:
+            self._all(nodes, scope)
+
+    def _function(self, node: syntax.Function, scope: Scope) -> Thing:
+        function = self.facts.make(Kind.FUNCTION, (node, scope))
+        function.node, function.scope = node, scope
+        for name, default in syntax.defaults(node).items():
+            self.facts.add(function.parts[f"={name}"], self.value(default, scope))
+        annotations = [arg.annotation for arg in ast.walk(node.args) if isinstance(arg, ast.arg)]
+        self._annotations([*annotations, getattr(node, "returns", None)], scope)
+        return function
+
+    def _class(self, node: ast.ClassDef, outer: Scope) -> Thing:
+        kind = self.facts.make(Kind.CLASS, (node, outer))
+        if kind.node is None:
+            kind.node = node
+            self.facts.classes.append(kind)
+        bases = self._all(node.bases, outer)
+        self.facts.add(kind.parts[ABOVE], bases)
+        names = set(syntax.bound_names(node.body))
+        scope = self._scopes.setdefault((node, outer), Scope(outer.source, outer, names, owner=kind))
+        self.run(node.body, scope)
+        for name, values in scope.values.items():
+            self.facts.add(kind.parts[name], values)
+        at = Call(node, outer, spread={kind})
+        metaclasses = self._all((keyword.value for keyword in node.keywords), outer)
+        self.facts.add(metas := kind.parts[METACLASS], metaclasses | parts_of(bases, METACLASS))
+        hooks = class_members(bases, "__init_subclass__") | parts_of(metas, "__new__") | parts_of(metas, "__init__")
+        self.calls.call(hooks, at)
+        if "__subclasses__" in outer.source.text:
+            self.facts.change((base for base in bases if base.kind is Kind.CLASS), ITEM, {kind})
+        if any(syntax.last_name(base).endswith(("Enum", "Flag")) for base in node.bases):
+            names = {name for name, values in scope.values.items() if not any(thing.node for thing in values)}
+            values = {thing for name in names for thing in scope.values[name]}
+            member = self.calls.construct(kind, at.given(values | parts_of(values)))
+            for name in (*names, ITEM):
+                self.facts.add(kind.parts[name], {member})
+            self.facts.add(member.parts[ANY], values)
+        return kind
+
+    def _define(self, node: syntax.Definition, thing: Thing, scope: Scope) -> None:
+        things = {thing}
+        for decorator in reversed(node.decorator_list):
+            found = self.value(decorator, scope)
+            own = {one for one in found if one.kind not in (Kind.LIBRARY, Kind.OPAQUE) and not one.name}
+            # A library's decorator gives something that runs the same code, and may file it away, as `register` does.
+            self.facts.change(parts_of(found - own, RECEIVER), ITEM, things)
+            wrapped = self.calls.call(own, Call(decorator, scope, [things]))
+            things = wrapped | things if found - own or not own else wrapped
+        self.facts.bind(scope.variable(node.name), things)
+
+    def _enter(self, function: Thing, call: Call) -> Things:
+        node, outer = function.node, function.scope
+        assert isinstance(node, syntax.Function) and outer is not None
+        if function not in self._scopes:
+            self._scopes[function] = frame(function)
+        scope = self._scopes[function]
+        names = syntax.parameters(node)
+        count = len(node.args.posonlyargs + node.args.args)
+        given = dict(zip(names[:count], call.positional, strict=False)) | call.keywords
+        for name in names:
+            values = given[name] if name in given else call.spread | parts_of([function], f"={name}")
+            self.facts.bind(scope.variable(name), values)
+        for starred in filter(None, (node.args.vararg, node.args.kwarg)):
+            rest = call.spread.union(*call.positional[count:], *call.keywords.values())
+            self.facts.bind(scope.variable(starred.arg), {self.facts.make(Kind.CONTAINER, starred, rest)})
+        self.facts.effects.called.add(node)
+        self.facts.effects.callees[call.node].add(node)
+        if function not in self._entered:
+            self._entered.add(function)
+            caller, self.facts.doer = self.facts.doer, node
+            self.run(syntax.body_of(node), scope)
+            self.facts.doer = caller
+        if scope.yields:
+            return {self.facts.make(Kind.ITERATOR, function, scope.returned)}
+        return set(scope.returned)
+
+
+def frame(function: Thing) -> Scope:
+    """A new scope for a function to run in."""
+    node, outer = function.node, function.scope
+    assert isinstance(node, syntax.Function) and outer is not None
+    globals_ = syntax.declared(syntax.body_of(node), ast.Global)
+    return Scope(outer.source, outer, syntax.local_names(node), globals_, owner=function, yields=syntax.yields(node))

@@ -1,0 +1,34 @@
+"""What is to be taken from a script as one trial."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from trueodds.scripts.script import Script
+from trueodds.scripts.selection import Needs
+from trueodds.scripts.things import Scope
+
+Namespace = dict[str, Any]
+
+
+@dataclass
+class Trial:
+    script: Script
+    needs: Needs
+    #: The definition of the model's function, or how to get it from the script's namespace once the steps have run.
+    function: ast.FunctionDef | Callable[[Namespace], Callable[..., Any]]
+    #: Statements to run after the steps.
+    opening: Sequence[ast.stmt] = ()
+    #: The names that are given to that function rather than to the script.
+    parameters: Collection[str] = ()
+    takes_any_name: bool = False
+    #: Those of them that the script supplies, each under its `arguments.holder`.
+    supplied: Collection[str] = ()
+    #: The scope of the function that holds a loop. Its steps are run with the loop's pass, in a function again.
+    inner: Scope | None = None
+    notes: list[str] = field(default_factory=list)
+    #: What to say of each of the inner function's parameters, if the pass turns out to need it.
+    argument_notes: Mapping[str, str] = field(default_factory=dict)
