@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -18,7 +19,7 @@ _NONE = "\x1f"
 _NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "none": _NONE}
 #: The comma comes after the others because numbers and notes hold it too.
 _SEPARATORS = "\t;|,"
-_LINE = re.compile(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
+_PIECE = 2**18
 _DECLARED = re.compile(r'"?sep=(.)"?\s', re.IGNORECASE)
 
 
@@ -44,7 +45,12 @@ def delimited_grid(source: str, text: str, separator: str | None, labels: Collec
 
 
 def _lines(text: str) -> Iterator[str]:
-    return map(re.Match.group, _LINE.finditer(text))
+    """A piece at a time, since StringIO takes four bytes for each character."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _PIECE) + 1 or len(text)
+        yield from io.StringIO(text[start:end].replace("\r\r\n", "\n"), newline="")
+        start = end
 
 
 def _rows(source: str, lines: Iterable[str], separator: str) -> Iterator[Row]:

@@ -16,7 +16,7 @@ from trueodds.logs.log import ROWS_NAMED, Rows
 from trueodds.logs.reading.grid import MOST_ROWS, Row, too_large
 from trueodds.logs.reading.header import Table, is_comment
 from trueodds.logs.reading.numerals import is_number
-from trueodds.logs.reading.words import FURTHER_SUMMARY_LABEL, SUMMARY_LABEL, plain
+from trueodds.logs.reading.words import FURTHER_SUMMARY_LABEL, SUMMARY_LABEL, SUMMARY_STARTS, plain
 
 EMPTY = "empty"
 _SUMMARY = "a total or other summary"
@@ -65,27 +65,12 @@ def scan(table: Table, columns: Sequence[int], labels: Collection[str]) -> Scan:
     reason = None
     first, last = list(islice(table.rows, _NEAR_END)), deque[Row](maxlen=_NEAR_END)
 
-    @lru_cache(maxsize=4096)
-    def label_reason(label: str, after_summary: bool) -> str | None:
-        summary = SUMMARY_LABEL.fullmatch(label) or (after_summary and FURTHER_SUMMARY_LABEL.fullmatch(label))
-        return _SUMMARY if summary and plain(label) not in labels else None
-
     for row, cells in chain(first, table.rows):
         if len(cells) != width:
             cells = _fitted(table, row, cells)
+        # Most rows are cleared by a glance at how they start, which is what makes a million of them quick.
         label = cells[0]
-        if type(label) is str and not label[:1].isdigit():
-            label = label.strip() or next((cell for cell in cells if type(cell) is not str or cell.strip()), "")
-            if label == "":
-                reason = EMPTY
-            elif type(label) is not str:
-                reason = None
-            elif label[0] in "#/`-=:" and is_comment(cells) and plain(label) not in labels:
-                reason = _COMMENT
-            else:
-                reason = label_reason(label, reason is _SUMMARY)
-        else:
-            reason = None
+        reason = _reason(cells, labels, reason) if type(label) is str and _may_be_special(label[:3]) else None
         order.append(ids.setdefault(reason or pick(cells), len(ids)))
         rows.append(row)
         last.append((row, cells))
@@ -93,6 +78,23 @@ def scan(table: Table, columns: Sequence[int], labels: Collection[str]) -> Scan:
             _refuse_too_many(table.source, len(rows), len(ids))
     labelled = {row for row, cells in (*first, *last) if any(SUMMARY_LABEL.fullmatch(str(cell)) for cell in cells)}
     return Scan([_kind(table, columns, key) for key in ids], order, rows, labelled)
+
+
+@lru_cache(maxsize=65_536)
+def _may_be_special(start: str) -> bool:
+    return not start[:1].isalnum() or start.casefold() in SUMMARY_STARTS or not start.isascii()
+
+
+def _reason(cells: Sequence[Any], labels: Collection[str], before: str | None) -> str | None:
+    """Why the row is no observation, if it is none."""
+    label = next((cell for cell in cells if type(cell) is not str or cell.strip()), "")
+    if label == "":
+        return EMPTY
+    if type(label) is not str:
+        return None
+    if SUMMARY_LABEL.fullmatch(label) or (before is _SUMMARY and FURTHER_SUMMARY_LABEL.fullmatch(label)):
+        return None if plain(label) in labels else _SUMMARY
+    return _COMMENT if label.lstrip()[0] in "#/`-=:" and is_comment(cells) and plain(label) not in labels else None
 
 
 def _refuse_too_many(source: str, rows: int, different: int) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import re
 import sys
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -32,7 +33,9 @@ def open_grid(observed: Any, options: LogFormat, labels: Collection[str]) -> Gri
     if name == "-":
         return _stream_grid("standard input", sys.stdin.buffer, options, labels)
     if not os.path.exists(name) and (numbers := ratio(name)):
-        return Grid(name, iter([(1, numbers)]), ("hits", "tries"))
+        # Both are counts, so a mark before three digits groups thousands.
+        counts = [re.sub(r"[.,](?=\d{3}\b)", "", part) for part in numbers]
+        return Grid(name, iter([(1, counts)]), ("hits", "tries"))
     try:
         if Path(name).stat().st_size > MOST_MEGABYTES * 10**6:
             raise too_large(name, f"{MOST_MEGABYTES} MB")

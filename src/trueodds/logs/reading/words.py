@@ -26,15 +26,17 @@ INDEX_HEADINGS = _words("run,game,id,no.,nr,row,day,session,player,")
 FINISHED_HEADINGS = _words("found,finished,done,complete,completed,got,got it,dropped,success,obtained")
 
 COMMENT = re.compile(r"\s*(?:#[ #]|#[A-Za-z][a-z]|//|```)")
-SUMMARY_LABEL = re.compile(
-    r"\W*(?:(?:grand |sub-?)?totals?\b.*|sum(?: of .*)?|summe|gesamt\w*|insgesamt|totaal|totale|somme|suma"
-    r"|итого|合計|合计|overall|average|avg|mean|median|mittelwert|durchschnitt|moyenne)\W*",
-    re.IGNORECASE,
+#: Patterns, each of which starts with three plain letters or is not in ASCII.
+_SUMMARIES = _words(
+    r"totals?\b.*,grand totals?,sub-?totals?\b.*,sum,sum of .*,summe,gesamt\w*,insgesamt,totaal,totale,somme,suma,"
+    "итого,合計,合计,overall,average,avg,mean,median,mittelwert,durchschnitt,moyenne"
 )
-#: These are also people's names, so they mark a summary only straight after another one.
-FURTHER_SUMMARY_LABEL = re.compile(
-    r"\W*(?:(?:min|max)(?:imum)?|count|best|worst|rate|st\w*\W*dev\w*)\W*", re.IGNORECASE
+#: These are also people's names and the like, so they mark a summary only straight after another one.
+_FURTHER_SUMMARIES = _words(r"min,max,minimum,maximum,count,best,worst,rate,std\W*(ev|dev)?,standard deviation")
+SUMMARY_LABEL, FURTHER_SUMMARY_LABEL = (
+    re.compile(rf"\W*(?:{'|'.join(patterns)})\W*", re.IGNORECASE) for patterns in (_SUMMARIES, _FURTHER_SUMMARIES)
 )
+SUMMARY_STARTS = frozenset(pattern[:3] for pattern in _SUMMARIES | _FURTHER_SUMMARIES)
 
 
 def plain(cell: object) -> str:

@@ -27,12 +27,9 @@ class Forward:
         from scipy.sparse import csc_matrix, identity
         from scipy.sparse.linalg import splu
 
-        if chain.frontier or chain.yields is None:
-            raise chain.limit or ModelError("The game's states do not close, so its rows cannot be followed.")
+        assert chain.yields is not None
         if crash := next((end for end in chain.ends if isinstance(end, Crash)), None):
             raise crash.error
-        if any(isinstance(end, Outcome) and end.scale for end in chain.ends):
-            raise ModelError("The game yields a count without bound.", fix="Yield each try, and log a row per try.")
         self.states = chain.states
         sources = np.repeat(np.arange(self.states), np.diff(chain.row_starts))
         targets, yields = np.asarray(chain.targets), np.asarray(chain.yields)
