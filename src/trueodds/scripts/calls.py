@@ -245,10 +245,12 @@ class Calls:
             pairs = parts_of(items).union(*call.keywords.values()) if name.lower().endswith("dict") else set()
             is_array = any(thing.kind is Kind.OPAQUE for thing in given) and name == "copy"
             return {self.facts.make(Kind.OPAQUE if is_array else Kind.CONTAINER, call.node, items | pairs)}
-        made = self.facts.make(Kind.ITERATOR if package in known.LAZY else Kind.OPAQUE, call.node, items)
+        made = self.facts.make(Kind.OPAQUE, call.node, items)
         made.name = name if name == "defaultdict" else ""
         self.facts.add(made.parts[ITEM], {made})
-        if package in known.LAZY or name in (*known.COPYING, "items", "permutation"):
+        if package in known.LAZY:
+            return {self.facts.make(Kind.ITERATOR, call.node, {made, *items})}
+        if name in (*known.COPYING, "items", "permutation"):
             return {made}
         kept = given - callbacks
         self.facts.add(made.parts[ITEM], kept)

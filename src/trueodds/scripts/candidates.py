@@ -12,8 +12,8 @@ from trueodds.scripts import syntax
 from trueodds.scripts.arguments import Arguments
 from trueodds.scripts.places import LoopPlace, loops
 from trueodds.scripts.script import Script
-from trueodds.scripts.spec import Spec
-from trueodds.scripts.things import Effects
+from trueodds.scripts.spec import WHOLE, Spec
+from trueodds.scripts.things import Effects, reachable
 
 #: A loop that runs this often is a driver, whatever it is called.
 _MANY = 10_000
@@ -92,7 +92,7 @@ class Survey:
         if size >= _MANY or divisors.intersection(names) - {"", "len"}:
             return True
         is_outermost = not any(isinstance(outer, syntax.Loop) for outer in place.within)
-        return isinstance(loop, ast.For) and is_outermost and place.function is None and not 0 < size < 100
+        return isinstance(loop, ast.For) and is_outermost and place.function is None and not 1 < size < 100
 
     def _size(self, node: ast.AST) -> float:
         match node:
@@ -120,34 +120,51 @@ class Survey:
             one for one in found if not any(one is not other and one.node in other.effects.called for other in found)
         ]
 
+    def plays_at_top_level(self) -> bool:
+        """Whether the top level strings draws together in a loop of its own, as one game does."""
+        return any(place.function is None and isinstance(place.loop, ast.While) for place in self.loops)
+
+    def takes_turns(self, place: LoopPlace) -> bool:
+        """Whether the loop is run for several functions in turn, each a trial in itself."""
+        trials = {trial.node for trial in self.trials() if "." not in trial.name}
+        sites = self._draws_in(place.loop.body)
+        return len(sites) == 1 and len(called := self._callees.get(sites[0], set())) > 1 and called <= trials
+
     def only_calls(self, place: LoopPlace, trial: Candidate) -> bool:
-        """Whether the one thing left to chance in each pass is one call of the trial."""
+        """Whether each pass calls the trial once, and nothing else that draws or is the user's."""
         sites = self._draws_in(place.loop.body)
         is_nested = any(self._draws_in([inner.statement]) for inner in self.loops if place.node in inner.within)
-        return len(sites) == 1 and trial.node in self._callees.get(sites[0], ()) and not is_nested
+        called = [node for statement in place.loop.body for node in ast.walk(statement) if node in self._callees]
+        return len(sites) == 1 and called == sites and trial.node in self._callees[sites[0]] and not is_nested
 
 
 def pick(script: Script, spec: Spec, given: Collection[str]) -> str:
     """The target that is clearly meant."""
     survey = Survey(script)
-    trials, drivers = survey.trials(), survey.drivers
+    trials, drivers = survey.trials(), [place for place in survey.drivers if not survey.takes_turns(place)]
     described = [one for one in survey.functions if "about" in syntax.decorators(one.node)]
     if len(described) == 1:
         return described[0].name
     is_sole = len(trials) == 1 and all(survey.only_calls(place, trials[0]) for place in drivers)
-    if is_sole and (len(drivers) != 1 or _stands_alone(script, trials[0], given)):
+    is_helper = not drivers and survey.plays_at_top_level()
+    if is_sole and not is_helper and (len(drivers) != 1 or _stands_alone(script, trials[0], given)):
         return trials[0].name
     if len(drivers) == 1:
         return str(drivers[0].line)
+    draws = any(step.effects.draws for step in script.steps if step.scope is script.scope)
+    if draws and not drivers and (is_helper or not survey.functions):
+        return WHOLE
     if len(survey.functions) == 1 and not drivers:
         return survey.functions[0].name
     names = [one.name for one in trials or ([] if drivers else survey.functions)]
-    places = drivers or [place for place in survey.loops if place.function is None]
+    places = drivers or [place for place in survey.loops if place.function is None and not survey.drivers]
     commands = [f"trueodds odds {spec.naming(name)}" for name in names]
     commands += [loop_command(script, spec, place.line) for place in places]
+    if draws and not survey.drivers:
+        commands.append(f"trueodds odds {spec.naming(WHOLE)}    # one run of the script")
     if not commands:
         raise InputError(
-            f"{spec.path} has no function, and no loop that draws.",
+            f"{spec.path} has no function, and draws nothing.",
             fix="Put one trial in a function that returns its outcome: def trial(): ... return won",
         )
     raise InputError(f"It is not clear what one trial is in {spec.path}.", fix="\n    ".join(["Name it:", *commands]))
@@ -158,7 +175,8 @@ def _stands_alone(script: Script, trial: Candidate, given: Collection[str]) -> b
     names, defaults = syntax.parameters(trial.node), syntax.defaults(trial.node)
     if set(given).intersection(names):
         return True
-    if "." in trial.name or trial.effects.binds or trial.effects.changes:
+    consulted = reachable(thing for variable in trial.effects.consults for thing in trial.effects.reads[variable])
+    if "." in trial.name or not consulted.isdisjoint(trial.effects.changes):
         return False
     arguments = Arguments(script)
     passed = {name: arguments.passed(trial.node, name) for name in names}

@@ -7,6 +7,7 @@ import dataclasses
 import inspect
 from collections.abc import Callable, Collection, Iterator
 from functools import partial, reduce
+from keyword import iskeyword
 from types import FunctionType
 from typing import Any
 
@@ -72,7 +73,7 @@ def _look_up(script: Script, spec: Spec) -> tuple[Things, Things]:
     """The things before the last dot, and those that the whole name may be."""
     holders: Things = set()
     found: Things = set()
-    if all(part.isidentifier() for part in spec.target.split(".")):
+    if all(part.isidentifier() and not iskeyword(part) for part in spec.target.split(".")):
         expression = ast.parse(spec.target, mode="eval").body
         found = script.values(expression, script.scope)
         holders = script.values(expression.value, script.scope) if isinstance(expression, ast.Attribute) else set()

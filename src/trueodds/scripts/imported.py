@@ -6,30 +6,34 @@ import ast
 import inspect
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from types import CodeType, FrameType
 from typing import Any
 
 from trueodds.errors import ModelError, TrueOddsError
-from trueodds.scripts import known, syntax
+from trueodds.scripts import syntax
 from trueodds.scripts.refusals import cause_of, names_of
 from trueodds.scripts.running import MODULE_PREFIX
-from trueodds.scripts.script import Script
+from trueodds.scripts.script import Script, top_level
 from trueodds.scripts.selection import Needs, Unknown, select
 from trueodds.scripts.sources import Project
-from trueodds.scripts.things import Kind, Scope, Thing
+from trueodds.scripts.things import Kind, Scope, Thing, Variable, reachable
 
 
-def refuse_drawn_constants(function: Callable[..., Any]) -> None:
-    """Refuses a function that reads a module-level value which was drawn while its file loaded."""
+def refuse_drawn_constants(function: Callable[..., Any], given: Iterable[str] = ()) -> None:
+    """Refuses a function that reads a module-level value which was drawn while its file loaded.
+
+    `given` are the parameters whose defaults do not matter.
+    """
     function = inspect.unwrap(function)
     code, namespace = getattr(function, "__code__", None), getattr(function, "__globals__", {})
     module = str(namespace.get("__name__"))
     if code is None or module.startswith((MODULE_PREFIX, "trueodds.")) or not os.path.isfile(code.co_filename):
         return
     line, changed = _running_line(namespace), os.path.getmtime(code.co_filename)
-    if unknown := _drawn(code, code.co_filename, changed, line, module == "__main__"):
+    script = _script(code.co_filename, changed, line, module == "__main__")
+    if script and (unknown := _drawn(code, frozenset(given), script)):
         raise ModelError(
             cause_of(unknown),
             span=unknown.step.span,
@@ -48,31 +52,37 @@ def _running_line(namespace: dict[str, Any]) -> int | None:
 
 @lru_cache(maxsize=16)
 def _script(path: str, changed: float, line: int | None, as_main: bool) -> Script | None:
-    """The file's steps, unless none of them draws. `changed` tells its versions apart."""
+    """The file's steps up to the one that is running, unless none of them draws. `changed` tells versions apart."""
     try:
-        script = Script(Project(path), before_line=line, as_main=as_main)
+        project = Project(path)
+        begun = [one for one in top_level(project.main.tree.body, as_main=as_main) if not line or one.lineno <= line]
+        script = Script(project, begun)
     except TrueOddsError:
         return None
     return script if any(step.effects.draws for step in script.steps) else None
 
 
 @lru_cache(maxsize=256)
-def _drawn(code: CodeType, path: str, changed: float, line: int | None, as_main: bool) -> Unknown | None:
-    script = _script(path, changed, line, as_main)
-    if script is None:
-        return None
+def _drawn(code: CodeType, given: frozenset[str], script: Script) -> Unknown | None:
     nodes = [node for node in ast.walk(script.project.main.tree) if _is_source_of(node, code)]
     around = Scope(script.project.main, script.scope, set(code.co_freevars))
     things = {Thing(Kind.FUNCTION, len(script.steps), node=node, scope=around) for node in nodes}
     effects = script.effects_of_calling(things)
-    # What the model itself changes in earlier calls is state, which is the compiler's concern.
-    uses = script.uses(nodes)
+    for step in script.steps:
+        if isinstance(step.node, ast.FunctionDef) and step.node in nodes:
+            for name, default in syntax.defaults(step.node).items():
+                if name not in given:
+                    found = script.effects([ast.Expr(default)], script.scope)
+                    if found.draws:
+                        return Unknown([Variable(around, name)], step, found.outside)
+                    effects.reads.update(found.reads)
+                    effects.consults.update(found.consults)
     for unknown in select(script, Needs(effects), ()).unknowns:
-        is_drawn = unknown.outside is not None and unknown.outside.what == known.DRAW
-        is_own = unknown.step.index in uses and not any(
-            None in unknown.step.effects.binds.get(one, ()) for one in unknown.variables
-        )
-        if is_drawn and unknown.variables and not is_own:
+        done = unknown.step.effects
+        held = reachable(thing for variable in unknown.variables for thing in variable.scope.values[variable.name])
+        doers = [*map(done.binds.get, unknown.variables), *map(done.changes.get, held)]
+        # What the model itself changed in earlier calls is state, which is the compiler's concern.
+        if done.draws and any(who and who - effects.called for who in doers):
             return unknown
     return None
 

@@ -19,12 +19,13 @@ from trueodds.scripts.loops import loop_trial
 from trueodds.scripts.overrides import conformed, sparing, variables_named
 from trueodds.scripts.places import loops
 from trueodds.scripts.running import Runner
-from trueodds.scripts.script import Script
+from trueodds.scripts.script import Script, top_level
 from trueodds.scripts.selection import Selection, select
 from trueodds.scripts.sources import Project
-from trueodds.scripts.spec import Spec, parse
+from trueodds.scripts.spec import WHOLE, Spec, parse
 from trueodds.scripts.things import Variable
 from trueodds.scripts.trial import Trial
+from trueodds.scripts.whole import whole_trial
 
 Calls = Literal["fresh", "repeated"] | None
 
@@ -49,7 +50,9 @@ def load(spec: str, params: Mapping[str, Any] | None = None, calls: Calls = None
     notes = []
     if not named.target:
         named = named._replace(target=pick(Script(project), named, params))
-        notes = [] if named.target.isdecimal() else [f"One trial is one call of {named.target}()."]
+        notes = (
+            [] if named.target.isdecimal() or named.target == WHOLE else [f"One trial is one call of {named.target}()."]
+        )
     trial = _trial(project, named, params, calls)
 
     settings = {name: variables_named(trial, name) for name in params if name not in trial.parameters}
@@ -69,6 +72,8 @@ def load(spec: str, params: Mapping[str, Any] | None = None, calls: Calls = None
 
 
 def _trial(project: Project, spec: Spec, params: Mapping[str, Any], calls: Calls) -> Trial:
+    if spec.target == WHOLE:
+        return whole_trial(project)
     if not spec.target.isdecimal():
         return function_trial(Script(project), spec, params, keep_object=calls == "repeated")
     line = int(spec.target)
@@ -150,10 +155,11 @@ def _skipped(trial: Trial, selection: Selection) -> list[Span]:
     ran = {step.span for step in selection.steps}
     script = trial.script
     statements = [(step.span, step.node) for step in script.steps if not syntax.is_made_up(step.node)]
-    statements += [(script.project.main.span(node), node) for node in script.unreached]
+    main = script.project.main
+    statements += [(main.span(node), node) for node in top_level(main.tree.body) if node not in trial.parts]
     is_idle = (syntax.Definition, ast.Pass, ast.Global)
     spans = [span for span, node in statements if not isinstance(node, is_idle) and not _is_docstring(node)]
-    return [span for span in dict.fromkeys(spans) if span not in ran]
+    return sorted(set(spans) - ran, key=lambda span: (span.file != main.path, span.file, span.line))
 
 
 def _is_docstring(node: ast.stmt) -> bool:

@@ -11,7 +11,7 @@ from trueodds.scripts import syntax
 from trueodds.scripts.arguments import Arguments, holder
 from trueodds.scripts.passes import one_pass
 from trueodds.scripts.places import LoopPlace
-from trueodds.scripts.script import Script
+from trueodds.scripts.script import Script, top_level
 from trueodds.scripts.selection import Needs
 from trueodds.scripts.sources import Project
 from trueodds.scripts.things import Scope, Thing, reachable
@@ -22,10 +22,17 @@ from trueodds.scripts.trial import Trial
 def loop_trial(project: Project, place: LoopPlace, given: Collection[str]) -> Trial:
     function = place.function
     if function is None:
-        script = Script(project, before_line=place.statement.lineno)
-        _lead_up(script, [], place, script.scope)
+        script = Script(project, [])
+        _lead_up(script, list(top_level(project.main.tree.body)), place, script.scope)
         made = one_pass(script, place.loop, script.scope, given)
-        return Trial(script, Needs(made.effects), made.definition, made.opening, notes=made.notes)
+        return Trial(
+            script,
+            Needs(made.effects),
+            made.definition,
+            made.opening,
+            notes=[made.note(place.line)],
+            parts=[*place.within, place.statement],
+        )
     script = Script(project)
     thing = _thing_of(script, function)
     uses, arguments = script.uses([function]), Arguments(script)
@@ -37,7 +44,9 @@ def loop_trial(project: Project, place: LoopPlace, given: Collection[str]) -> Tr
     _lead_up(script, function.body, place, scope)
     made = one_pass(script, place.loop, scope, given)
     needs = Needs(made.effects, uses, own, inner_from)
-    return Trial(script, needs, made.definition, made.opening, inner=scope, notes=made.notes, argument_notes=notes)
+    return Trial(
+        script, needs, made.definition, made.opening, inner=scope, notes=[made.note(place.line)], argument_notes=notes
+    )
 
 
 def _thing_of(script: Script, function: ast.FunctionDef) -> Thing:

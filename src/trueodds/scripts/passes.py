@@ -19,7 +19,12 @@ class Pass:
     #: Statements to run before it is defined.
     opening: list[ast.stmt]
     effects: Effects
-    notes: list[str]
+    #: What each tally stands for.
+    meanings: list[str]
+
+    def note(self, line: int) -> str:
+        ending = f": {'; '.join(self.meanings)}." if self.meanings else "."
+        return f"One trial is one pass of the loop at line {line}{ending}"
 
 
 def one_pass(script: Script, loop: syntax.Loop, scope: Scope, given: Collection[str]) -> Pass:
@@ -60,22 +65,19 @@ def one_pass(script: Script, loop: syntax.Loop, scope: Scope, given: Collection[
         raise ModelError(
             "A pass of this loop sets no variable, so it has no outcome.",
             span=scope.source.span(loop),
-            fix="Keep what you want the odds of in a variable.",
+            fix="Keep what you want the odds of in a variable, or name a function that returns it: file.py:function.",
         )
 
     opening = [f"{'global' if scope.variable(name).scope.parent is None else 'nonlocal'} {name}" for name in outer]
     opening += [f"{name} = {start}" for name, (start, _) in alone.tallies.items()]
     sure = settled if body is alone.body else set()
-    opening += [f"{name} = None" for name in assigned if name not in exposed | sure]
+    opening += [f"{name} = None" for name in assigned if name in fields and name not in exposed | sure]
     closing = "return {" + ", ".join(f"{name!r}: {name}" for name in fields) + "}"
     lines = [*(syntax.written(line, loop) for line in opening), *body, syntax.written(closing, loop)]
     before = [syntax.written(f"{name} = None", loop) for name in outer if name not in carried]
 
     meanings = [f"{name} is {meaning}" for name, (_, meaning) in alone.tallies.items()]
-    notes = [
-        f"One trial is one pass of the loop at line {loop.lineno}" + (f": {'; '.join(meanings)}." if meanings else ".")
-    ]
-    return Pass(syntax.written_function("one_pass", "", lines, loop), before, effects, notes)
+    return Pass(syntax.written_function("one_pass", "", lines, loop), before, effects, meanings)
 
 
 def _used_by_helpers(effects: Effects, scope: Scope) -> set[str]:

@@ -28,7 +28,7 @@ class LoopPlace(NamedTuple):
 
 
 def loops(source: Source) -> list[LoopPlace]:
-    return list(_loops(list(top_level(source.tree.body, as_main=True)), (), None))
+    return list(_loops(list(top_level(source.tree.body)), (), None))
 
 
 def _loops(

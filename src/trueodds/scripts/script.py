@@ -18,21 +18,17 @@ _MAIN_GUARDS = ("__name__ == '__main__'", "'__main__' == __name__", "__name__ in
 
 
 class Script:
-    def __init__(self, project: Project, *, before_line: int | None = None, as_main: bool = True) -> None:
-        """Takes the statements that end before `before_line`, or all of them."""
+    def __init__(self, project: Project, statements: Iterable[ast.stmt] | None = None) -> None:
+        """Takes these statements of the main file, or all of them."""
         self.project = project
         self.tracer = Tracer(project)
         self.scope = self.tracer.facts.module_scope(project.main)
         self.steps: list[Step] = []
-        self.unreached: list[ast.stmt] = []
         #: Each variable's values, with the indexes of the steps that leave them.
         self._history: dict[Variable, list[tuple[int, Things]]] = {}
         self._opened = {project.main}
-        for statement in top_level(project.main.tree.body, as_main=as_main):
-            if before_line is None or (statement.end_lineno or 0) < before_line:
-                self.add(statement, self.scope)
-            elif statement.lineno > before_line:
-                self.unreached.append(statement)
+        for statement in top_level(project.main.tree.body) if statements is None else statements:
+            self.add(statement, self.scope)
 
     def add(self, statement: ast.stmt, scope: Scope) -> None:
         for node in syntax.walk([statement]):
@@ -132,7 +128,7 @@ class Script:
         return list(self._history)
 
 
-def top_level(body: list[ast.stmt], *, as_main: bool) -> Iterator[ast.stmt]:
+def top_level(body: list[ast.stmt], *, as_main: bool = True) -> Iterator[ast.stmt]:
     for statement in body:
         if isinstance(statement, ast.If) and ast.unparse(statement.test) in _MAIN_GUARDS:
             yield from top_level(statement.body if as_main else statement.orelse, as_main=as_main)

@@ -9,6 +9,10 @@ from typing import NamedTuple
 from trueodds.errors import InputError, nearest_names
 
 
+#: The target that takes one run of the whole script as the trial. No function can have this name.
+WHOLE = "whole-file"
+
+
 class Spec(NamedTuple):
     path: str
     #: A dotted name, a line number, or nothing.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import copy
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import TypeVar, cast
 
 Node = TypeVar("Node", bound=ast.AST)
@@ -99,6 +100,19 @@ def local_names(function: Function) -> set[str]:
     starred = [arg.arg for arg in (function.args.vararg, function.args.kwarg) if arg]
     outer = declared(body, ast.Global) | declared(body, ast.Nonlocal)
     return {*parameters(function), *starred, *bound_names(body)} - outer
+
+
+@lru_cache(maxsize=1024)
+def replaced_parameters(function: Function) -> dict[ast.stmt, str]:
+    """The statements that assign to a parameter before anything else has mentioned it."""
+    found: dict[ast.stmt, str] = {}
+    untouched = set(parameters(function))
+    for statement in body_of(function):
+        match statement:
+            case ast.Assign([ast.Name(name)]) if name in untouched:
+                found[statement] = name
+        untouched -= {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
+    return found
 
 
 def yields(function: Function) -> bool:

@@ -314,9 +314,12 @@ class Tracer:
         names = syntax.parameters(node)
         count = len(node.args.posonlyargs + node.args.args)
         given = dict(zip(names[:count], call.positional, strict=False)) | call.keywords
+        # After `deck = deck.copy()` the argument is out of reach, so it is kept in a scope that only that line sees.
+        copies = syntax.replaced_parameters(node)
+        arriving = self._scopes.setdefault((function, "arguments"), Scope(outer.source, scope, set(copies.values())))
         for name in names:
             values = given[name] if name in given else call.spread | parts_of([function], f"={name}")
-            self.facts.bind(scope.variable(name), values)
+            self.facts.bind(arriving.variable(name), values)
         for starred in filter(None, (node.args.vararg, node.args.kwarg)):
             rest = call.spread.union(*call.positional[count:], *call.keywords.values())
             self.facts.bind(scope.variable(starred.arg), {self.facts.make(Kind.CONTAINER, starred, rest)})
@@ -325,7 +328,13 @@ class Tracer:
         if function not in self._entered:
             self._entered.add(function)
             caller, self.facts.doer = self.facts.doer, node
-            self.run(syntax.body_of(node), scope)
+            for statement in syntax.body_of(node):
+                if isinstance(statement, ast.Assign) and statement in copies:
+                    alone = Scope(outer.source, scope, {copies[statement]}, values=arriving.values)
+                    before = self._scopes.setdefault((function, statement), alone)
+                    self._assign(statement.targets[0], self.value(statement.value, before), scope)
+                else:
+                    self._statement(statement, scope)
             self.facts.doer = caller
         if scope.yields:
             return {self.facts.make(Kind.ITERATOR, function, scope.returned)}

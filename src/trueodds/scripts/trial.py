@@ -29,6 +29,8 @@ class Trial:
     supplied: Collection[str] = ()
     #: The scope of the function that holds a loop. Its steps are run with the loop's pass, in a function again.
     inner: Scope | None = None
+    #: The script's own statements that the function was written from.
+    parts: Sequence[ast.stmt] = ()
     notes: list[str] = field(default_factory=list)
     #: What to say of each of the inner function's parameters, if the pass turns out to need it.
     argument_notes: Mapping[str, str] = field(default_factory=dict)

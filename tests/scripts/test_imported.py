@@ -1,0 +1,47 @@
+"""Drawn constants in a module that the user has imported."""
+
+import runpy
+
+import pytest
+
+from trueodds import ModelError
+from trueodds.scripts import refuse_drawn_constants
+
+MODEL = "\ndef helper():\n    return T\ndef model():\n    return random.random() < helper()\n"
+CHECK = "check(model)\n"
+
+
+def run(write, text):
+    runpy.run_path(write(f"import random\n{text}"), {"check": refuse_drawn_constants}, "__main__")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"T = random.random(){MODEL}{CHECK}",
+        f"x = [0.1, 0.2]\nrandom.shuffle(x)\nT = x[0]{MODEL}{CHECK}",
+        f"T = 1{MODEL}if __name__ == '__main__':\n    T = random.random()\n    {CHECK}",
+        f"T = 1{MODEL}for _ in range(2):\n    T = random.random()\n    {CHECK}",
+        "T = random.random()\ndef model(limit=T):\n    return random.random() < limit\n" + CHECK,
+        "T = random.random()\ncheck(lambda: random.random() < T)",
+    ],
+)
+def test_refused(write, text):
+    with pytest.raises(ModelError, match="depends on a draw"):
+        run(write, text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"T = 0.5\nother = random.random(){MODEL}{CHECK}",
+        f"T = random.random()\nT = 0.5{MODEL}{CHECK}",
+        f"T = 0.5{MODEL}{CHECK}T = random.random()",
+        f"T = 0.5{MODEL}results = [model() for _ in range(9)]\n{CHECK}",
+        "rng = random.Random(1)\nrng.random()\ndef model():\n    return rng.random() < 0.5\n" + CHECK,
+        "T = random.random()\ndef outer(T):\n    return lambda: random.random() < T\ncheck(outer(0.5))",
+        "n = 0\ndef model():\n    global n\n    n += random.randrange(2)\n    return n\nmodel()\n" + CHECK,
+    ],
+)
+def test_no_false_alarm(write, text):
+    assert run(write, text) is None

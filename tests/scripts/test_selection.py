@@ -1,0 +1,270 @@
+"""Skipping a line never changes what the model sees."""
+
+import pickle
+import random
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+from textwrap import dedent
+
+import cloudpickle
+import pytest
+
+from trueodds import InputError, ModelError
+from trueodds.scripts import load
+
+MODEL = "\ndef model():\n    return repr(T)\n"
+
+BUILDERS = [
+    "T = [1]\nalias = T\nalias.append(2)",
+    "part = [1]\nT = [part]\npart.append(2)",
+    "T = [[], []]\nfor row in T:\n    row.append(0)",
+    "T = [[], []]\nfor i, row in enumerate(T):\n    row += [i]",
+    "T = {'a': [1]}\nfor key, row in T.items():\n    row.append(2)",
+    "T = {}\nT.setdefault('a', []).append(1)\nx = T.get('a')\nx.append(2)",
+    "T = []\nadd = T.append\nadd(3)",
+    "T = []\ndef put(where, what):\n    where.append(what)\nput(T, 1)",
+    "T = []\ndef put(*places):\n    places[0].append(1)\nput(*[T])",
+    "T = []\ndef put(**places):\n    places['to'].append(1)\nput(to=T)",
+    "T = []\ndef put(where=T):\n    where.append(1)\nput()",
+    "T = []\ndef table():\n    return T\ntable().append(1)",
+    "T = 1\ndef setup():\n    global T\n    T = 2\nsetup()",
+    "T = []\ndef note(f):\n    T.append(f.__name__)\n    return f\n@note\ndef a(): pass",
+    "T = []\nclass Item:\n    def __init__(self):\n        T.append(1)\nItem()\nItem()",
+    "T = []\nclass A:\n    def __init_subclass__(cls):\n        T.append(cls.__name__)\nclass B(A): pass",
+    "class A: pass\nclass B(A): pass\nT = [k.__name__ for k in A.__subclasses__()]",
+    "T = []\nclass Bag:\n    def __init__(s, t):\n        s.t = t\n    def put(s):\n        s.t.append(1)\nBag(T).put()",
+    "T = []\nclass A:\n    def put(s):\n        T.append(1)\nclass B(A):\n    def put(s):\n        super().put()\nB().put()",
+    "T = []\nclass A:\n    @property\n    def x(s):\n        T.append(1)\nA().x",
+    "T = []\nclass A:\n    def __setitem__(s, k, v):\n        T.append(v)\na = A()\na[0] = 4",
+    "T = []\nclass A:\n    def __enter__(s):\n        T.append(1)\n    def __exit__(*a): pass\nwith A(): pass",
+    "from dataclasses import dataclass\n@dataclass\nclass A:\n    x: list\nT = []\na = A(T)\na.x.append(1)",
+    "from types import SimpleNamespace as N\nT = []\nn = N(x=T)\nn.x.append(1)",
+    "from types import SimpleNamespace as N\nT = N()\nsetattr(T, 'a', 1)\nT.b = 2\nT.__dict__['c'] = 3",
+    "class T(list): pass\nT = T()\nT.append(1)",
+    "T = []\nlist(map(T.append, range(3)))",
+    "T = []\n[T.append(i) for i in range(3)]",
+    "T = []\nfrom functools import partial\nput = partial(T.append, 1)\nput()",
+    "T = []\ndef maker(t):\n    def put():\n        t.append(1)\n    return put\nput = maker(T)\nput()",
+    "T = [3, 1, 2]\nimport heapq\nheapq.heapify(T)",
+    "T = [1, 2]\nprint(T.pop())",
+    "T = [1, 2]\ndel T[0]",
+    "it = iter([1, 2, 3])\nnext(it)\nT = list(it)",
+    "import itertools\nids = itertools.count()\nprint(next(ids))\nT = next(ids)",
+    "def g():\n    yield 1\n    yield 2\nit = g()\nfor x in it:\n    break\nT = list(it)",
+    "from collections import defaultdict\nT = defaultdict(int)\nprint(T['a'])",
+    "import copy\nT = [[1]]\nc = copy.copy(T)\nc[0].append(2)",
+    "T = [[1]]\nc = T[:]\nc[0].append(2)",
+    "T = [[1]]\n(first,) = T\nfirst.append(2)",
+    "T = [[1]]\nmax(T).append(2)",
+    "T = [[1]]\nmatch T:\n    case [row]:\n        row.append(2)",
+    "T = 1\nglobals()['T'] = 2",
+    "T = 1\nglobals().update(T=2)",
+    "T = 1\nexec('T = 2')",
+    "a = 1\na += 1\nT = eval('a')",
+    "T = 1\nif len('ab') == 2:\n    T = 2",
+    "T = 1\nprint(T := 2)",
+    "for T in range(3):\n    pass",
+    "a = 1\nT = a\na = 2",
+    "import numpy as np\nT = np.zeros(3)\nview = T[1:]\nview += 1",
+    "import numpy as np\nT = np.zeros(4)\nT.reshape(2, 2)[0, 0] = 1",
+    "import numpy as np\nT = np.ones(2)\nnp.add(T, 1, out=T)",
+    "import sys\nT = sys.argv[5] if len(sys.argv) > 99 else 7",
+    "import math\nmath.mine = 3\nT = math.mine\ndel math.mine",
+    "from enum import Enum\nT = []\nclass E(Enum):\n    A = 1\n    def put(s):\n        T.append(1)\nE.A.put()",
+    "T = []\nclass A:\n    def put(s):\n        T.append(1)\ngetattr(A(), 'put')()",
+]
+
+
+@pytest.mark.parametrize("text", BUILDERS)
+def test_the_model_sees_what_a_plain_run_gives(write, text):
+    write(text + MODEL)
+    expected = runpy.run_path("game.py")["model"]()
+    assert load("game.py:model").model.function() == expected
+
+
+DRAWN = [
+    "T = random.random()",
+    "from random import randint as d\nT = d(1, 6)",
+    "from random import *\nT = randint(1, 6)",
+    "def d():\n    return random.random()\nT = [d()]",
+    "class A:\n    def __init__(s):\n        s.x = random.random()\nT = A()",
+    "T = [1, 2]\nrandom.shuffle(T)",
+    "T = [1, 2]\ndef mix(cards):\n    random.shuffle(cards)\nmix(T)",
+    "T = [1, 2]\nT.sort(key=lambda _: random.random())",
+    "T = 0\nif random.random() < 0.5:\n    T = 1",
+    "random.seed(1)\nT = random.random()",
+    "T = random.Random(1).random()",
+    "class R(random.Random): pass\nT = R().random()",
+    "import functools\nd = functools.partial(random.randint, 1, 6)\nT = d()",
+    "T = getattr(random, 'random')()",
+    "import numpy as np\nT = np.random.rand()",
+    "import numpy as np\nrng = np.random.default_rng(1)\nT = rng.integers(6)",
+    "from numpy.random import default_rng\ndef d(g):\n    return g.normal()\nT = d(default_rng())",
+    "from scipy import stats\nT = stats.norm(0, 1).rvs()",
+    "import secrets\nT = secrets.randbelow(6)",
+    "import os\nT = os.urandom(1)",
+    "T = input()",
+    "while True:\n    try:\n        T = int(input())\n        break\n    except:\n        pass",
+    "import time\nT = time.time()",
+    "from datetime import date\nT = date.today()",
+    "from sibling import T",
+    "from dataclasses import *\n@dataclass\nclass A:\n    x: float = field(default_factory=random.random)\nT = A()",
+]
+
+
+@pytest.mark.parametrize("text", DRAWN)
+def test_a_value_from_outside_is_asked_for(write, text):
+    write("import random\nT = random.random()", "sibling.py")
+    write(f"import random\n{text}{MODEL}")
+    with pytest.raises(ModelError, match="T=VALUE"):
+        load("game.py:model")
+    assert load("game.py:model", {"T": [5]}).model.function() == "[5]"
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    ["random').random()", "time').time()", "builtins').input()", "numpy').random.rand()"],
+)
+def test_a_draw_that_reading_misses_is_caught_as_it_runs(write, hidden):
+    write(f'import numpy.random\nnumpy.pi\nT = numpy and eval("__import__(\'{hidden}"){MODEL}')
+    with pytest.raises(ModelError, match="no constant"):
+        load("game.py:model")
+
+
+UNRELATED = [
+    "deck = T[:]\nrandom.shuffle(deck)",
+    "deck = list(T) * 2\nrandom.shuffle(deck)",
+    "import copy\ndeck = copy.deepcopy(T)\nrandom.shuffle(deck)",
+    "def mixed(cards):\n    cards = cards.copy()\n    random.shuffle(cards)\n    return cards\nprint(mixed(T))",
+    "total = 0\nwhile True:\n    x = random.choice(T)\n    x += 1\n    total += x",
+    "hand = random.sample(T, 2)\nhand.sort()",
+    "import not_installed\nnot_installed.show()",
+    "def other():\n    T = []\n    T.append(input())\nother()",
+    "print([random.random() for T in range(10**9)])",
+    "open('results.txt', 'w').write(str(T))",
+]
+
+
+@pytest.mark.parametrize("text", UNRELATED)
+def test_what_cannot_matter_is_skipped(write, text):
+    write(f"import random\nT = [1, 2]\n{text}{MODEL}")
+    loaded = load("game.py:model")
+    assert loaded.model.function() == "[1, 2]"
+    assert 3 in [span.line for span in loaded.skipped] or text.startswith("def")
+    assert not Path("results.txt").exists()
+
+
+@pytest.mark.parametrize(
+    "driver",
+    [
+        "print(model())\nT = 2\nprint(model())",
+        "for T in (2, 3):\n    model()",
+        "def main():\n    global T\n    T = 2\n    model()\nmain()",
+    ],
+)
+def test_a_constant_that_the_driver_changes_is_asked_for(write, driver):
+    write(f"T = 1{MODEL}{driver}")
+    with pytest.raises(ModelError, match="T=VALUE"):
+        load("game.py:model")
+
+
+def test_a_name_reused_after_the_last_use_keeps_its_earlier_value(write):
+    write(f"T = 1{MODEL}print(model())\nT = 2")
+    loaded = load("game.py:model")
+    assert loaded.model.function() == "1"
+    assert "Line 5 changes T" in loaded.notes[0]
+
+
+def test_the_models_own_state_starts_as_the_file_sets_it(write):
+    write("n = 0\ndef model():\n    global n\n    n += 1\n    return n\nfor _ in range(5):\n    model()")
+    assert [load("game.py:model").model.function() for _ in range(2)] == [1, 1]
+
+
+def test_an_override_reaches_what_is_worked_out_from_it(write):
+    write("A, B = 1, 2\nif B:\n    A = 5\n    C = A * 10\nT = (A, B, C)" + MODEL)
+    assert [load("game.py:model", given).model.function() for given in ({"A": 7}, {})] == ["(7, 2, 70)", "(5, 2, 50)"]
+
+
+def test_a_given_list_is_not_changed(write):
+    write("T = []\ndef model():\n    T.append(1)\n    return len(T)")
+    params = {"T": [0]}
+    assert [load("game.py:model", params).model.function() for _ in range(2)] == [2, 2]
+
+
+def test_an_answer_to_a_prompt_is_text(write):
+    write("T = input('1 or 2?').strip()" + MODEL)
+    assert load("game.py:model", {"T": 1}).model.function() == "'1'"
+
+
+@pytest.mark.parametrize(
+    ("params", "message"),
+    [
+        ({"RAET": 1}, "Did you mean RATE"),
+        ({"RUNS": 1}, "does not use RUNS"),
+        ({"RATE": "x"}, "is a number"),
+        ({"hp": 1}, "within the trial"),
+    ],
+)
+def test_a_value_that_would_change_nothing_is_refused(write, params, message):
+    write("RATE = 5\nRUNS = 9\ndef model():\n    hp = 3\n    return RATE + hp")
+    with pytest.raises(InputError, match=message):
+        load("game.py:model", params)
+
+
+@pytest.mark.parametrize(
+    ("imports", "call"),
+    [
+        ("from rules.odds import rate", "rate()"),
+        ("from rules.odds import *", "rate()"),
+        ("import rules.odds", "rules.odds.rate()"),
+        ("import rules.odds as o", "o.rate()"),
+        ("from rules import odds", "odds.rate()"),
+    ],
+)
+def test_siblings_are_sliced_and_overridden_too(write, imports, call):
+    write("RATE = 5\nname = input()", "in/rules/config.py")
+    write(
+        "from .config import RATE\nimport missing\ndef rate():\n    return RATE\nwhile True: pass", "in/rules/odds.py"
+    )
+    write(f"{imports}\ndef model():\n    return {call}", "in/game.py")
+    assert [load("in/game.py:model", given).model.function() for given in ({}, {"RATE": 6}, {})] == [5, 6, 5]
+    assert "rules" not in sys.modules
+
+
+def test_a_change_to_a_siblings_constant_counts(write):
+    write("RATE = 5\ndef rate():\n    return RATE", "config.py")
+    write("import config\nconfig.RATE = 8\ndef model():\n    return config.rate()")
+    assert load("game.py:model").model.function() == 8
+
+
+def test_loading_leaves_the_process_alone(write, capsys):
+    write("import random, sys\nrandom.seed(1)\nsys.path.append('x')\nT = print('hello')" + MODEL)
+    before = random.getstate(), list(sys.path), sys.stdin, sys.argv
+    load("game.py:model")
+    assert (random.getstate(), sys.path, sys.stdin, sys.argv) == before
+    assert capsys.readouterr() == ("", "")
+
+
+def test_a_model_is_pickled_by_value(write):
+    write("K = 4", "config.py")
+    write(
+        dedent("""
+        import config
+        from dataclasses import dataclass
+        @dataclass
+        class Die:
+            sides: int = 6
+            def top(self):
+                return self.sides * config.K
+        input()
+        """)
+    )
+    data = cloudpickle.dumps(load("game.py:Die.top").model.function, pickle.HIGHEST_PROTOCOL)
+    worker = "import pickle, sys; from trueodds.language.source import definition as d\n"
+    worker += "f = pickle.load(sys.stdin.buffer); print(f(sides=2), d(f).name)"
+    assert subprocess.run([sys.executable, "-c", worker], input=data, capture_output=True).stdout.split() == [
+        b"8",
+        b"top",
+    ]
