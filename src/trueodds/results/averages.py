@@ -80,7 +80,7 @@ def as_average(value: Fraction | Decimal, size: Fraction | Decimal, rounded: boo
     """`size` is that of the terms that were summed. An average of `rounded` outcomes is never exact."""
     if isinstance(value, Fraction):
         return _double(as_decimal(value)) if rounded else value
-    error = as_decimal(size) * _WIDE_ROUNDING
+    error = abs(as_decimal(size)) * _WIDE_ROUNDING
     if abs(value) >= error * 10**9:
         return _double(value)
     return Bounded(float(value) if abs(value) > error else 0.0, float(value - error), float(value + error))

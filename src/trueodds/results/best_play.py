@@ -86,7 +86,7 @@ def _rows(optimiser: Optimiser, table: Candidate, exact: bool | None, rounded: b
             for option, (risk, rate, once) in zip(decision.options, regrets.of(weights), strict=True):
                 cost = arithmetic.export(arithmetic.zero if option == choice else once / whole)
                 lasting = option != choice and (risk or rate > 0)
-                costs[option] = math.inf if lasting else averages.as_average(cost, abs(cost), rounded)
+                costs[option] = math.inf if lasting else averages.as_average(cost, cost, rounded)
             found.append(Row(decision, choice, costs, situation in reached))
         return found
 

@@ -134,7 +134,7 @@ class Strategy:
         if alike := self._places.get(_sight(wanted)):
             options = self._choices[next(iter(alike.values()))][0].options
             return InputError(
-                f"{start} knows {name!r} with the options {_listed(options)}, but was offered {_listed(wanted.options)}.",
+                f"{start} has the options {_listed(options)} at {name!r}, not {_listed(wanted.options)}.",
                 fix=_OTHER_MODEL,
             )
         seen = ", ".join(f"{variable}={value!r}" for variable, value in wanted.seen)

@@ -50,7 +50,7 @@ def read(path: Path) -> tuple[Summary, list[Row]]:
         )
     if data.get("version") != _VERSION:
         raise InputError(
-            f"{path} is in version {data.get('version')!r} of the strategy format, and this trueodds reads version {_VERSION}.",
+            f"{path} is in version {data.get('version')!r} of the format, and this trueodds reads version {_VERSION}.",
             fix=_SAVE_AGAIN,
         )
     place = "its heading"

@@ -119,12 +119,13 @@ WIDE = Arithmetic("wide", _wide_ratio, budget=60e6)
 
 def rationals(edges: int, *, quick: bool) -> Arithmetic:
     """Exact arithmetic for a chain of this size. If `quick`, it gives up after about a second's work."""
-    budget, largest_bits = (1e6, 2**17) if quick else (math.inf, 2**26)
-    if edges >= _EDGES_WORTH_FLINT:
+    budget, largest_bits = (1e6, 2**17) if quick else (math.inf, 2**23)
+    if edges >= _EDGES_WORTH_FLINT or not quick:
         try:
             from flint import fmpq
         except ImportError:
             pass
         else:
             return Arithmetic("exact", fmpq, budget, largest_bits, flint=True)
-    return Arithmetic("exact", Fraction, budget, largest_bits)
+    # Python's own gcd takes quadratic time.
+    return Arithmetic("exact", Fraction, budget, min(largest_bits, 2**20))

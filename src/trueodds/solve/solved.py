@@ -79,7 +79,8 @@ def _how_often(chance: Decimal, chain: Chain) -> str:
     odds = f"{float(one_in):,.0f}" if 1000 <= one_in < 10**12 else _short(one_in)
     at_least = "at least " if chain.frontier else ""
     when = " sooner or later" if chain.yields is not None else ""
-    return f"The model crashes here{when} with probability {at_least}{_short(chance)} (1 in {odds})."
+    who = "If the player chooses at random, the" if chain.decisions else "The"
+    return f"{who} model crashes here{when} with probability {at_least}{_short(chance)} (1 in {odds})."
 
 
 def _short(number: Decimal) -> str:

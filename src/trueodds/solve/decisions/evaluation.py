@@ -63,7 +63,7 @@ def estimate(system: System, gains: list[Value], magnitudes: list[Value] | None 
 
 
 class Evaluation:
-    """In an endless game, `rates` are long-run means per yield, and `ahead` is what each state gains beyond its rate."""
+    """In an endless game, `rates` are long-run means per yield, and `ahead` is what is gained beyond that rate."""
 
     def __init__(
         self, process: Process, arithmetic: Arithmetic, gains: list[Value], policy: Policy, safe: list[bool]

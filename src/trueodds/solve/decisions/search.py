@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from trueodds.solve.graph import edges_of
 #: The search stops once the chains that it has solved add up to this many edges.
 SEARCH_BUDGET = 400_000
 
+_FEW_TABLES = 8
 _SETUP_EDGES = 40
 _POLISHING_ROUNDS = 8
 _SINGLE_CHANGES_TRIED = 4
@@ -48,11 +50,12 @@ def best_table(optimiser: Optimiser, arithmetic: Arithmetic, budget: int = SEARC
     all_seeing = search.latest
     if not branches and search.best is not None and all_seeing is not None:
         return Found(search.polished(search.best), all_seeing, True, search.best.play.value)
-    if branches and (beliefs := remembering(optimiser.process)) is not None:
+    many = math.prod(len(decision.options) for decision in optimiser.process.situations) > _FEW_TABLES
+    if branches and many and (beliefs := remembering(optimiser.process)) is not None:
         informed = _Search(Optimiser(beliefs), arithmetic, budget)
         if search.best is not None:
             informed.consider(search.best.choices)
-        branches = informed.run([_Branch({}, None)])
+        branches = informed.run([_Branch({}, branches[0].bound)])
         if informed.best is not None:
             search.consider(informed.best.choices)
     else:
@@ -70,7 +73,7 @@ def best_table(optimiser: Optimiser, arithmetic: Arithmetic, budget: int = SEARC
             fix="Give the lock-up an outcome of its own, or look at `never` in the odds of a strategy.",
         )
     table = search.polished(search.best)
-    bounds = [branch.bound for branch in branches if search.may_improve(branch)]
+    bounds: list[Value] = [branch.bound for branch in branches if search.may_improve(branch)]
     return Found(table, all_seeing, not bounds, None if None in bounds else max([table.play.value, *bounds]))
 
 
