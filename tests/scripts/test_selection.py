@@ -17,6 +17,25 @@ from trueodds.scripts import load
 MODEL = "\ndef model():\n    return repr(T)\n"
 
 BUILDERS = [
+    "T = 'a b'.split()\nT.append('c')",
+    "T = list('ab') + ['%d' % 1]\nT.reverse()",
+    "T = [c for c in 'ab']\nT[0], T[1] = T[1], T[0]",
+    "import json\nT = json.loads('[[1]]')\nT[0].append(2)",
+    "T = dict.fromkeys('ab', 0)\nT['a'] += 1",
+    "T = bytearray(2)\nT[0] = 1",
+    "T = sum([[1]], [])\nT.append(2)",
+    "first, *T = range(3)\nT.append(2)",
+    "import numpy as np\nT = np.ones(2) > 0\nT[0] = False",
+    "import numpy as np\nT = abs(np.ones(2)).round()\nT[0] = 5",
+    "from collections import Counter\nT = Counter('aab')\nT.update('b')\nT -= Counter('a')",
+    "from collections import defaultdict\nT = defaultdict(list)\nT['a'].append(1)",
+    "def f(): pass\nf.n = 1\nf.n += 1\nT = f.n",
+    "class C:\n    n = 1\n    @classmethod\n    def up(k):\n        k.n += 1\nC.up()\nT = C.n",
+    "class C:\n    n = 0\n    def __init__(s):\n        type(s).n += 1\nC()\nT = C.n",
+    "T = []\nsteps = {'a': lambda: T.append(1)}\nfor step in steps.values():\n    step()",
+    "T = []\nsteps = [('a', lambda: T.append(1))]\nfor _, step in dict(steps).items():\n    step()",
+    "def maker():\n    n = 0\n    def up():\n        nonlocal n\n        n += 1\n        return n\n    return up\n"
+    "up = maker()\nup()\nT = up()",
     "T = [1]\nalias = T\nalias.append(2)",
     "part = [1]\nT = [part]\npart.append(2)",
     "T = [[], []]\nfor row in T:\n    row.append(0)",
@@ -34,8 +53,8 @@ BUILDERS = [
     "T = []\nclass Item:\n    def __init__(self):\n        T.append(1)\nItem()\nItem()",
     "T = []\nclass A:\n    def __init_subclass__(cls):\n        T.append(cls.__name__)\nclass B(A): pass",
     "class A: pass\nclass B(A): pass\nT = [k.__name__ for k in A.__subclasses__()]",
-    "T = []\nclass Bag:\n    def __init__(s, t):\n        s.t = t\n    def put(s):\n        s.t.append(1)\nBag(T).put()",
-    "T = []\nclass A:\n    def put(s):\n        T.append(1)\nclass B(A):\n    def put(s):\n        super().put()\nB().put()",
+    "T = []\nclass Bag:\n    def __init__(s, t):\n        s.t = t\n    def put(s): s.t.append(1)\nBag(T).put()",
+    "T = []\nclass A:\n    def put(s):\n        T.append(1)\nclass B(A):\n    def put(s): super().put()\nB().put()",
     "T = []\nclass A:\n    @property\n    def x(s):\n        T.append(1)\nA().x",
     "T = []\nclass A:\n    def __setitem__(s, k, v):\n        T.append(v)\na = A()\na[0] = 4",
     "T = []\nclass A:\n    def __enter__(s):\n        T.append(1)\n    def __exit__(*a): pass\nwith A(): pass",
@@ -205,6 +224,7 @@ def test_an_answer_to_a_prompt_is_text(write):
         ({"RUNS": 1}, "does not use RUNS"),
         ({"RATE": "x"}, "is a number"),
         ({"hp": 1}, "within the trial"),
+        ({"model": {"hp": 1}}, "cannot be set"),
     ],
 )
 def test_a_value_that_would_change_nothing_is_refused(write, params, message):

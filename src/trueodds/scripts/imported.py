@@ -13,12 +13,12 @@ from typing import Any
 
 from trueodds.errors import ModelError, TrueOddsError
 from trueodds.scripts import syntax
+from trueodds.scripts.analysis.script import Script, top_level
+from trueodds.scripts.analysis.selection import Needs, Unknown, select
+from trueodds.scripts.analysis.things import Kind, Scope, Thing, Variable, reachable
 from trueodds.scripts.refusals import cause_of, names_of
 from trueodds.scripts.running import MODULE_PREFIX
-from trueodds.scripts.script import Script, top_level
-from trueodds.scripts.selection import Needs, Unknown, select
 from trueodds.scripts.sources import Project
-from trueodds.scripts.things import Kind, Scope, Thing, Variable, reachable
 
 
 def refuse_drawn_constants(function: Callable[..., Any], given: Iterable[str] = ()) -> None:

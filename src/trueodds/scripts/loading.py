@@ -12,20 +12,20 @@ from trueodds.errors import InputError, ModelError, Span
 from trueodds.language.source import register
 from trueodds.model import Model
 from trueodds.scripts import refusals, syntax
-from trueodds.scripts.arguments import holder
-from trueodds.scripts.candidates import Survey, loop_command, pick
-from trueodds.scripts.functions import function_trial
-from trueodds.scripts.loops import loop_trial
+from trueodds.scripts.analysis.script import Script, top_level
+from trueodds.scripts.analysis.selection import Selection, select
+from trueodds.scripts.analysis.things import Variable
 from trueodds.scripts.overrides import conformed, sparing, variables_named
-from trueodds.scripts.places import loops
 from trueodds.scripts.running import Runner
-from trueodds.scripts.script import Script, top_level
-from trueodds.scripts.selection import Selection, select
 from trueodds.scripts.sources import Project
 from trueodds.scripts.spec import WHOLE, Spec, parse
-from trueodds.scripts.things import Variable
-from trueodds.scripts.trial import Trial
-from trueodds.scripts.whole import whole_trial
+from trueodds.scripts.trials.arguments import holder
+from trueodds.scripts.trials.candidates import Survey, loop_command, pick
+from trueodds.scripts.trials.functions import function_trial
+from trueodds.scripts.trials.loops import loop_trial
+from trueodds.scripts.trials.places import loops
+from trueodds.scripts.trials.trial import Trial
+from trueodds.scripts.trials.whole import whole_trial
 
 Calls = Literal["fresh", "repeated"] | None
 

@@ -10,10 +10,10 @@ from typing import Any
 
 from trueodds.errors import InputError
 from trueodds.scripts import syntax
-from trueodds.scripts.imports import Import, imported_sources
-from trueodds.scripts.script import Script
-from trueodds.scripts.things import Step, Variable
-from trueodds.scripts.trial import Trial
+from trueodds.scripts.analysis.imports import Import, imported_sources
+from trueodds.scripts.analysis.script import Script
+from trueodds.scripts.analysis.things import Kind, Step, Variable
+from trueodds.scripts.trials.trial import Trial
 
 _SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
 
@@ -36,6 +36,12 @@ def _imports(script: Script, step: Step) -> bool:
 def conformed(script: Script, variable: Variable, value: Any) -> Any:
     """A copy of the value, of the kind that the script would have given the variable."""
     name = variable.name
+    kinds = {thing.kind for thing in variable.scope.values.get(name, ())}
+    if kinds and kinds <= {Kind.CLASS, Kind.FUNCTION, Kind.INSTANCE, Kind.MODULE} and isinstance(value, dict | str):
+        raise InputError(
+            f"{name} is code or an object, and cannot be set, whole or in part.",
+            fix="Set a plain variable that it is made from, by its name alone: RATE=10.",
+        )
     match [getattr(step.node, "value", None) for step in script.binders(variable)]:
         case [ast.expr() as typed] if _is_typed_text(typed) and isinstance(value, int | float | Fraction):
             return str(float(value) if isinstance(value, Fraction) else value)

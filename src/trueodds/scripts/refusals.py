@@ -6,13 +6,14 @@ import ast
 from collections.abc import Collection, Iterable
 
 from trueodds.errors import InputError, ModelError, nearest_names
-from trueodds.scripts import known, syntax
-from trueodds.scripts.arguments import held
-from trueodds.scripts.candidates import loop_command, loops_within
-from trueodds.scripts.selection import Selection, Unknown
+from trueodds.scripts import syntax
+from trueodds.scripts.analysis import known
+from trueodds.scripts.analysis.selection import Selection, Unknown
+from trueodds.scripts.analysis.things import Kind, Variable
 from trueodds.scripts.spec import Spec
-from trueodds.scripts.things import Kind, Variable
-from trueodds.scripts.trial import Trial
+from trueodds.scripts.trials.arguments import held
+from trueodds.scripts.trials.candidates import loop_command, loops_within
+from trueodds.scripts.trials.trial import Trial
 
 
 def names_of(unknowns: Iterable[Unknown]) -> list[str]:
@@ -27,7 +28,7 @@ def cause_of(unknown: Unknown) -> str:
     if unknown.outside.what not in (known.DRAW, known.PROMPT, known.CLOCK):
         return f"{subject} come{ending} from {unknown.outside.what}."
     elsewhere = "" if unknown.outside.span == unknown.step.span else f" ({unknown.outside.span})"
-    return f"{subject} depend{ending} on {unknown.outside.what}{elsewhere} before the model starts, and so cannot count as constant."
+    return f"{subject} depend{ending} on {unknown.outside.what}{elsewhere} before the trial starts: no value is fixed."
 
 
 def refuse_unknowns(trial: Trial, selection: Selection, spec: Spec) -> None:

@@ -15,8 +15,8 @@ from typing import Any, TypeVar
 from warnings import catch_warnings, simplefilter
 
 from trueodds.errors import ModelError, Span, TrueOddsError
+from trueodds.scripts.analysis.things import Variable
 from trueodds.scripts.sources import Project, Source
-from trueodds.scripts.things import Variable
 from trueodds.scripts.tripwire import Tripwire
 
 Result = TypeVar("Result")

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from trueodds.errors import InputError, nearest_names
 
-
 #: The target that takes one run of the whole script as the trial. No function can have this name.
 WHOLE = "whole-file"
 

@@ -11,7 +11,7 @@ from types import FrameType
 from typing import Any
 
 from trueodds.errors import ModelError, Span
-from trueodds.scripts import known
+from trueodds.scripts.analysis import known
 
 
 class _Tripped(BaseException):

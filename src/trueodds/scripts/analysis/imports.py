@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import ast
 
-from trueodds.scripts import known
-from trueodds.scripts.facts import Facts
+from trueodds.scripts.analysis import known
+from trueodds.scripts.analysis.facts import Facts
+from trueodds.scripts.analysis.things import Scope, Variable
 from trueodds.scripts.sources import Project, Source
-from trueodds.scripts.things import Scope, Variable
 
 Import = ast.Import | ast.ImportFrom
 

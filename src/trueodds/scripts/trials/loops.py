@@ -8,15 +8,15 @@ from collections.abc import Collection
 
 from trueodds.errors import ModelError
 from trueodds.scripts import syntax
-from trueodds.scripts.arguments import Arguments, holder
-from trueodds.scripts.passes import one_pass
-from trueodds.scripts.places import LoopPlace
-from trueodds.scripts.script import Script, top_level
-from trueodds.scripts.selection import Needs
+from trueodds.scripts.analysis.definitions import frame
+from trueodds.scripts.analysis.script import Script, top_level
+from trueodds.scripts.analysis.selection import Needs
+from trueodds.scripts.analysis.things import Scope, Thing, reachable
 from trueodds.scripts.sources import Project
-from trueodds.scripts.things import Scope, Thing, reachable
-from trueodds.scripts.tracing import frame
-from trueodds.scripts.trial import Trial
+from trueodds.scripts.trials.arguments import Arguments, holder
+from trueodds.scripts.trials.passes import one_pass
+from trueodds.scripts.trials.places import LoopPlace
+from trueodds.scripts.trials.trial import Trial
 
 
 def loop_trial(project: Project, place: LoopPlace, given: Collection[str]) -> Trial:

@@ -70,6 +70,14 @@ def outside(name: str) -> str | None:
     return PROMPT if _PROMPTS.fullmatch(name) else CLOCK if _CLOCKS.fullmatch(name) else None
 
 
+def gives_scalar(dotted: str, *, of_arrays: bool) -> bool:
+    """A method's dotted name has nothing before the dot."""
+    package, name = dotted.partition(".")[0], dotted.rpartition(".")[2]
+    if of_arrays and (not package or name in ("abs", "pow", "round")):
+        return False
+    return package == "math" or (name in SCALAR and package in (name, "", "random", "fractions", "decimal"))
+
+
 def affects_all(name: str) -> bool:
     return _GLOBAL_SETTINGS.fullmatch(name) is not None
 

@@ -61,6 +61,8 @@ class Scope:
     #: Whether steps run in it, so that its variables outlast one.
     lasting: bool = False
     yields: bool = False
+    #: Stands for the variables of a call, which its closures may change in later steps.
+    cells: Thing | None = None
     values: dict[str, Things] = field(default_factory=dict)
     returned: Things = field(default_factory=set)
 
@@ -133,7 +135,7 @@ class Step:
 
 
 def parts_of(things: Iterable[Thing], name: str = ITEM) -> Things:
-    return {part for thing in things for part in thing.parts.get(name, ())}
+    return set().union(*[thing.parts.get(name, ()) for thing in things])
 
 
 def reachable(roots: Iterable[Thing]) -> Things:
@@ -146,6 +148,7 @@ def reachable(roots: Iterable[Thing]) -> Things:
             scope = thing.scope
             while scope and not scope.lasting:
                 pending += [held for values in scope.values.values() for held in values]
+                pending += [scope.cells] if scope.cells else []
                 scope = scope.parent
     return found
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from trueodds.errors import InputError
 from trueodds.scripts import syntax
-from trueodds.scripts.arguments import Arguments
-from trueodds.scripts.places import LoopPlace, loops
-from trueodds.scripts.script import Script
+from trueodds.scripts.analysis.script import Script
+from trueodds.scripts.analysis.things import Effects, reachable
 from trueodds.scripts.spec import WHOLE, Spec
-from trueodds.scripts.things import Effects, reachable
+from trueodds.scripts.trials.arguments import Arguments
+from trueodds.scripts.trials.places import LoopPlace, loops
 
 #: A loop that runs this often is a driver, whatever it is called.
 _MANY = 10_000

@@ -7,7 +7,7 @@ import copy
 from functools import cached_property
 
 from trueodds.scripts import syntax
-from trueodds.scripts.script import Script
+from trueodds.scripts.analysis.script import Script
 
 _PREFIX = "__argument_"
 

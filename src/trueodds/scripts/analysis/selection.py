@@ -10,8 +10,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from trueodds.scripts.script import Script
-from trueodds.scripts.things import Effects, Outside, Step, Things, Variable, reachable
+from trueodds.scripts.analysis.script import Script
+from trueodds.scripts.analysis.things import Effects, Outside, Step, Things, Variable, reachable
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,14 @@ from __future__ import annotations
 import ast
 
 from trueodds.errors import InputError, ModelError
-from trueodds.scripts import known, syntax
-from trueodds.scripts.passes import one_pass
-from trueodds.scripts.script import Script, top_level
-from trueodds.scripts.selection import Needs
+from trueodds.scripts import syntax
+from trueodds.scripts.analysis import known
+from trueodds.scripts.analysis.script import Script, top_level
+from trueodds.scripts.analysis.selection import Needs
+from trueodds.scripts.analysis.things import Step, Variable, reachable
 from trueodds.scripts.sources import Project
-from trueodds.scripts.things import Step, Variable, reachable
-from trueodds.scripts.trial import Trial
+from trueodds.scripts.trials.passes import one_pass
+from trueodds.scripts.trials.trial import Trial
 
 
 def whole_trial(project: Project) -> Trial:

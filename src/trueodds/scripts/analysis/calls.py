@@ -6,9 +6,10 @@ import ast
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from trueodds.scripts import known, syntax
-from trueodds.scripts.facts import Facts
-from trueodds.scripts.things import (
+from trueodds.scripts import syntax
+from trueodds.scripts.analysis import known
+from trueodds.scripts.analysis.facts import Facts
+from trueodds.scripts.analysis.things import (
     ABOVE,
     ANY,
     CALLEE,
@@ -56,7 +57,6 @@ class Calls:
     def __init__(self, facts: Facts, enter: Callable[[Thing, Call], Things]) -> None:
         self.facts = facts
         self.enter = enter
-        self._active: set[tuple[Thing, ast.AST]] = set()
 
     def attribute(self, things: Things, name: str, at: Call) -> Things:
         found: Things = set()
@@ -71,8 +71,9 @@ class Calls:
             elif thing.kind in (Kind.INSTANCE, Kind.CLASS):
                 found |= self.member(thing, {thing} if thing.kind is Kind.CLASS else thing.parts[ABOVE], name, at)
             elif thing.kind is not Kind.METHOD:
-                found |= {self._method(thing, name), *parts_of([thing], name)}
-                found |= parts_of([thing]) if thing.kind is Kind.OPAQUE else set()
+                found |= {self._method(thing, name, at), *parts_of([thing], name)}
+                if thing.kind is Kind.OPAQUE:
+                    found |= {held for held in thing.parts[ITEM] if not (held.kind is Kind.METHOD and held.name)}
         return found
 
     def member(self, thing: Thing, classes: Things, name: str, at: Call) -> Things:
@@ -87,19 +88,21 @@ class Calls:
                 if "setter" not in marks:
                     found |= self.call({member}, at.given(set()).on({thing}))
             elif "classmethod" in marks:
-                found |= {self._method(kind, member) for kind in ({thing} if thing.kind is Kind.CLASS else classes)}
+                found |= {self._method(kind, member, at) for kind in ({thing} if thing.kind is Kind.CLASS else classes)}
             else:
-                found.add(member if thing.kind is Kind.CLASS else self._method(thing, member))
+                found.add(member if thing.kind is Kind.CLASS else self._method(thing, member, at))
         if not members and name not in thing.parts:
             for base in ancestors(thing):
                 if base.kind is Kind.LIBRARY:
                     is_generator = base.name.rpartition(".")[2] in known.GENERATORS
-                    found.add(self.facts.library(f"{base.name}.{name}") if is_generator else self._method(thing, name))
+                    found.add(
+                        self.facts.library(f"{base.name}.{name}") if is_generator else self._method(thing, name, at)
+                    )
         return found
 
-    def _method(self, receiver: Thing, callee: Thing | str) -> Thing:
-        method = self.facts.make(Kind.METHOD, (receiver, callee))
-        method.parts[RECEIVER] = {receiver}
+    def _method(self, receiver: Thing, callee: Thing | str, at: Call) -> Thing:
+        method = self.facts.make(Kind.METHOD, (at.node, callee))
+        self.facts.add(method.parts[RECEIVER], [receiver])
         if isinstance(callee, str):
             method.name = callee
         else:
@@ -129,6 +132,9 @@ class Calls:
 
     def operate(self, instance: Thing, at: Call) -> None:
         """Follows the special methods that almost any use of an instance may run."""
+        if instance in self.facts.followed:
+            return
+        self.facts.followed.add(instance)
         for kind in ancestors(instance):
             for name, members in list(kind.parts.items()):
                 if name.startswith("__") and name not in (*_OPENING, *_CHANGING, "__call__", "__init_subclass__"):
@@ -140,11 +146,20 @@ class Calls:
     def call(self, callees: Things, call: Call) -> Things:
         results: Things = set()
         for callee in list(callees):
-            if (callee, call.node) not in self._active:
-                self._active.add((callee, call.node))
-                results |= self._call(callee, call)
-                self._active.remove((callee, call.node))
+            results |= self._call(callee, call)
+        if opaque := [callee for callee in callees if callee.kind is Kind.OPAQUE]:
+            results |= self._result("", call.given(call.arguments | parts_of(opaque)))
         return results
+
+    def call_back(self, callees: Things, call: Call) -> Things:
+        """Calls what a library was handed. All that it may call at one place share their arguments and results."""
+        pool = self.facts.make(Kind.CONTAINER, (call.node, "callbacks"))
+        self.facts.add(pool.parts[CALLEE], callees)
+        self.facts.add(pool.parts[ANY], call.arguments)
+        if pool not in self.facts.followed:
+            self.facts.followed.add(pool)
+            self.facts.add(pool.parts[ITEM], self.call(pool.parts[CALLEE], call.given(set(pool.parts[ANY]))))
+        return pool.parts[ITEM]
 
     def _call(self, callee: Thing, call: Call) -> Things:
         match callee.kind:
@@ -153,14 +168,14 @@ class Calls:
             case Kind.CLASS:
                 return {self.construct(callee, call)}
             case Kind.INSTANCE:
-                return self.call(self.member(callee, callee.parts[ABOVE], "__call__", call), call)
+                return self.call_back(self.member(callee, callee.parts[ABOVE], "__call__", call), call)
             case Kind.LIBRARY:
                 return self._library_function(callee.name, call)
             case Kind.METHOD if callee.name:
                 return self._library_method(callee.name, callee.parts[RECEIVER], call)
             case Kind.METHOD:
                 return self.call(callee.parts[CALLEE], call.on(callee.parts[RECEIVER]))
-        return self._result("", call.given(call.arguments | callee.parts[ITEM]))
+        return set()
 
     def construct(self, kind: Thing, call: Call) -> Thing:
         instance = self.facts.make(Kind.INSTANCE, (call.node, kind))
@@ -172,9 +187,12 @@ class Calls:
             for name, members in list(above.parts.items()):
                 factories = {member for member in members if member.name == "field"}
                 if factories:
-                    self.facts.add(instance.parts[name], self.call(factories, call.given(set())))
+                    self.facts.add(instance.parts[name], self.call_back(factories, call.given(set())))
         for name in _OPENING:
-            self.call(class_members([kind], name), call.on({kind if name == "__new__" else instance}))
+            self.call(
+                {one for one in class_members([kind], name) if one.kind is Kind.FUNCTION},
+                call.on({kind if name == "__new__" else instance}),
+            )
         self.operate(instance, call)
         return instance
 
@@ -234,10 +252,11 @@ class Calls:
             holder.name = name
             return {holder}
         items = self.elements(given)
-        if package == "math" or (name in known.SCALAR and package not in ("numpy", "itertools")):
+        if known.gives_scalar(dotted, of_arrays=any(thing.kind is Kind.OPAQUE for thing in given)):
             return set()
         callbacks = {thing for thing in given if thing.kind in _CODE}
-        items |= self.call(callbacks, call.given((given - callbacks) | items))
+        if callbacks:
+            items |= self.call_back(callbacks, call.given((given - callbacks) | items))
         if name in known.PICKING:
             is_plain = len(call.positional) == 1 or name not in ("max", "min")
             return items.union(*call.positional[is_plain:], call.keywords.get("default", ()))

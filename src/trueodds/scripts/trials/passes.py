@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from trueodds.errors import ModelError
 from trueodds.scripts import syntax
-from trueodds.scripts.script import Script
-from trueodds.scripts.tallies import standalone
-from trueodds.scripts.things import Effects, Kind, Scope, reachable
+from trueodds.scripts.analysis.script import Script
+from trueodds.scripts.analysis.things import Effects, Kind, Scope, reachable
+from trueodds.scripts.trials.tallies import standalone
 
 
 @dataclass(frozen=True)

@@ -10,24 +10,21 @@ import ast
 from collections.abc import Callable, Hashable, Iterable
 
 from trueodds.scripts import syntax
-from trueodds.scripts.calls import Call, Calls
-from trueodds.scripts.facts import Facts
-from trueodds.scripts.imports import trace_import
-from trueodds.scripts.sources import Project
-from trueodds.scripts.things import (
+from trueodds.scripts.analysis import definitions
+from trueodds.scripts.analysis.calls import Call, Calls
+from trueodds.scripts.analysis.facts import Facts
+from trueodds.scripts.analysis.imports import trace_import
+from trueodds.scripts.analysis.things import (
     ABOVE,
-    ANY,
     ITEM,
-    METACLASS,
-    RECEIVER,
     Effects,
     Kind,
     Scope,
     Thing,
     Things,
-    class_members,
     parts_of,
 )
+from trueodds.scripts.sources import Project
 
 
 class Tracer:
@@ -36,7 +33,6 @@ class Tracer:
         self.facts = Facts()
         self.calls = Calls(self.facts, self._enter)
         self._scopes: dict[Hashable, Scope] = {}
-        self._entered: set[Hashable] = set()
         self._guessing = False
 
     def trace(self, index: int, action: Callable[[], object]) -> Effects:
@@ -46,7 +42,7 @@ class Tracer:
         for guessing in (False, True):
             self._guessing, self.facts.grew = guessing, True
             while self.facts.grew:
-                self.facts.grew, self._entered = False, set()
+                self.facts.grew, self.facts.followed = False, set()
                 action()
         return self.facts.effects
 
@@ -57,16 +53,16 @@ class Tracer:
     def _statement(self, node: ast.stmt, scope: Scope) -> None:
         match node:
             case ast.FunctionDef() | ast.AsyncFunctionDef():
-                self._define(node, self._function(node, scope), scope)
+                definitions.define(self, node, definitions.function_thing(self, node, scope), scope)
             case ast.ClassDef():
-                self._define(node, self._class(node, scope), scope)
+                definitions.define(self, node, definitions.class_thing(self, node, scope), scope)
             case ast.Import() | ast.ImportFrom():
                 trace_import(node, scope, self.project, self.facts)
             case ast.Assign(targets, value):
                 for target in targets:
                     self._assign_from(target, value, scope)
             case ast.AnnAssign(target, annotation, value):
-                self._annotations([annotation] if scope.is_class or not scope.parent else [], scope)
+                definitions.read_annotations(self, [annotation] if scope.is_class or not scope.parent else [], scope)
                 if value:
                     self._assign_from(target, value, scope)
             case ast.AugAssign(target, _, value):
@@ -88,7 +84,9 @@ class Tracer:
                     self.run(block, scope)
 
     def _headers(self, node: ast.stmt, scope: Scope) -> None:
-        values = self._all((part for part in ast.iter_child_nodes(node) if part is not vars(node).get("target")), scope)
+        values = self.values(
+            (part for part in ast.iter_child_nodes(node) if part is not vars(node).get("target")), scope
+        )
         if isinstance(node, ast.For | ast.AsyncFor):
             self._assign(node.target, self.calls.elements(values), scope)
         for item in getattr(node, "items", ()):
@@ -96,14 +94,14 @@ class Tracer:
             if item.optional_vars:
                 self._assign(item.optional_vars, entered | parts_of(entered), scope)
         for handler in getattr(node, "handlers", ()):
-            self._all([handler.type], scope)
+            self.values([handler.type], scope)
             if handler.name:
                 self.facts.bind(scope.variable(handler.name), set())
         for case in getattr(node, "cases", ()):
             inner = {part for thing in values | parts_of(values) for parts in thing.parts.values() for part in parts}
             for name in syntax.bound_names([case.pattern]):
                 self.facts.bind(scope.variable(name), values | inner)
-            self._all([case.guard, *ast.walk(case.pattern)], scope)
+            self.values([case.guard, *ast.walk(case.pattern)], scope)
 
     def _tally(self, node: ast.expr, scope: Scope) -> Things:
         """The value of a place that is only being added to."""
@@ -138,18 +136,17 @@ class Tracer:
             case ast.Subscript(holder, index):
                 holders = (read or self.value)(holder, scope)
                 values = parts_of(values) if isinstance(index, ast.Slice) else values | self.value(index, scope)
-                self._all([index], scope)
+                self.values([index], scope)
                 self.facts.effects.affects_all |= any(thing.kind is Kind.MODULE for thing in holders)
                 self.calls.store(holders, ITEM, values, Call(target, scope))
 
-    def _all(self, nodes: Iterable[ast.AST | None], scope: Scope) -> Things:
+    def values(self, nodes: Iterable[ast.AST | None], scope: Scope) -> Things:
         return {thing for node in nodes if isinstance(node, ast.expr) for thing in self.value(node, scope)}
 
     def value(self, node: ast.expr, scope: Scope) -> Things:
         things = self._value(node, scope)
         for thing in things:
-            if thing.kind is Kind.INSTANCE and thing not in self._entered:
-                self._entered.add(thing)
+            if thing.kind is Kind.INSTANCE:
                 self.calls.operate(thing, Call(node, scope))
         return things
 
@@ -169,7 +166,7 @@ class Tracer:
             case ast.Call():
                 return self._call(node, scope)
             case ast.Lambda():
-                return {self._function(node, scope)}
+                return {definitions.function_thing(self, node, scope)}
             case ast.NamedExpr(target, value):
                 self._assign(target, values := self.value(value, scope), scope)
                 return values
@@ -178,9 +175,9 @@ class Tracer:
             case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
                 return self._comprehension(node, scope)
             case ast.Dict(keys, entries):
-                merged = self._all((entry for key, entry in zip(keys, entries, strict=True) if key is None), scope)
-                return {self.facts.make(Kind.CONTAINER, node, self._all([*keys, *entries], scope) | parts_of(merged))}
-        inner = self._all(ast.iter_child_nodes(node), scope)
+                merged = self.values((entry for key, entry in zip(keys, entries, strict=True) if key is None), scope)
+                return {self.facts.make(Kind.CONTAINER, node, self.values([*keys, *entries], scope) | parts_of(merged))}
+        inner = self.values(ast.iter_child_nodes(node), scope)
         match node:
             case ast.List() | ast.Tuple() | ast.Set():
                 return {self.facts.make(Kind.CONTAINER, node, inner)}
@@ -188,6 +185,8 @@ class Tracer:
                 kind = Kind.CONTAINER if all(thing.kind is Kind.CONTAINER for thing in inner) else Kind.OPAQUE
                 instances = {thing for thing in inner if thing.kind is Kind.INSTANCE}
                 return {self.facts.make(kind, node, parts_of(inner)), *instances}
+            case ast.Compare() if any(thing.kind is Kind.OPAQUE for thing in inner):
+                return {self.facts.make(Kind.OPAQUE, node)}
             case ast.Yield() | ast.YieldFrom():
                 self.facts.add(scope.returned, inner if isinstance(node, ast.Yield) else parts_of(inner))
             case ast.BoolOp() | ast.IfExp() | ast.Await():
@@ -208,13 +207,13 @@ class Tracer:
 
     def _call(self, node: ast.Call, scope: Scope) -> Things:
         starred = next((at for at, arg in enumerate(node.args) if isinstance(arg, ast.Starred)), len(node.args))
-        unnamed = self._all((keyword.value for keyword in node.keywords if not keyword.arg), scope)
+        unnamed = self.values((keyword.value for keyword in node.keywords if not keyword.arg), scope)
         call = Call(
             node,
             scope,
             [self.value(arg, scope) for arg in node.args[:starred]],
             {keyword.arg: self.value(keyword.value, scope) for keyword in node.keywords if keyword.arg},
-            self._all(node.args[starred:], scope) | parts_of(unnamed),
+            self.values(node.args[starred:], scope) | parts_of(unnamed),
         )
         callees = self.value(node.func, scope)
         if isinstance(node.func, ast.Attribute):
@@ -222,6 +221,9 @@ class Tracer:
                 self.facts.effects.affects_all = True
             if self._guessing and all(callee.kind is Kind.OPAQUE or callee.name for callee in callees):
                 self._guess(node.func, call)
+            if node.func.attr in ("split", "rsplit", "splitlines"):
+                # Text is no thing, but these methods of it make one.
+                return {self.facts.make(Kind.CONTAINER, node), *self.calls.call(callees, call)}
         return self.calls.call(callees, call)
 
     def _guess(self, method: ast.Attribute, call: Call) -> None:
@@ -249,67 +251,16 @@ class Tracer:
         for clause in node.generators:
             items = self.value(clause.iter, outer if clause is node.generators[0] else scope)
             self._assign(clause.target, self.calls.elements(items), scope)
-            self._all(clause.ifs, scope)
+            self.values(clause.ifs, scope)
         kind = Kind.ITERATOR if isinstance(node, ast.GeneratorExp) else Kind.CONTAINER
-        return {self.facts.make(kind, node, self._all(ast.iter_child_nodes(node), scope))}
-
-    def _annotations(self, nodes: Iterable[ast.expr | None], scope: Scope) -> None:
-        if not scope.source.postpones_annotations:
-            self._all(nodes, scope)
-
-    def _function(self, node: syntax.Function, scope: Scope) -> Thing:
-        function = self.facts.make(Kind.FUNCTION, (node, scope))
-        function.node, function.scope = node, scope
-        for name, default in syntax.defaults(node).items():
-            self.facts.add(function.parts[f"={name}"], self.value(default, scope))
-        annotations = [arg.annotation for arg in ast.walk(node.args) if isinstance(arg, ast.arg)]
-        self._annotations([*annotations, getattr(node, "returns", None)], scope)
-        return function
-
-    def _class(self, node: ast.ClassDef, outer: Scope) -> Thing:
-        kind = self.facts.make(Kind.CLASS, (node, outer))
-        if kind.node is None:
-            kind.node = node
-            self.facts.classes.append(kind)
-        bases = self._all(node.bases, outer)
-        self.facts.add(kind.parts[ABOVE], bases)
-        names = set(syntax.bound_names(node.body))
-        scope = self._scopes.setdefault((node, outer), Scope(outer.source, outer, names, owner=kind))
-        self.run(node.body, scope)
-        for name, values in scope.values.items():
-            self.facts.add(kind.parts[name], values)
-        at = Call(node, outer, spread={kind})
-        metaclasses = self._all((keyword.value for keyword in node.keywords), outer)
-        self.facts.add(metas := kind.parts[METACLASS], metaclasses | parts_of(bases, METACLASS))
-        hooks = class_members(bases, "__init_subclass__") | parts_of(metas, "__new__") | parts_of(metas, "__init__")
-        self.calls.call(hooks, at)
-        if "__subclasses__" in outer.source.text:
-            self.facts.change((base for base in bases if base.kind is Kind.CLASS), ITEM, {kind})
-        if any(syntax.last_name(base).endswith(("Enum", "Flag")) for base in node.bases):
-            names = {name for name, values in scope.values.items() if not any(thing.node for thing in values)}
-            values = {thing for name in names for thing in scope.values[name]}
-            member = self.calls.construct(kind, at.given(values | parts_of(values)))
-            for name in (*names, ITEM):
-                self.facts.add(kind.parts[name], {member})
-            self.facts.add(member.parts[ANY], values)
-        return kind
-
-    def _define(self, node: syntax.Definition, thing: Thing, scope: Scope) -> None:
-        things = {thing}
-        for decorator in reversed(node.decorator_list):
-            found = self.value(decorator, scope)
-            own = {one for one in found if one.kind not in (Kind.LIBRARY, Kind.OPAQUE) and not one.name}
-            # A library's decorator gives something that runs the same code, and may file it away, as `register` does.
-            self.facts.change(parts_of(found - own, RECEIVER), ITEM, things)
-            wrapped = self.calls.call(own, Call(decorator, scope, [things]))
-            things = wrapped | things if found - own or not own else wrapped
-        self.facts.bind(scope.variable(node.name), things)
+        return {self.facts.make(kind, node, self.values(ast.iter_child_nodes(node), scope))}
 
     def _enter(self, function: Thing, call: Call) -> Things:
         node, outer = function.node, function.scope
         assert isinstance(node, syntax.Function) and outer is not None
         if function not in self._scopes:
-            self._scopes[function] = frame(function)
+            self._scopes[function] = definitions.frame(function)
+            self._scopes[function].cells = Thing(Kind.CONTAINER, self.facts.index)
         scope = self._scopes[function]
         names = syntax.parameters(node)
         count = len(node.args.posonlyargs + node.args.args)
@@ -325,8 +276,8 @@ class Tracer:
             self.facts.bind(scope.variable(starred.arg), {self.facts.make(Kind.CONTAINER, starred, rest)})
         self.facts.effects.called.add(node)
         self.facts.effects.callees[call.node].add(node)
-        if function not in self._entered:
-            self._entered.add(function)
+        if function not in self.facts.followed:
+            self.facts.followed.add(function)
             caller, self.facts.doer = self.facts.doer, node
             for statement in syntax.body_of(node):
                 if isinstance(statement, ast.Assign) and statement in copies:
@@ -339,11 +290,3 @@ class Tracer:
         if scope.yields:
             return {self.facts.make(Kind.ITERATOR, function, scope.returned)}
         return set(scope.returned)
-
-
-def frame(function: Thing) -> Scope:
-    """A new scope for a function to run in."""
-    node, outer = function.node, function.scope
-    assert isinstance(node, syntax.Function) and outer is not None
-    globals_ = syntax.declared(syntax.body_of(node), ast.Global)
-    return Scope(outer.source, outer, syntax.local_names(node), globals_, owner=function, yields=syntax.yields(node))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from trueodds.scripts import syntax
-from trueodds.scripts.script import top_level
+from trueodds.scripts.analysis.script import top_level
 from trueodds.scripts.sources import Source
 
 

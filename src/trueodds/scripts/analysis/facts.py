@@ -7,10 +7,8 @@ import builtins
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
+from trueodds.scripts.analysis.things import ITEM, Effects, Kind, Scope, Thing, Things, Variable
 from trueodds.scripts.sources import Source
-from trueodds.scripts.things import ITEM, Effects, Kind, Scope, Thing, Things, Variable
-
-_LONGEST_DOTTED_NAME = 6
 
 
 class Facts:
@@ -30,6 +28,8 @@ class Facts:
         #: The function whose text is being read.
         self.doer: ast.AST | None = None
         self._made: dict[Hashable, Thing] = {}
+        #: What has been followed in this reading of the step, and need not be again until the next.
+        self.followed: set[Hashable] = set()
 
     def make(self, kind: Kind, key: Hashable, items: Iterable[Thing] = ()) -> Thing:
         if (kind, key) not in self._made:
@@ -39,7 +39,9 @@ class Facts:
         return thing
 
     def library(self, name: str) -> Thing:
-        name = ".".join(name.split(".")[:_LONGEST_DOTTED_NAME])
+        # The two ends of a long name tell what it does, and `x = x.next` must not make names without end.
+        if len(parts := name.split(".")) > 3:
+            name = ".".join([*parts[:2], parts[-1]])
         if name not in self._libraries:
             self._libraries[name] = Thing(Kind.LIBRARY, -1, name)
         return self._libraries[name]
@@ -83,6 +85,8 @@ class Facts:
         if scope.lasting:
             self.effects.binds[variable].add(self.doer)
             self.stored[variable] |= values
+        elif scope.cells:
+            self.change([scope.cells])
 
     def change(self, things: Iterable[Thing], part: str = ITEM, values: Iterable[Thing] = ()) -> None:
         for thing in list(things):

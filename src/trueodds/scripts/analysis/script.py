@@ -7,12 +7,13 @@ import copy
 from collections.abc import Iterable, Iterator
 
 from trueodds.errors import ModelError
-from trueodds.scripts import known, syntax
-from trueodds.scripts.calls import Call
-from trueodds.scripts.imports import Import, exported, imported_sources
+from trueodds.scripts import syntax
+from trueodds.scripts.analysis import known
+from trueodds.scripts.analysis.calls import Call
+from trueodds.scripts.analysis.imports import Import, exported, imported_sources
+from trueodds.scripts.analysis.things import Effects, Kind, Outside, Scope, Step, Things, Variable
+from trueodds.scripts.analysis.tracing import Tracer
 from trueodds.scripts.sources import Project, Source
-from trueodds.scripts.things import Effects, Kind, Outside, Scope, Step, Things, Variable
-from trueodds.scripts.tracing import Tracer
 
 _MAIN_GUARDS = ("__name__ == '__main__'", "'__main__' == __name__", "__name__ in '__main__'")
 

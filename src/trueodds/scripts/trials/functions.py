@@ -14,13 +14,13 @@ from typing import Any
 from trueodds.errors import InputError, ModelError, nearest_names
 from trueodds.language.source import register
 from trueodds.scripts import syntax
-from trueodds.scripts.arguments import Arguments, holder
-from trueodds.scripts.candidates import loops_within
-from trueodds.scripts.script import Script
-from trueodds.scripts.selection import Needs
+from trueodds.scripts.analysis.script import Script
+from trueodds.scripts.analysis.selection import Needs
+from trueodds.scripts.analysis.things import CALLEE, Kind, Thing, Things, ancestors, class_members, parts_of, reachable
 from trueodds.scripts.spec import Spec
-from trueodds.scripts.things import CALLEE, Kind, Thing, Things, ancestors, class_members, parts_of, reachable
-from trueodds.scripts.trial import Namespace, Trial
+from trueodds.scripts.trials.arguments import Arguments, holder
+from trueodds.scripts.trials.candidates import loops_within
+from trueodds.scripts.trials.trial import Namespace, Trial
 
 
 def function_trial(script: Script, spec: Spec, given: Collection[str], *, keep_object: bool) -> Trial:

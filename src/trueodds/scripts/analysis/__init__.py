@@ -1,0 +1,1 @@
+"""Reads what a script's statements may do, without running them."""

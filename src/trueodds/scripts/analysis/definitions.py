@@ -1,0 +1,89 @@
+"""Traces `def`, `lambda` and `class`, with their decorators."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from trueodds.scripts import syntax
+from trueodds.scripts.analysis.calls import Call
+from trueodds.scripts.analysis.things import (
+    ABOVE,
+    ANY,
+    ITEM,
+    METACLASS,
+    RECEIVER,
+    Kind,
+    Scope,
+    Thing,
+    class_members,
+    parts_of,
+)
+
+if TYPE_CHECKING:
+    from trueodds.scripts.analysis.tracing import Tracer
+
+
+def read_annotations(tracer: Tracer, nodes: Iterable[ast.expr | None], scope: Scope) -> None:
+    if not scope.source.postpones_annotations:
+        tracer.values(nodes, scope)
+
+
+def function_thing(tracer: Tracer, node: syntax.Function, scope: Scope) -> Thing:
+    function = tracer.facts.make(Kind.FUNCTION, (node, scope))
+    function.node, function.scope = node, scope
+    for name, default in syntax.defaults(node).items():
+        tracer.facts.add(function.parts[f"={name}"], tracer.value(default, scope))
+    annotations = [arg.annotation for arg in ast.walk(node.args) if isinstance(arg, ast.arg)]
+    read_annotations(tracer, [*annotations, getattr(node, "returns", None)], scope)
+    return function
+
+
+def class_thing(tracer: Tracer, node: ast.ClassDef, outer: Scope) -> Thing:
+    kind = tracer.facts.make(Kind.CLASS, (node, outer))
+    if kind.node is None:
+        kind.node = node
+        tracer.facts.classes.append(kind)
+    bases = tracer.values(node.bases, outer)
+    tracer.facts.add(kind.parts[ABOVE], bases)
+    names = set(syntax.bound_names(node.body))
+    scope = tracer._scopes.setdefault((node, outer), Scope(outer.source, outer, names, owner=kind))
+    tracer.run(node.body, scope)
+    for name, values in scope.values.items():
+        tracer.facts.add(kind.parts[name], values)
+    at = Call(node, outer, spread={kind})
+    metaclasses = tracer.values((keyword.value for keyword in node.keywords), outer)
+    tracer.facts.add(metas := kind.parts[METACLASS], metaclasses | parts_of(bases, METACLASS))
+    hooks = class_members(bases, "__init_subclass__") | parts_of(metas, "__new__") | parts_of(metas, "__init__")
+    tracer.calls.call(hooks, at)
+    if "__subclasses__" in outer.source.text:
+        tracer.facts.change((base for base in bases if base.kind is Kind.CLASS), ITEM, {kind})
+    if any(syntax.last_name(base).endswith(("Enum", "Flag")) for base in node.bases):
+        names = {name for name, values in scope.values.items() if not any(thing.node for thing in values)}
+        values = {thing for name in names for thing in scope.values[name]}
+        member = tracer.calls.construct(kind, at.given(values | parts_of(values)))
+        for name in (*names, ITEM):
+            tracer.facts.add(kind.parts[name], {member})
+        tracer.facts.add(member.parts[ANY], values)
+    return kind
+
+
+def define(tracer: Tracer, node: syntax.Definition, thing: Thing, scope: Scope) -> None:
+    things = {thing}
+    for decorator in reversed(node.decorator_list):
+        found = tracer.value(decorator, scope)
+        own = {one for one in found if one.kind not in (Kind.LIBRARY, Kind.OPAQUE) and not one.name}
+        # A library's decorator gives something that runs the same code, and may file it away, as `register` does.
+        tracer.facts.change(parts_of(found - own, RECEIVER), ITEM, things)
+        wrapped = tracer.calls.call(own, Call(decorator, scope, [things]))
+        things = wrapped | things if found - own or not own else wrapped
+    tracer.facts.bind(scope.variable(node.name), things)
+
+
+def frame(function: Thing) -> Scope:
+    """A new scope for a function to run in."""
+    node, outer = function.node, function.scope
+    assert isinstance(node, syntax.Function) and outer is not None
+    globals_ = syntax.declared(syntax.body_of(node), ast.Global)
+    return Scope(outer.source, outer, syntax.local_names(node), globals_, owner=function, yields=syntax.yields(node))
