@@ -1,0 +1,1 @@
+"""The model language: from a Python function to a program."""

@@ -1,7 +1,6 @@
 """Finds the syntax tree of the code that a function really runs."""
 
 from __future__ import annotations
-
 import __future__
 
 import ast

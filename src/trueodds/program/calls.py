@@ -85,6 +85,12 @@ def callee_key(callee: Any) -> Any:
     return callee
 
 
+def learn_callee(callee: Any, site: object) -> None:
+    if not callable(callee) and type(callee) is not Method:
+        raise TypeError(f"{type(callee).__name__!r} object is not callable")
+    raise Relearn("callee", (site, callee_key(callee), None))
+
+
 def receiver_of(callee: Any) -> Any:
     return next(iter(library.unbound(callee)[1]), callee)
 
@@ -113,7 +119,7 @@ def call(heap: Heap, callee: Any, *rest: Any) -> Any:
     function, positional, keywords = arguments_of(callee, given, site)
     if not callable(function):
         raise TypeError(f"{type(function).__name__!r} object is not callable")
-    rule = None if is_instance_of_user_class(function) else _rule(function)
+    rule = _rule_for(function)
     if rule is None or (site.site is not None and keywords.get("key") is not None and function in KEYED):
         raise Relearn("callee", (site.site, callee_key(callee), call_shape(*given[-2:]) if site.packed else None))
     if rule.changes and positional:
@@ -155,7 +161,22 @@ def _to_float(value: Any = 0.0) -> Any:
 
 
 _STAND_INS: dict[Any, Any] = {sum: total, type: _type_of, isinstance: is_instance, float: _to_float}
+_FUNCTION_TYPES = frozenset({type, type(len), FunctionType, MethodDescriptorType})
 _CALLING_BACK = (getattr, hasattr, dataclasses.replace, copy.copy, copy.deepcopy)
+
+
+def is_library_function(function: Any) -> bool:
+    return callable(function) and _rule_for(function) is not None
+
+
+def direct_function(function: Any) -> Any:
+    """What to run for a library function whose arguments, being scalars, need no checking."""
+    rule = _rule_for(function) if callable(function) else None
+    return None if rule is None or rule.runs_user_code else rule.run
+
+
+def _rule_for(function: Any) -> _Rule | None:
+    return _rule(function) if type(function) in _FUNCTION_TYPES or not is_instance_of_user_class(function) else None
 
 
 @lru_cache(maxsize=1024)

@@ -74,6 +74,13 @@ def unpack(value: Any, shape: tuple[int, int | None]) -> tuple[Any, ...]:
     return (*items[:star], list(items[star:end]), *items[end:])
 
 
+def computed(maker: Callable[..., Iterator[Any]], args: tuple[Any, ...], keywords: dict[str, Any]) -> list[Any]:
+    for argument in args:
+        if not isinstance(argument, int):
+            iterable(argument, False)
+    return list(maker(*args, **keywords))
+
+
 def contains(item: Any, container: Any) -> bool:
     if isinstance(container, Iterator):
         raise iterator_refusal(container)

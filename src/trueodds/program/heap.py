@@ -111,10 +111,13 @@ class Heap:
     def __init__(self) -> None:
         #: By id: the object, and what it means if the model changes it.
         self.constants: dict[int, tuple[Any, Relearn | Refusal]] = {}
+        #: The ids of those that the compiler has read, so that no step shows it any more.
+        self.consulted: set[int] = set()
         #: Module-level variables and objects that the program holds in registers, so that the real ones are stale.
         self.stale_variables: set[tuple[int, str]] = set()
         self.stale_objects: set[int] = set()
-        #: Whether CPython may run special methods of the user's that need watching.
+        #: Whether CPython may run any of the user's code directly, and special methods that need watching in particular.
+        self.runs_user_code = False
         self.needs_watching = False
 
     def about_to_change(self, thing: Any) -> None:
@@ -127,3 +130,27 @@ class Heap:
         for key, thing in reachable(roots).items():
             if has_identity(thing):
                 self.constants.setdefault(key, (thing, objection))
+
+
+class Fingerprint:
+    """Notices a change to a constant that got past the guard, as code that CPython runs directly can make."""
+
+    def __init__(self, heap: Heap) -> None:
+        self._seen = [(thing, objection, _outline(thing)) for thing, objection in heap.constants.values()]
+
+    def verify(self) -> None:
+        for thing, objection, before in self._seen:
+            now = _outline(thing)
+            if len(now) != len(before) or any(
+                old is not new and not (type(old) is bytes and old == new) for old, new in zip(before, now, strict=True)
+            ):
+                if isinstance(objection, Relearn) and objection.topic == "changing line":
+                    raise objection
+                raise refusal(
+                    f"A module-level {type(thing).__name__} was changed by code that cannot be followed.",
+                    "Create it inside the model, or change it in an ordinary function or method.",
+                )
+
+
+def _outline(thing: Any) -> list[Any]:
+    return [thing.tobytes()] if type(thing).__name__ == "ndarray" else list(contents(thing))

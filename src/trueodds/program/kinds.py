@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from trueodds.errors import Span
+from trueodds.program.calls import CallSite
 from trueodds.program.graph import flow_forward
 from trueodds.program.ir import Block, Const, Decide, Draw, Exit, Operand, Register, Step
 from trueodds.program.liveness import Liveness
@@ -25,6 +26,7 @@ ANY = UNSET - 1
 
 Kinds = dict[Register, int]
 
+_PLAIN_CALL = CallSite()
 _BY_TYPE: dict[type, int] = {int: INT, bool: BOOL, float: REAL, Written: REAL, Fraction: REAL, str: STR}
 _BY_TYPE |= {type(None): NONE, range: RANGE, tuple: TUPLE, list: LIST}
 _BY_OPERATION = {
@@ -32,7 +34,7 @@ _BY_OPERATION = {
     **dict.fromkeys(("not", "is", "in", "has_item", "is_instance", "is_sequence"), BOOL),
     **dict.fromkeys(("tuple", "to_tuple", "unpack", "weights", "options"), TUPLE),
     **dict.fromkeys(("set", "dict", "new", "record", "slice", "cell", "closure"), OTHER),
-    **{"format": STR, "concat": STR, "list": LIST, "amount": INT | REAL},
+    "format": STR, "concat": STR, "list": LIST, "amount": INT | REAL,
 }
 _BY_FUNCTION: dict[Any, int] = {int: INT, bool: BOOL, range: RANGE, list: LIST, sorted: LIST, tuple: TUPLE}
 _BY_FUNCTION |= {str: STR, repr: STR, str.format: STR, str.join: STR, any: BOOL, all: BOOL, isinstance: BOOL}
@@ -53,9 +55,8 @@ def kind_of(operand: Operand, kinds: Kinds) -> int:
 
 def library_callee(step: Step) -> Any:
     """The function that a step calls, if that is fixed and the arguments are plain positional ones."""
-    is_plain = step.op == "call" and not (step.detail.keywords or step.detail.dotted or step.detail.packed)
-    callee = step.args[0].value if is_plain and isinstance(step.args[0], Const) else None
-    return callee if type(callee).__hash__ is not None and step.detail and step.detail.site is None else None
+    is_plain = step.op == "call" and step.detail == _PLAIN_CALL
+    return step.args[0].value if is_plain and isinstance(step.args[0], Const) else None
 
 
 class KindAnalysis:
@@ -102,7 +103,7 @@ class KindAnalysis:
         if op in _BY_OPERATION:
             return _BY_OPERATION[op]
         given = [kind_of(argument, kinds) for argument in instruction.args]
-        if op == "copy":
+        if op in ("copy", "start"):
             return given[0]
         given = [kind & ANY for kind in given]
         if op == "load":

@@ -15,6 +15,7 @@ _PURE_BUILTINS = """abs all any ascii bin bool bytearray bytes callable chr comp
     sum tuple type object""".split()  # noqa: SIM905
 _PURE_MODULES = {
     *("math", "cmath", "fractions", "decimal", "statistics", "bisect", "heapq", "operator", "string", "textwrap"),
+    *("trueodds.errors", "trueodds.rationals"),
     *("collections", "copy", "enum", "re", "struct", "numpy", "scipy.special", "types", "dataclasses", "array"),
 }
 _PURE_TYPES = {

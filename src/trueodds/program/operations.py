@@ -54,6 +54,10 @@ def _keep_sorted(items: list[Any]) -> None:
         items.sort()
 
 
+def _sort_by(items: list[Any], keys: list[Any], reverse: bool) -> list[Any]:
+    return [items[place] for place in sorted(range(len(items)), key=keys.__getitem__, reverse=reverse)]
+
+
 def _new(kind: Any, *args: Any) -> Any:
     return kind.__new__(kind, *args)
 
@@ -88,6 +92,8 @@ OPERATIONS: dict[str, Operation] = {
     "delitem": _changer(operator.delitem),
     "append": _changer(list.append),
     "keep_sorted": _changer(_keep_sorted),
+    "sort_by": Operation(_sort_by, allocates=True),
+    "computed": Operation(containers.computed, allocates=True),
     "getattr": Operation(getattr),
     "setattr": Operation(containers.set_attribute, on_heap=True, has_effect=True),
     "init_attr": _changer(lambda thing, value, name: object.__setattr__(thing, name, value)),
@@ -99,6 +105,7 @@ OPERATIONS: dict[str, Operation] = {
     "is_sequence": Operation(containers.is_sequence),
     # A `for` loop is an index into what "iterable" gives.
     "iterable": Operation(containers.iterable),
+    "any_order": Operation(lambda items: tuple(items) if isinstance(items, set | frozenset) else items),
     "has_item": Operation(containers.has_item),
     "item_at": Operation(containers.item_at),
     "format": Operation(containers.to_text, on_heap=True),
@@ -109,9 +116,12 @@ OPERATIONS: dict[str, Operation] = {
     "look_up_above": Operation(calls.look_up_above),
     "special": Operation(lambda thing, name: calls.special_method(type(thing), name)),
     "callee_key": Operation(calls.callee_key),
+    "learn_callee": Operation(calls.learn_callee, has_effect=True),
     "call_shape": Operation(calls.call_shape),
     "receiver": Operation(calls.receiver_of),
     "merge_keywords": Operation(containers.merge_keywords, allocates=True),
+    # A copy of an outer variable's first value, which optimisations leave alone until it is known to be read.
+    "start": Operation(lambda value, key: value),
     "cell": Operation(Cell, allocates=True),
     "closure": Operation(Closure, allocates=True),
     # The arguments of draws and decisions.

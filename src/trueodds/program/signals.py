@@ -23,6 +23,7 @@ Topic = Literal[
     "changing object",  # the id of a module-level object that is changed
     "changing line",  # a line of the opening whose objects are changed later
     "changing variable",  # a module-level or enclosing variable that is assigned
+    "carried",  # such a variable that is read before it is assigned
     "boxed",  # (definition, name): a variable that a closure takes with it
     "recursive",  # a function that calls itself
     "special",  # a property or special method that some class in the model defines

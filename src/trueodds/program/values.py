@@ -12,6 +12,8 @@ from trueodds.program.signals import refusal
 
 class Marker(Enum):
     UNBOUND = "unbound"
+    MISSING = "missing"
+    REJECTED = "rejected"
 
 
 #: What a variable holds before it is assigned.

@@ -114,6 +114,4 @@ def watching(heap: Heap) -> Iterator[None]:
 
 def _is_impure_module(module: str) -> bool:
     impure = ("random", "secrets", "uuid", "os", "pathlib", "subprocess", "socket", "datetime", "tempfile")
-    return module.partition(".")[0] in impure or module.startswith(
-        ("numpy.random", "scipy.stats", "trueodds.decision")
-    )
+    return module.partition(".")[0] in impure or module.startswith(("numpy.random", "scipy.stats", "trueodds.decision"))

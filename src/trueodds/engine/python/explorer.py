@@ -1,0 +1,263 @@
+"""Explores a program into a chain, breadth first."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+from trueodds.chain import Amount, Chain, Crash, Outcome
+from trueodds.decision import Chooser, Decision
+from trueodds.engine.growth import memory_in_use, too_large
+from trueodds.engine.python.outcomes import crash_error, guarded, outcome
+from trueodds.engine.python.paths import Paths, current_paths
+from trueodds.engine.python.printer import Crashed
+from trueodds.engine.python.tracing import TracedPaths, describe_draws
+from trueodds.engine.python.transitions import ENDED, LONGEST_STRETCH, TransitionPrinter
+from trueodds.errors import ModelError, TooLargeError, TrueOddsError
+from trueodds.language.compiler import Compiler
+from trueodds.limits import Limits
+from trueodds.program.signals import Refusal, Relearn
+from trueodds.program.snapshot import Key, freeze, thaw
+from trueodds.program.values import UNBOUND
+
+DEFAULT_STATES = 1_000_000
+#: No variable of a state may be an integer of more bits.
+MOST_BITS = 4_096
+
+_MEMORY_CHECK_SECONDS = 0.25
+_TRACED_STATES = 12
+
+#: A label, and the frozen values of its registers.
+State = tuple[int, Key]
+
+
+class PythonExplorer:
+    engine = "python"
+
+    def __init__(self, compiler: Compiler, chooser: Chooser | None, limits: Limits) -> None:
+        self.compiler = compiler
+        self._chooser, self._limits = chooser, limits
+        self._search = _Search(compiler, chooser, limits)
+
+    def explore(self, states: int | None = None) -> Chain:
+        while True:
+            try:
+                return self._search.explore(states)
+            except Relearn as lesson:
+                self.compiler.learn(lesson)
+                self._search = _Search(self.compiler, self._chooser, self._limits)
+            except BaseException:
+                # A search that was cut off midway cannot go on.
+                self._search.reset()
+                raise
+
+    @property
+    def program(self) -> Any:
+        return self._search.printer.program
+
+    def variables(self, state: int) -> dict[str, Hashable]:
+        return self._search.variables(state)
+
+
+class _Search:
+    def __init__(self, compiler: Compiler, chooser: Chooser | None, limits: Limits) -> None:
+        options = compiler.options
+        self.printer = TransitionPrinter(compiler.compile(), chooser, options.deciding, "coarse" in options.passes)
+        self._run = self.printer.build()
+        self._heap = self.printer.program.heap
+        self._limits = limits
+        self._most_states = limits.states or DEFAULT_STATES
+        self.reset()
+
+    def reset(self) -> None:
+        self._states: list[State] = [(0, ())]
+        self._ids: dict[State, int] = {self._states[0]: 0}
+        self._parents = [0]
+        self._ends: list[Outcome | Crash] = []
+        self._end_ids: dict[Any, int] = {}
+        self._row_starts = [0]
+        self._totals: list[int] = []
+        self._edges: list[tuple[int, Amount, int]] = []
+        self._weights: list[int] = []
+        self._decisions: dict[int, Decision] = {}
+        #: For a state reached without a draw, how many loop passes have gone by since the last one.
+        self._spun: dict[int, int] = {}
+        self._limit: TooLargeError | None = None
+
+    def explore(self, wanted: int | None) -> Chain:
+        paths = Paths(self._most_states)
+        token = current_paths.set(paths)
+        next_check = time.monotonic() + _MEMORY_CHECK_SECONDS
+        try:
+            with guarded(self.printer):
+                while self._limit is None and len(self._totals) < min(len(self._states), wanted or math.inf):
+                    if time.monotonic() > next_check:
+                        next_check = time.monotonic() + _MEMORY_CHECK_SECONDS
+                        if memory_in_use() > self._limits.memory:
+                            self._stop(f"{self._limits.memory:,} MB of memory", "--max-memory")
+                    self._expand(len(self._totals), paths)
+                    if len(self._states) > self._most_states:
+                        self._stop(f"{self._most_states:,} states", "--max-states")
+        finally:
+            current_paths.reset(token)
+        return self._chain()
+
+    def _chain(self) -> Chain:
+        targets, rewards, yields = map(list, zip(*self._edges, strict=True))
+        frontier = len(self._states) - len(self._totals)
+        return Chain(
+            list(self._row_starts),
+            targets,
+            list(self._weights),
+            list(self._totals),
+            list(self._ends),
+            rewards if self.printer.program.counters else None,
+            yields if self.printer.program.endless else None,
+            dict(self._decisions),
+            frontier,
+            self._limit if frontier else None,
+        )
+
+    def _leaves(self, state: int, paths: Paths) -> Iterator[tuple[int, Amount, int]]:
+        """The target, reward and yield of each path out of a state, while `paths` holds its chance."""
+        label, key = self._states[state]
+        is_plain = tuple not in map(type, key)
+        for _ in range(4 * self._most_states):
+            try:
+                stop, values, reward, shown = self._run(paths, label, key if is_plain else thaw(key))
+            except Crashed as crash:
+                yield ~self._crash(crash, state, paths), 0, -1
+            else:
+                end = -1 if shown is None else self._end(shown)
+                yield (~end, reward, -1) if stop == ENDED else (self._state(stop, values, state), reward, end)
+            if not paths.advance():
+                return
+        self._stop(f"{self._most_states:,} states", "--max-states")
+        assert self._limit is not None
+        raise self._limit
+
+    def _expand(self, state: int, paths: Paths) -> None:
+        paths.decision = None
+        leaves = [(edge, paths.numerator, paths.denominator) for edge in self._leaves(state, paths)]
+        if paths.decision is not None:
+            self._decisions[state] = paths.decision
+            row = {edge: 1 for edge, _, _ in leaves}
+            self._edges += [edge for edge, _, _ in leaves]
+            self._weights += [1] * len(leaves)
+            self._totals.append(len(leaves))
+        else:
+            total = math.lcm(*{denominator for _, _, denominator in leaves})
+            row = {}
+            for edge, numerator, denominator in leaves:
+                row[edge] = row.get(edge, 0) + numerator * (total // denominator)
+            common = math.gcd(*row.values())
+            self._edges += row
+            self._weights += [weight // common for weight in row.values()]
+            self._totals.append(total // common)
+            if len(leaves) == 1:
+                self._watch_for_spinning(state, *leaves[0][0][::2])
+        self._row_starts.append(len(self._edges))
+
+    def _watch_for_spinning(self, state: int, target: int, yielded: int) -> None:
+        if target <= state or yielded >= 0:
+            return
+        self._spun[target] = spun = self._spun.pop(state, 0) + LONGEST_STRETCH
+        block = list(self.printer.labels)[self._states[target][0]]
+        if spun > self._limits.steps and block in self.printer.heads:
+            raise TooLargeError(
+                f"A loop went round {self._limits.steps:,} times without drawing anything.",
+                span=block.exit.span,
+                fix="See whether it can end; if it only takes long, raise --max-steps.",
+            )
+
+    def _state(self, label: int, values: tuple[Any, ...], parent: int) -> int:
+        try:
+            state = label, freeze(values, self._heap)
+        except Refusal as stop:
+            stop.error.span = list(self.printer.labels)[label].exit.span
+            raise
+        except RecursionError:
+            self._stop("the depth to which values can nest", None)
+            assert self._limit is not None
+            raise self._limit from None
+        found = self._ids.get(state)
+        if found is None:
+            found = self._ids[state] = len(self._states)
+            self._states.append(state)
+            self._parents.append(parent)
+            for value in values:
+                if type(value) is int and value.bit_length() > MOST_BITS:
+                    self._stop(f"{MOST_BITS:,} bits in one number", None)
+        return found
+
+    def _end(self, shown: tuple[Any, Amount, bool]) -> int:
+        key = shown, type(shown[0])
+        if key not in self._end_ids:
+            self._end_ids[key] = len(self._ends)
+            self._ends.append(Outcome(*shown))
+        return self._end_ids[key]
+
+    def _crash(self, crash: Crashed, state: int, paths: Paths) -> int:
+        if isinstance(crash.error, TrueOddsError | MemoryError):
+            raise crash
+        key = crash.span, type(crash.error)
+        if key not in self._end_ids:
+            self._end_ids[key] = len(self._ends)
+            self._ends.append(Crash(ModelError("")))
+            error = crash_error(crash, self._draws_leading_to(state, list(paths.script)))
+            assert isinstance(error, ModelError)
+            self._ends[self._end_ids[key]] = Crash(error)
+        return self._end_ids[key]
+
+    def _draws_leading_to(self, state: int, script: list[int]) -> str:
+        draws, is_whole = self._replay(state, script), True
+        for _ in range(_TRACED_STATES):
+            if state == 0:
+                break
+            state, child = self._parents[state], state
+            paths = Paths(self._most_states)
+            token = current_paths.set(paths)
+            script = next(list(paths.script) for target, _, _ in self._leaves(state, paths) if target == child)
+            current_paths.reset(token)
+            draws = self._replay(state, script) + draws
+        else:
+            is_whole = state == 0
+        return describe_draws(draws, is_whole)
+
+    def _replay(self, state: int, script: list[int]) -> list[str]:
+        paths = TracedPaths(script, self.printer.span_at)
+        token = current_paths.set(paths)
+        try:
+            self._run(paths, self._states[state][0], thaw(self._states[state][1]))
+        except Crashed:
+            pass
+        finally:
+            current_paths.reset(token)
+        return paths.draws
+
+    def _stop(self, limit: str, option: str | None) -> None:
+        if self._limit is None:
+            recent = self._states[-5_000:]
+            named = (zip((r.name for r in self.printer.layouts[label]), key, strict=True) for label, key in recent)
+            block = list(self.printer.labels)[recent[-1][0]]
+            self._limit = too_large(limit, option, named, block.exit.span)
+
+    def variables(self, state: int) -> dict[str, Hashable]:
+        label, key = self._states[state]
+        found = {}
+        for register, frozen, value in zip(self.printer.layouts[label], key, thaw(key), strict=True):
+            if register.name and value is not UNBOUND:
+                try:
+                    found[register.name] = outcome(value)
+                except (Refusal, TypeError):
+                    found[register.name] = _Undrawn(frozen)
+        return found
+
+
+class _Undrawn(tuple[Any, ...]):
+    """Stands for a value that holds a draw which the model has not looked at in full."""
+
+    def __repr__(self) -> str:
+        return "(not yet drawn)"

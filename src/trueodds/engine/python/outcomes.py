@@ -1,0 +1,111 @@
+"""What leaves a running program: outcomes, decisions and errors."""
+
+from __future__ import annotations
+
+import dataclasses
+import random
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import Any
+
+from trueodds.decision import Chooser, Decision
+from trueodds.engine.python.printer import Crashed, Printer
+from trueodds.errors import ModelError, TooLargeError, TrueOddsError
+from trueodds.fields import hashable
+from trueodds.program.heap import Fingerprint, attributes, is_instance_of_user_class, is_shared
+from trueodds.program.signals import Refusal, refusal
+from trueodds.program.watch import watching
+
+_PLAIN = frozenset({int, bool, str, type(None)})
+
+
+class StrategyFailed(BaseException):
+    """Carries an exception of the strategy's past the model's handlers."""
+
+    def __init__(self, error: Exception) -> None:
+        self.error = error
+
+
+def outcome(value: Any) -> Any:
+    """A value as results hold it."""
+    if type(value) in _PLAIN:
+        return value
+    value = hashable(_as_data(value))
+    try:
+        hash(value)
+    except TypeError as error:
+        raise refusal(f"The outcome cannot be counted: {error}.", "Return numbers, text, tuples or dicts.") from None
+    return value
+
+
+def _as_data(value: Any) -> Any:
+    """NumPy's values become Python's, and an object that compares by identity becomes its attributes."""
+    if type(value) in _PLAIN or is_shared(value):
+        return value
+    if type(value).__module__ == "numpy":
+        return _as_data(value.tolist())
+    if isinstance(value, tuple):
+        return tuple.__new__(type(value), map(_as_data, value))
+    if isinstance(value, list) or type(value).__name__ == "deque":
+        return list(map(_as_data, value))
+    if isinstance(value, dict):
+        return {name: _as_data(item) for name, item in value.items()}
+    if dataclasses.is_dataclass(value):
+        return {field.name: _as_data(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    if is_instance_of_user_class(value) and type(value).__hash__ in (object.__hash__, None):
+        return _as_data(attributes(value))
+    if isinstance(value, float) and value != value:
+        raise refusal("The outcome is not a number (NaN), which has no odds.", "Return None or a text for that case.")
+    return value
+
+
+def decision(name: Any, options: Sequence[Any], seen: tuple[str, ...], *values: Any) -> Decision:
+    if not isinstance(name, str):
+        raise TypeError(f"choose() takes the decision's name first, not {name!r}")
+    return Decision(name, tuple(map(outcome, options)), tuple(zip(seen, map(outcome, values), strict=True)))
+
+
+def ask(chooser: Chooser | None, question: Decision) -> int:
+    try:
+        return question.ask(chooser)
+    except TrueOddsError as error:
+        raise Refusal(error) from None
+    except Exception as error:
+        raise StrategyFailed(error) from None
+
+
+def crash_error(crash: Crashed, details: str = "") -> TrueOddsError:
+    if isinstance(crash.error, TrueOddsError):
+        crash.error.span = crash.error.span or crash.span
+        return crash.error
+    if isinstance(crash.error, MemoryError):
+        return TooLargeError("The model ran out of memory.", span=crash.span, fix="Build something smaller there.")
+    message = f"{type(crash.error).__name__}: {crash.error}".removesuffix(": ")
+    return ModelError(
+        f"The model crashes with {message}",
+        span=crash.span,
+        fix=f"{details}Mend that line, or catch the error in the model and return an outcome for it.",
+    )
+
+
+@contextmanager
+def guarded(printer: Printer) -> Iterator[None]:
+    """Runs printed code with the tripwires set, and turns what stops it into the user's error."""
+    heap = printer.program.heap
+    fingerprint, generator = Fingerprint(heap), random.getstate()
+    try:
+        with watching(heap) if heap.needs_watching else nullcontext():
+            yield
+        fingerprint.verify()
+        if random.getstate() != generator and not printer.calls_strategy:
+            raise refusal(
+                "Something drew from `random` where it could not be followed: a library, a special method or a thread.",
+                "Make each draw in an ordinary function or method.",
+            )
+    except Refusal as stop:
+        stop.error.span = stop.error.span or printer.span_of(stop.__traceback__)
+        raise stop.error from None
+    except Crashed as crash:
+        raise crash_error(crash) from None
+    except StrategyFailed as failure:
+        raise failure.error from None

@@ -1,0 +1,135 @@
+"""Prints a program for running: the function is a generator of one outcome after another."""
+
+from __future__ import annotations
+
+import random
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate, islice
+from typing import Any
+
+from trueodds.decision import Chooser
+from trueodds.engine.python import outcomes
+from trueodds.engine.python.printer import Printer
+from trueodds.errors import TooLargeError
+from trueodds.language.compiler import Compiler
+from trueodds.limits import Limits
+from trueodds.program.ir import Block, Const, Decide, Draw, Operand, Program, Return, Step, Yield
+from trueodds.program.kinds import NONE, STR, WHOLE
+from trueodds.program.operations import COMPARISONS
+from trueodds.program.signals import Refusal, Relearn
+from trueodds.program.values import Marker
+from trueodds.program.written import Written
+
+#: Stands for an outcome that fails one of the question's conditions.
+REJECTED = Marker.REJECTED
+
+# Scaling a 53-bit float to this many integers is off by at most 1e-10 of a chance.
+_SCALABLE = 1 << 20
+
+
+def draw_below(generator: random.Random, count: int) -> int:
+    return int(generator.random() * count) if count <= _SCALABLE else generator.randrange(count)
+
+
+@lru_cache(maxsize=256)
+def _running_totals(weights: tuple[int, ...]) -> list[int]:
+    return list(accumulate(weights))
+
+
+def draw_weighted(generator: random.Random, weights: tuple[int, ...]) -> int:
+    totals = _running_totals(weights)
+    return bisect_right(totals, draw_below(generator, totals[-1]))
+
+
+def _too_long(steps: int) -> Refusal:
+    return Refusal(
+        TooLargeError(
+            f"One game went through {steps:,} passes of its loops without coming to an end.",
+            fix="It may never end: `odds` gives the chance of that. If it only takes long, raise --max-steps.",
+        )
+    )
+
+
+class RunPrinter(Printer):
+    def __init__(self, program: Program, chooser: Chooser | None, limits: Limits) -> None:
+        super().__init__(program)
+        self._chooser, self._steps = chooser, limits.steps
+
+    def header(self) -> None:
+        self.line("def run(generator):")
+        self.line(f"    label, steps, uniform = 0, {self._steps}, generator.random")
+        self.unbind(self.live[self.program.entry], "    ")
+
+    def arrive(self, block: Block) -> None:
+        if block in self.heads:
+            self.line("steps -= 1")
+            self.line(f"if steps < 0: raise {self.apply(_too_long, str(self._steps))}")
+
+    def text(self, operand: Operand) -> str:
+        # A sample cannot tell a chance from the float nearest to it, and plain floats are much faster.
+        is_written = isinstance(operand, Const) and type(operand.value) is Written
+        return f"({float(operand.value)!r})" if is_written and isinstance(operand, Const) else super().text(operand)
+
+    def expression(self, step: Step) -> str:
+        return "{} / {}".format(*self.arguments(step)) if step.op == "truediv" else super().expression(step)
+
+    def draw(self, draw: Draw) -> str:
+        args = self.arguments(draw)
+        drawn = self._drawn(draw, args)
+        return f"{drawn} {COMPARISONS[draw.test]} {args[-1]}" if draw.test else drawn
+
+    def _drawn(self, draw: Draw, args: Sequence[str]) -> str:
+        if draw.kind == "uniform":
+            return "uniform()"
+        if draw.kind == "below":
+            is_small = isinstance(size := draw.args[0], Const) and size.value <= _SCALABLE
+            return f"int(uniform() * {args[0]})" if is_small else self.apply(draw_below, "generator", args[0])
+        if draw.kind == "weighted":
+            return self.apply(draw_weighted, "generator", args[0])
+        if draw.kind == "continuous":
+            return f"getattr(generator, {args[0]})({', '.join(args[1:])})"
+        return f"generator.{'getrandbits' if draw.kind == 'bits' else 'shuffle'}({args[0]})"
+
+    def decide(self, decision: Decide) -> str:
+        name, options, *seen = self.arguments(decision)
+        question = self.apply(outcomes.decision, name, options, repr(decision.seen), *seen)
+        return self.apply(outcomes.ask, self.name(self._chooser), question)
+
+    def finish(self, exit: Return | Yield) -> None:
+        value = self.text(exit.args[0])
+        if not self.has_kind(exit.args[0], WHOLE | STR | NONE):
+            value = self.apply(outcomes.outcome, value)
+        self.line(f"yield {value if exit.kept else self.name(REJECTED)}")
+        self.line(f"steps = {self._steps}")
+        if isinstance(exit, Return):
+            self.line("label = 0; continue")
+
+
+class PythonSampler:
+    engine = "python"
+
+    def __init__(self, compiler: Compiler, chooser: Chooser | None, limits: Limits) -> None:
+        self._compiler, self._chooser, self._limits = compiler, chooser, limits
+        self._build()
+
+    def _build(self) -> None:
+        self._printer = RunPrinter(self._compiler.compile(), self._chooser, self._limits)
+        self._run = self._printer.build()
+
+    @property
+    def endless(self) -> bool:
+        return self._printer.program.endless
+
+    def sample(self, seed: int, stream: int, batches: Sequence[int]) -> list[Counter[Any]]:
+        """Counts the outcomes of one stream of random numbers, in batches of the given sizes."""
+        while True:
+            try:
+                with outcomes.guarded(self._printer):
+                    games = self._run(random.Random(f"{seed}/{stream}"))
+                    return [Counter(islice(games, size)) for size in batches]
+            except Relearn as lesson:
+                self._compiler.learn(lesson)
+                self._build()

@@ -1,0 +1,101 @@
+"""Shares a simulation out. The streams depend on the seed and the number of runs alone, never on the workers."""
+
+from __future__ import annotations
+
+import os
+import signal
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from trueodds.decision import Chooser
+from trueodds.engine.python.runner import PythonSampler
+from trueodds.language.compiler import SAMPLING, Compiler
+from trueodds.limits import Limits
+from trueodds.model import Question
+
+_STREAM = 10_000
+#: An endless game is counted in this many batches, whose differences give its intervals.
+_BATCHES = 20
+#: Each run of an endless game starts afresh, which only a long one outweighs.
+_LONG_RUN = 100_000
+_WORTH_SHARING_SECONDS = 1.5
+
+Stream = tuple[int, Sequence[int]]
+
+
+@dataclass(frozen=True)
+class Job:
+    question: Question
+    chooser: Chooser | None
+    limits: Limits
+
+    def sampler(self) -> PythonSampler:
+        return PythonSampler(Compiler(self.question, SAMPLING), self.chooser, self.limits)
+
+
+def _streams(runs: int, endless: bool) -> Iterator[Stream]:
+    if not endless:
+        return ((number, [min(_STREAM, runs - start)]) for number, start in enumerate(range(0, runs, _STREAM)))
+    sizes = [size for batch in range(_BATCHES) if (size := (runs + batch) // _BATCHES)]
+    return enumerate([[size] for size in sizes] if runs >= _BATCHES * _LONG_RUN else [sizes])
+
+
+def sample_batches(
+    job: Job, sampler: PythonSampler, runs: int, seed: int, workers: int | None, executor: Executor | None
+) -> Iterator[Counter[Any]]:
+    """The counts of each batch, in a fixed order."""
+    streams = _streams(runs, sampler.endless)
+    if executor is not None:
+        yield from _shared_out(job, seed, streams, executor, 4 * (workers or 16))
+        return
+    workers = workers or os.cpu_count() or 1
+    started, done = time.monotonic(), 0
+    for stream in streams:
+        yield from sampler.sample(seed, *stream)
+        done += sum(stream[1])
+        if workers > 1 and (time.monotonic() - started) * (runs - done) / done > _WORTH_SHARING_SECONDS:
+            from loky import ProcessPoolExecutor
+
+            pool = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
+            try:
+                yield from _shared_out(job, seed, streams, pool, 4 * workers)
+            finally:
+                pool.shutdown(kill_workers=True)
+
+
+def _shared_out(
+    job: Job, seed: int, streams: Iterator[Stream], executor: Executor, ahead: int
+) -> Iterator[Counter[Any]]:
+    import cloudpickle
+
+    packed = cloudpickle.dumps(job)
+    pending: deque[Future[bytes]] = deque()
+    try:
+        for stream in streams:
+            pending.append(executor.submit(_sample_stream, packed, seed, stream))
+            if len(pending) >= ahead:
+                yield from cloudpickle.loads(pending.popleft().result())
+        while pending:
+            yield from cloudpickle.loads(pending.popleft().result())
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+@lru_cache(maxsize=4)
+def _unpacked(packed: bytes) -> Callable[..., list[Counter[Any]]]:
+    import cloudpickle
+
+    job: Job = cloudpickle.loads(packed)
+    return job.sampler().sample
+
+
+def _sample_stream(packed: bytes, seed: int, stream: Stream) -> bytes:
+    import cloudpickle
+
+    return cloudpickle.dumps(_unpacked(packed)(seed, *stream))  # type: ignore[no-any-return]

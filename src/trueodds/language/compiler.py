@@ -1,0 +1,126 @@
+"""Lowers a question and runs the passes, again whenever a run proves one of their guesses wrong."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from trueodds.errors import ModelError
+from trueodds.language.lowering.root import Root
+from trueodds.language.passes.caps import cap_tallies
+from trueodds.language.passes.coarse import fuse_comparisons
+from trueodds.language.passes.containers import settle_containers
+from trueodds.language.passes.counters import make_counters
+from trueodds.language.passes.dead import drop_dead
+from trueodds.language.passes.fusion import place_stops
+from trueodds.language.passes.opening import run_opening
+from trueodds.language.passes.outer_objects import build_heap
+from trueodds.language.passes.propagate import propagate
+from trueodds.language.passes.records import split_records
+from trueodds.language.passes.simplify import simplify
+from trueodds.language.passes.tidy import tidy
+from trueodds.model import Question
+from trueodds.program.graph import blocks_from, instructions, use_counts
+from trueodds.program.ir import Program, Step
+from trueodds.program.signals import Lessons, Relearn
+
+#: Each can be switched off, which changes the number of states and never the answer.
+PASSES = frozenset({"constants", "liveness", "records", "caps", "counters", "coarse", "fusion"})
+
+_MOST_ROUNDS = 12
+_MOST_LESSONS = 2_000
+
+
+@dataclass(frozen=True)
+class Options:
+    passes: frozenset[str] = PASSES
+    #: For exploring, the program gets places for states, and loses the draws that do not matter. Otherwise it
+    #: makes the same draws as the model, in the same order.
+    exploring: bool = True
+    #: Whether decisions are states, rather than settled by a strategy on the spot.
+    deciding: bool = False
+    narrating: bool = False
+
+
+SAMPLING = Options(frozenset({"constants", "liveness", "records", "coarse"}), exploring=False)
+PLAYING = Options(frozenset(), exploring=False, narrating=True)
+
+
+@dataclass
+class Compiler:
+    question: Question
+    options: Options = field(default_factory=Options)
+    lessons: Lessons = field(default_factory=Lessons)
+    _attempts: int = 0
+
+    def learn(self, lesson: Relearn) -> None:
+        self._attempts += 1
+        if not self.lessons.add(lesson.topic, lesson.fact) or self._attempts > _MOST_LESSONS:
+            raise ModelError(
+                f"The model cannot be followed: what it does keeps changing ({lesson.topic}).",
+                fix="Call fewer different functions from one place, and create what changes inside the model.",
+            )
+
+    def compile(self) -> Program:
+        while True:
+            try:
+                return self._attempt()
+            except Relearn as lesson:
+                self.learn(lesson)
+            except RecursionError:
+                raise ModelError(
+                    "The model's helpers or expressions nest too deeply to be followed.", fix="Flatten them."
+                ) from None
+
+    def _is_on(self, name: str) -> bool:
+        return name in self.options.passes and name not in self.lessons["off"]
+
+    def _attempt(self) -> Program:
+        root = Root(self.question, self.lessons, self.options.narrating)
+        program = Program(root.entry, build_heap(root, self.lessons), root.endless)
+        self._shrink(program)
+        self._settle_outer_variables(program, is_checked=bool(root.checks))
+        if self._is_on("caps"):
+            cap_tallies(program.entry)
+        if self._is_on("constants"):
+            fixed = run_opening(program, self.lessons)
+            self._shrink(program)
+            used = use_counts(blocks_from(program.entry))
+            program.constants = tuple(dict.fromkeys(each.name for each in fixed if each.name and each not in used))
+        if self._is_on("counters") and not program.endless:
+            make_counters(program)
+            if program.counters:
+                self._shrink(program)
+        if self._is_on("coarse"):
+            fuse_comparisons(program.entry)
+            propagate(program)
+            tidy(program.entry)
+        if self.options.exploring:
+            place_stops(program.entry, self._is_on("fusion"), self.options.deciding)
+        return program
+
+    def _shrink(self, program: Program) -> None:
+        outline = None
+        for _ in range(_MOST_ROUNDS):
+            tidy(program.entry)
+            simplify(program.entry, self.lessons["not a number"])
+            tidy(program.entry)
+            propagate(program)
+            if self._is_on("liveness"):
+                drop_dead(program.entry, draws_too=self.options.exploring)
+            if self._is_on("records"):
+                split_records(program.entry)
+                settle_containers(program)
+            earlier, outline = outline, [getattr(step, "op", "") for step in instructions(blocks_from(program.entry))]
+            if outline == earlier:
+                break
+        tidy(program.entry)
+
+    def _settle_outer_variables(self, program: Program, is_checked: bool) -> None:
+        """A variable whose first value matters must be left as it was found, and that needs a check at each return."""
+        if not self._is_on("liveness"):
+            drop_dead(program.entry, draws_too=False)
+        for step in instructions(blocks_from(program.entry)):
+            if isinstance(step, Step) and step.op == "start":
+                if is_checked and step.detail not in self.lessons["carried"]:
+                    raise Relearn("carried", step.detail)
+                step.op, step.detail = "copy", None

@@ -1,0 +1,108 @@
+"""Works a step out at compile time, where its arguments are constants and that cannot change its meaning."""
+
+from __future__ import annotations
+
+from enum import Enum
+from fractions import Fraction
+from types import FunctionType, ModuleType, UnionType
+from typing import Any
+
+from trueodds.program import library
+from trueodds.program.calls import class_attribute
+from trueodds.program.containers import Walk
+from trueodds.program.heap import SCALARS, VIEWS, Heap, contents, has_identity, is_shared, reachable
+from trueodds.program.ir import Const, Step
+from trueodds.program.kinds import library_callee
+from trueodds.program.operations import OPERATIONS, evaluate
+from trueodds.program.signals import Refusal, Relearn
+from trueodds.program.values import Bound, Marker, Method
+from trueodds.program.written import remembered
+
+_PLAIN_CONTAINERS = (tuple, frozenset, list, dict, set, slice, Walk, *VIEWS)
+#: These run none of the user's code, whatever they are given.
+_BLIND = {"is", "copy", "load", "tuple", "record", "special", "callee_key", "receiver", "is_sequence"}
+#: These look only at the outside of their first argument.
+_SHALLOW = {"getitem", "len", "iterable", "has_item", "item_at", "choice_size", "not", "unpack", "to_tuple", "options"}
+_LARGE = 10_000
+_NO_OBJECTS = Heap()
+
+
+def fold(step: Step, heap: Heap | None = None) -> Const | None:
+    """Without a heap, objects that could be changed are not read: it is not yet known which are constants."""
+    operation = OPERATIONS[step.op]
+    values = [argument.value for argument in step.args if isinstance(argument, Const)]
+    if len(values) < len(step.args) or operation.function is None or step.op in ("start", "expect_unchanged"):
+        return None
+    if (operation.has_effect or operation.allocates) and step.op != "unpack" and not is_reading_call(step):
+        return None
+    if not _may_read(step, values, heap) or _may_be_slow(step, values):
+        return None
+    try:
+        result = evaluate(step, values, heap or _NO_OBJECTS)
+    except (Exception, Refusal, Relearn):
+        return None
+    if step.op not in _BLIND and not _is_lasting(result, heap):
+        return None
+    if heap is not None and step.op not in ("look_up", "copy", "load"):
+        heap.consulted.update(map(id, values), reachable(value for value in values if isinstance(value, tuple)))
+    return Const(remembered(result) if step.op in ("getitem", "getattr") else result)
+
+
+def is_reading_call(step: Step) -> bool:
+    function = library_callee(step)
+    return function is not None and library.is_pure(function) and not library.changes_first_argument(function)
+
+
+def _may_read(step: Step, values: list[Any], heap: Heap | None) -> bool:
+    if step.op in _BLIND:
+        return True
+    if step.op in ("getattr", "look_up", "look_up_above"):
+        return heap is not None and _is_plain_attribute(values[0], step.detail)
+    if step.op == "call":
+        values = values[1:]
+    if step.op in _SHALLOW and heap is not None and type(values[0]) in _PLAIN_CONTAINERS[:5]:
+        values = values[1:]
+    allowed = _PLAIN_CONTAINERS if heap is not None else (tuple, frozenset, slice)
+    return all(_is_plain(thing, allowed) for thing in reachable(values).values()) if values else True
+
+
+def _is_plain(thing: Any, containers: tuple[type, ...]) -> bool:
+    return type(thing) in (*containers, Fraction, UnionType, Marker) or (
+        isinstance(thing, type) and not library.is_user_code(thing)
+    )
+
+
+def _is_plain_attribute(thing: Any, name: str) -> bool:
+    kind = type(thing)
+    if isinstance(thing, ModuleType) or any(
+        isinstance(class_attribute(kind, hook), FunctionType) for hook in ("__getattr__", "__getattribute__")
+    ):
+        return False
+    found = class_attribute(kind, name)
+    if isinstance(thing, Enum) and name in ("name", "value"):
+        return True
+    return isinstance(found, FunctionType) or not (
+        hasattr(found, "fget") or hasattr(found, "func") or library.is_user_code(type(found))
+    )
+
+
+def _may_be_slow(step: Step, values: list[Any]) -> bool:
+    """A step on a path that no game takes should not cost minutes."""
+    if step.op not in ("mul", "pow", "lshift", "call", "to_tuple", "unpack"):
+        return False
+    if any(type(value) is range and abs(value.stop - value.start) > _LARGE for value in values):
+        return True
+    if step.op == "mul" and not any(isinstance(value, str | tuple | list) for value in values):
+        return False
+    is_costly = step.op != "call" or getattr(values[0], "__name__", "") in ("pow", "factorial", "comb", "perm")
+    return is_costly and any(type(value) is int and value > _LARGE for value in values[step.op in ("pow", "lshift") :])
+
+
+def _is_lasting(result: Any, heap: Heap | None) -> bool:
+    """Whether every run may share this one object."""
+    if type(result) in SCALARS or type(result) in (Fraction, slice, UnionType) or isinstance(result, Method | Bound):
+        return True
+    if is_shared(result) or (heap is not None and id(result) in heap.constants):
+        return True
+    is_wrapper = type(result) is Walk or not has_identity(result)
+    return is_wrapper and all(_is_lasting(part, heap) for part in contents(result))

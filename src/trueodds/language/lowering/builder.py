@@ -1,0 +1,169 @@
+"""Appends steps and blocks to a program."""
+
+from __future__ import annotations
+
+import ast
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from trueodds.errors import ModelError, Span, TrueOddsError
+from trueodds.language.folding import fold
+from trueodds.language.lowering.scope import Context, Function, Generator, Value
+from trueodds.program.calls import CallSite
+from trueodds.program.heap import SCALARS
+from trueodds.program.ir import Block, Branch, Const, Exit, Jump, Operand, Raise, Refuse, Register, Step
+from trueodds.program.signals import Lessons
+
+NONE = Const(None)
+
+
+class Builder(ABC):
+    def __init__(self, context: Context, span: Span, lessons: Lessons) -> None:
+        self.context = context
+        self.span = span
+        self.lessons = lessons
+        self.block = self.entry = Block()
+        self.reached = {self.block}
+
+    @abstractmethod
+    def expression(self, node: ast.expr) -> Value: ...
+
+    @abstractmethod
+    def statements(self, nodes: Sequence[ast.stmt]) -> None: ...
+
+    @abstractmethod
+    def call(self, callee: Value, args: Sequence[Value], keywords: dict[str, Value] | None = None) -> Value: ...
+
+    @abstractmethod
+    def make_closure(self, function: Function) -> Operand: ...
+
+    @property
+    def is_reached(self) -> bool:
+        return self.block in self.reached
+
+    @contextmanager
+    def within(self, context: Context | None = None, **changes: Any) -> Iterator[None]:
+        """Lowers under another context. Each block has one handler, so a new handler starts a new block."""
+        outer, span = self.context, self.span
+        self.context = replace(context or outer, **changes)
+        self._follow_handler()
+        yield
+        self.context, self.span = outer, span
+        self._follow_handler()
+
+    def _follow_handler(self) -> None:
+        if self.block.handler is not self.context.handler:
+            self.continue_at(self.new_block())
+
+    def register(self, name: str = "") -> Register:
+        register = Register(name)
+        for owner in self.context.owners:
+            owner.append(register)
+        return register
+
+    def new_block(self) -> Block:
+        return Block(handler=self.context.handler)
+
+    def close(self, exit: Exit) -> None:
+        """Ends the current block. What is lowered next is unreachable until another block is taken up."""
+        self.block.exit = exit
+        if self.is_reached:
+            self.reached.update(exit.to)
+        self.block = self.new_block()
+
+    def take_up(self, block: Block) -> None:
+        self.block = block
+        self._follow_handler()
+
+    def jump(self, to: Block) -> None:
+        self.close(Jump(span=self.span, to=(to,)))
+
+    def continue_at(self, block: Block) -> None:
+        self.jump(block)
+        self.block = block
+
+    def branch(self, test: Operand, yes: Block, no: Block) -> None:
+        if isinstance(test, Const) and type(test.value) in SCALARS:
+            self.jump(yes if test.value else no)
+        else:
+            self.close(Branch(span=self.span, args=(test,), to=(yes, no)))
+
+    def require(self, test: Operand, otherwise: Block) -> None:
+        passed = self.new_block()
+        self.branch(test, passed, otherwise)
+        self.block = passed
+
+    def either(self, test: Operand, yes: Callable[[], Value], no: Callable[[], Value]) -> Value:
+        blocks = self.new_block(), self.new_block()
+        self.branch(test, *blocks)
+        return self.join_results(zip(blocks, (yes, no), strict=True))
+
+    def join_results(self, arms: Any) -> Value:
+        """Lowers each (block, function) that is reached, and goes on from all of them with the value given."""
+        ends = []
+        for block, lower in arms:
+            if block in self.reached:
+                self.take_up(block)
+                value = lower()
+                ends.append((self.block, value))
+        return self.join(ends)
+
+    def join(self, ends: Sequence[tuple[Block, Value]]) -> Value:
+        ends = [end for end in ends if end[0] in self.reached]
+        if len(ends) == 1:
+            self.take_up(ends[0][0])
+            return ends[0][1]
+        result, joined = self.register(), self.new_block()
+        for block, value in ends:
+            self.take_up(block)
+            self.assign(result, self.operand(value))
+            self.jump(joined)
+        self.block = joined
+        return result
+
+    def switch(self, chosen: Register, cases: Sequence[Block]) -> None:
+        """Goes to the case that an integer names."""
+        for number, case in enumerate(cases[:-1]):
+            rest = self.new_block()
+            self.branch(self.emit("eq", chosen, Const(number)), case, rest)
+            self.block = rest
+        self.jump(cases[-1])
+
+    def emit(self, op: str, *args: Value, detail: Any = None) -> Operand:
+        step = Step(op, tuple(map(self.operand, args)), None, self.span, detail)
+        if (folded := fold(step)) is not None:
+            return folded
+        step.target = self.register()
+        self.block.steps.append(step)
+        return step.target
+
+    def assign(self, target: Register, value: Operand) -> None:
+        self.block.steps.append(Step("copy", (value,), target, self.span))
+
+    def operand(self, value: Value) -> Operand:
+        """The value in a form that a register can hold."""
+        if isinstance(value, Function):
+            return self.make_closure(value)
+        if isinstance(value, Generator):
+            return self.refuse(
+                "A generator or iterator is stored or handed on here, so it cannot be followed.",
+                "Make a list of it, or keep it in a local variable that is assigned once.",
+            )
+        return value
+
+    def library_call(self, function: Any, *args: Value) -> Operand:
+        return self.emit("call", Const(function), *args, detail=CallSite())
+
+    def throw(self, kind: type[Exception], message: str) -> Operand:
+        self.close(Raise(span=self.span, args=(self.library_call(kind, Const(message)),)))
+        return NONE
+
+    def refuse(self, cause: str, fix: str) -> Operand:
+        return self.refuse_with(ModelError(cause, span=self.span, fix=fix))
+
+    def refuse_with(self, error: TrueOddsError) -> Operand:
+        self.close(Refuse(span=self.span, error=error))
+        return NONE

@@ -1,0 +1,124 @@
+"""Local, enclosing and module-level variables."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+from collections.abc import Mapping
+from dataclasses import dataclass
+from types import CellType, FunctionType
+from typing import Any
+
+from trueodds.errors import Span
+from trueodds.language.lowering.builder import Builder
+from trueodds.language.lowering.scope import Context, Scope, Value, Variable
+from trueodds.program.ir import Const, Register
+from trueodds.program.signals import Lessons, Relearn
+from trueodds.program.values import UNBOUND
+from trueodds.program.written import remembered
+
+#: The id of a module's namespace or of a closure's cell, and the variable's name.
+OuterKey = tuple[int, str]
+
+
+@dataclass(frozen=True)
+class OuterVariable:
+    """A variable from outside the model that the model assigns."""
+
+    register: Register
+    initial: Const
+    in_cell: bool
+
+
+def is_prelude(function: FunctionType) -> bool:
+    return str(function.__globals__.get("__name__")).startswith("trueodds.language.prelude")
+
+
+class Names(Builder):
+    def __init__(self, context: Context, span: Span, lessons: Lessons) -> None:
+        super().__init__(context, span, lessons)
+        self.outer: dict[OuterKey, OuterVariable] = {}
+        #: What the user calls each object that comes from outside, by id.
+        self.object_names: dict[int, str] = {}
+
+    def open_scope(self, node: ast.AST, home: FunctionType, parent: Scope | None, names: Mapping[str, int]) -> Scope:
+        scope = Scope(node, home, parent, in_procedure=self.context.procedure is not None)
+        for name, assignments in names.items():
+            boxed = (node, name) in self.lessons["boxed"]
+            register = self.register("" if is_prelude(home) else name)
+            scope.variables[name] = Variable(name, register, node, boxed, assignments == 1 and not boxed)
+            self.assign(register, self.emit("cell", Const(UNBOUND)) if boxed else Const(UNBOUND))
+        return scope
+
+    def read(self, name: str) -> Value:
+        variable = self.context.scope.find(name)
+        if variable is None:
+            return self.read_outer(self._home_of(name), name)
+        variable.may_be_known = False
+        held = self.emit("getattr", variable.register, detail="value") if variable.boxed else variable.register
+        loaded = self.emit("load", held, detail=(UnboundLocalError, f"{name} is used before it is assigned"))
+        return variable.known or loaded
+
+    def write(self, name: str, value: Value, scope: Scope | None = None) -> None:
+        variable = (scope or self.context.scope).find(name)
+        if variable is None:
+            self.write_outer(self._home_of(name), name, value)
+        elif variable.boxed:
+            self.emit("init_attr", variable.register, value, detail="value")
+        elif variable.may_be_known and not isinstance(value, Register):
+            variable.known = value
+            # Even so the register records whether the assignment has run.
+            self.assign(variable.register, value if isinstance(value, Const) else Const(True))
+        else:
+            self.assign(variable.register, self.operand(value))
+
+    def _home_of(self, name: str) -> dict[str, Any] | CellType:
+        scope = self.context.scope
+        function = scope.home
+        if name in function.__code__.co_freevars and name not in scope.declared_global and function.__closure__:
+            return function.__closure__[function.__code__.co_freevars.index(name)]
+        return function.__globals__
+
+    def read_outer(self, home: dict[str, Any] | CellType, name: str) -> Value:
+        missing = f"name {name!r} is not defined"
+        if (id(home), name) in self.lessons["changing variable"]:
+            return self.emit("load", self._outer_register(home, name), detail=(NameError, missing))
+        value = _current_value(home, name)
+        if value is UNBOUND:
+            value = getattr(builtins, name, UNBOUND)
+        return self.throw(NameError, missing) if value is UNBOUND else self.constant(value, name)
+
+    def write_outer(self, home: dict[str, Any] | CellType, name: str, value: Value) -> None:
+        if not self.is_reached:
+            return
+        if (id(home), name) not in self.lessons["changing variable"]:
+            raise Relearn("changing variable", (id(home), name))
+        self.assign(self._outer_register(home, name), self.operand(value))
+
+    def _outer_register(self, home: dict[str, Any] | CellType, name: str) -> Register:
+        key = id(home), name
+        if key not in self.outer:
+            initial = self.constant(_current_value(home, name), name)
+            self.outer[key] = OuterVariable(Register(name), initial, isinstance(home, CellType))
+        return self.outer[key].register
+
+    def constant(self, value: Any, name: str) -> Const:
+        self.object_names.setdefault(id(value), name)
+        return Const(remembered(value))
+
+    def mangled(self, attribute: str) -> str:
+        """What Python calls `self.__attribute` inside a class."""
+        owner = self.context.scope.home.__qualname__.split(".")[:-1]
+        while owner[-1:] == ["<locals>"]:
+            del owner[-2:]
+        is_private = attribute.startswith("__") and not attribute.endswith("__")
+        return f"_{owner[-1].lstrip('_')}{attribute}" if owner and is_private else attribute
+
+
+def _current_value(home: dict[str, Any] | CellType, name: str) -> Any:
+    if isinstance(home, dict):
+        return home.get(name, UNBOUND)
+    try:
+        return home.cell_contents
+    except ValueError:
+        return UNBOUND

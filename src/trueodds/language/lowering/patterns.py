@@ -1,0 +1,111 @@
+"""The `match` statement."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Mapping
+
+from trueodds.language.lowering.expressions import Expressions
+from trueodds.program.ir import Block, Const, Operand
+
+_MATCH_THEMSELVES = (bool, bytearray, bytes, dict, float, frozenset, int, list, set, str, tuple)
+
+Captures = dict[str, Operand]
+
+
+class Patterns(Expressions):
+    def match(self, node: ast.Match) -> None:
+        subject, after = self.operand(self.expression(node.subject)), self.new_block()
+        for case in node.cases:
+            missed = self.new_block()
+            for name, value in self._pattern(case.pattern, subject, missed).items():
+                self.write(name, value)
+            if case.guard is not None:
+                passed = self.new_block()
+                self.condition(case.guard, passed, missed)
+                self.block = passed
+            self.statements(case.body)
+            self.jump(after)
+            self.block = missed
+        self.continue_at(after)
+
+    def _pattern(self, node: ast.pattern, subject: Operand, missed: Block) -> Captures:
+        """Goes on only if the subject matches. Names are bound once the whole pattern has."""
+        match node:
+            case ast.MatchValue():
+                self.require(self.emit("eq", subject, self.expression(node.value)), missed)
+            case ast.MatchSingleton():
+                self.require(self.emit("is", subject, Const(node.value)), missed)
+            case ast.MatchAs() | ast.MatchStar():
+                inner = getattr(node, "pattern", None)
+                captures = self._pattern(inner, subject, missed) if inner else {}
+                return captures | ({node.name: subject} if node.name else {})
+            case ast.MatchOr():
+                return self._alternatives(node, subject, missed)
+            case ast.MatchSequence():
+                return self._sequence(node, subject, missed)
+            case ast.MatchMapping():
+                return self._mapping(node, subject, missed)
+            case ast.MatchClass():
+                return self._instance(node, subject, missed)
+        return {}
+
+    def _alternatives(self, node: ast.MatchOr, subject: Operand, missed: Block) -> Captures:
+        matched = self.new_block()
+        registers = {}
+        for alternative in node.patterns:
+            other = self.new_block()
+            for name, value in self._pattern(alternative, subject, other).items():
+                if name not in registers:
+                    registers[name] = self.register()
+                self.assign(registers[name], value)
+            self.jump(matched)
+            self.block = other
+        self.jump(missed)
+        self.block = matched
+        return dict(registers)
+
+    def _sequence(self, node: ast.MatchSequence, subject: Operand, missed: Block) -> Captures:
+        count = len(node.patterns)
+        star = next((place for place, part in enumerate(node.patterns) if isinstance(part, ast.MatchStar)), None)
+        self.require(self.emit("is_sequence", subject), missed)
+        size = self.emit("len", subject)
+        self.require(
+            self.emit("eq", size, Const(count)) if star is None else self.emit("ge", size, Const(count - 1)), missed
+        )
+        items = self.emit("unpack", subject, detail=(count, star))
+        captures: Captures = {}
+        for place, part in enumerate(node.patterns):
+            captures |= self._pattern(part, self.emit("getitem", items, Const(place)), missed)
+        return captures
+
+    def _mapping(self, node: ast.MatchMapping, subject: Operand, missed: Block) -> Captures:
+        self.require(self.emit("is_instance", subject, Const(Mapping)), missed)
+        keys = [self.expression(key) for key in node.keys]
+        for key in keys:
+            self.require(self.emit("in", key, subject), missed)
+        captures: Captures = {}
+        for key, part in zip(keys, node.patterns, strict=True):
+            captures |= self._pattern(part, self.operand(self.item(subject, key)), missed)
+        if node.rest:
+            captures[node.rest] = self.library_call(dict, subject)
+            for key in keys:
+                self.emit("delitem", captures[node.rest], key)
+        return captures
+
+    def _instance(self, node: ast.MatchClass, subject: Operand, missed: Block) -> Captures:
+        kind = self.expression(node.cls)
+        if not isinstance(kind, Const) or not isinstance(kind.value, type):
+            self.refuse("This pattern's class is not fixed.", "Name the class itself, or use isinstance().")
+            return {}
+        self.require(self.emit("is_instance", subject, kind), missed)
+        positional = getattr(kind.value, "__match_args__", ("",) if issubclass(kind.value, _MATCH_THEMSELVES) else ())
+        if len(node.patterns) > len(positional):
+            self.throw(TypeError, f"{kind.value.__name__}() accepts {len(positional)} positional sub-patterns")
+        captures: Captures = {}
+        named = (*zip(positional, node.patterns, strict=False), *zip(node.kwd_attrs, node.kwd_patterns, strict=True))
+        for name, part in named:
+            if name and not isinstance(getattr(kind.value, name, None), property):
+                self.require(self.library_call(hasattr, subject, Const(name)), missed)
+            captures |= self._pattern(part, self.operand(self.attribute(subject, name)) if name else subject, missed)
+        return captures

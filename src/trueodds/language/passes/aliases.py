@@ -1,0 +1,79 @@
+"""Groups of registers that may hold the same object, with all that makes and uses it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from trueodds.program.graph import instructions, registers
+from trueodds.program.ir import Block, Const, Exit, Register, Step
+from trueodds.program.values import UNBOUND
+
+_MADE_BY: dict[str, type] = {"tuple": tuple, "list": list, "dict": dict, "set": set}
+
+
+@dataclass(eq=False)
+class Aliases:
+    registers: dict[Register, None] = field(default_factory=dict)
+    #: Copies within the group, and those that unbind one of its registers.
+    copies: list[Step] = field(default_factory=list)
+    makers: list[Step | Exit] = field(default_factory=list)
+    uses: list[Step | Exit] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return next((register.name for register in self.registers if register.name), "")
+
+    @property
+    def kind(self) -> Any:
+        """The class of the object, if it is always the same."""
+        kinds = {_class_made(maker) for maker in self.makers}
+        return kinds.pop() if len(kinds) == 1 else None
+
+    def is_only_subject(self, use: Step | Exit, place: int = 0) -> bool:
+        """Whether the object is that argument, and no other."""
+        return [index for index, argument in enumerate(use.args) if argument in self.registers] == [place]
+
+
+def _class_made(maker: Step | Exit) -> Any:
+    if not isinstance(maker, Step):
+        return None
+    first = maker.args[0] if maker.args else None
+    if maker.op in ("new", "record") and isinstance(first, Const):
+        return first.value
+    if maker.op == "copy" and isinstance(first, Const) and isinstance(first.value, tuple):
+        return type(first.value)
+    return _MADE_BY.get(maker.op)
+
+
+def alias_groups(blocks: list[Block]) -> list[Aliases]:
+    everything = list(instructions(blocks))
+    groups: dict[Register, Aliases] = {}
+
+    def group_of(register: Register) -> Aliases:
+        if register not in groups:
+            groups[register] = Aliases({register: None})
+        return groups[register]
+
+    def is_copy(step: Step | Exit) -> bool:
+        return (
+            isinstance(step, Step)
+            and step.op == "copy"
+            and not (isinstance(source := step.args[0], Const) and source.value is not UNBOUND)
+        )
+
+    for step in everything:
+        if is_copy(step) and step.target and isinstance(source := step.args[0], Register):
+            kept, absorbed = group_of(source), group_of(step.target)
+            if kept is not absorbed:
+                kept.registers |= absorbed.registers
+                groups.update(dict.fromkeys(absorbed.registers, kept))
+    for step in everything:
+        if isinstance(step, Step) and is_copy(step) and step.target:
+            group_of(step.target).copies.append(step)
+            continue
+        if step.target:
+            group_of(step.target).makers.append(step)
+        for group in dict.fromkeys(map(group_of, registers(step.args))):
+            group.uses.append(step)
+    return [group for group in dict.fromkeys(groups.values()) if group.kind is not None]

@@ -1,0 +1,176 @@
+"""Stops a tally where no comparison can tell its values apart any more: `count > 0` needs only 0 and 1.
+
+Values that flow into one another share a node, as in Steensgaard's points-to analysis, so that a tally may
+also live in a list or a dict.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from trueodds.program.graph import blocks_from, blocks_in_cycles
+from trueodds.program.ir import Block, Branch, Const, Exit, Operand, Register, Step
+from trueodds.program.kinds import (
+    INT,
+    LIST,
+    SCALAR,
+    KindAnalysis,
+    Kinds,
+    kind_of,
+    kind_of_value,
+    library_callee,
+    within,
+)
+from trueodds.program.operations import COMPARISONS
+
+
+@dataclass(eq=False)
+class _Node:
+    merged_into: _Node | None = None
+    items: _Node | None = None
+    #: Whether something depends on the exact value, and whether unknown code may hold the same object.
+    is_observed: bool = False
+    is_foreign: bool = False
+    highest_compared: int = -1
+    gains: list[Step] = field(default_factory=list)
+
+    def root(self) -> _Node:
+        node = self
+        while node.merged_into is not None:
+            node = node.merged_into
+        return node
+
+    def item(self) -> _Node:
+        node = self.root()
+        node.items = node.items or _Node()
+        return node.items.root()
+
+    def merge(self, other: _Node) -> None:
+        kept, gone = self.root(), other.root()
+        if kept is gone:
+            return
+        gone.merged_into = kept
+        kept.is_observed |= gone.is_observed
+        kept.is_foreign |= gone.is_foreign
+        kept.highest_compared = max(kept.highest_compared, gone.highest_compared)
+        kept.gains += gone.gains
+        if kept.items and gone.items:
+            kept.items.merge(gone.items)
+        else:
+            kept.items = kept.items or gone.items
+
+    def compare_with(self, limit: int) -> None:
+        node = self.root()
+        node.highest_compared = max(node.highest_compared, limit)
+
+
+def cap_tallies(entry: Block) -> None:
+    flows = _Flows()
+    analysis = KindAnalysis(entry)
+    repeated = {step for block in blocks_in_cycles(entry) for step in block.steps}
+    for block in blocks_from(entry):
+        for instruction, kinds in analysis.walk(block):
+            flows.record(instruction, kinds)
+    for node in flows.settled():
+        if not node.is_observed and repeated.intersection(node.gains):
+            for step in node.gains:
+                step.op, step.detail = "add_up_to", node.highest_compared + 1
+
+
+class _Flows:
+    def __init__(self) -> None:
+        self._nodes: dict[Register, _Node] = {}
+        self._slices: list[tuple[_Node, _Node]] = []
+        self._made_slices: list[_Node] = []
+
+    def _node(self, operand: Operand | None) -> _Node:
+        if not isinstance(operand, Register):
+            return _Node(is_foreign=operand is not None and not within(kind_of_value(operand.value), SCALAR))
+        return self._nodes.setdefault(operand, _Node()).root()
+
+    def _observe(self, *operands: Operand) -> None:
+        for operand in operands:
+            self._node(operand).is_observed = True
+
+    def record(self, step: Step | Exit, kinds: Kinds) -> None:
+        op = step.op if isinstance(step, Step) else "not" if isinstance(step, Branch) else ""
+        function = library_callee(step) if isinstance(step, Step) else None
+        args = step.args[1:] if function else step.args
+        result, first = self._node(step.target), self._node(args[0] if args else None)
+        if op in ("copy", "load", "iterable") or function is dict.values:
+            result.merge(first)
+        elif op == "add" and isinstance(step, Step) and _is_gain(step, kinds):
+            result.merge(first)
+            self._observe(args[1])
+            result.root().gains.append(step)
+        elif op in COMPARISONS and (limits := [a.value for a in args if isinstance(a, Const) and type(a.value) is int]):
+            for operand in args:
+                self._node(operand).compare_with(max(limits))
+        elif op == "not":
+            first.compare_with(0)
+        elif function in (any, all) and len(args) == 1:
+            first.item().compare_with(0)
+        elif op in ("getitem", "item_at") or function is dict.get or (function in (min, max) and len(args) == 1):
+            self._read(result, args)
+        elif op in ("setitem", "append", "list", "dict"):
+            self._store(op, result, args)
+        elif op == "mul" and kind_of(args[0], kinds) == LIST:
+            result.merge(first)
+            self._observe(args[1])
+        elif function == dict.fromkeys and len(args) == 2:
+            self._observe(args[0])
+            result.item().merge(self._node(args[1]))
+        elif op in ("len", "has_item", "expect_number"):
+            self._observe(*args[1:])
+        else:
+            self._observe(*step.args)
+            result.root().is_foreign = True
+            self._made_slices += [result] if op == "slice" or function is slice else []
+
+    def _read(self, result: _Node, args: tuple[Operand, ...]) -> None:
+        result.merge(self._node(args[0]).item())
+        if args[1:]:
+            self._key(args[0], args[1])
+        for default in args[2:]:
+            result.merge(self._node(default))
+
+    def _key(self, container: Operand, key: Operand) -> None:
+        self._observe(key)
+        self._slices.append((self._node(container), self._node(key)))
+        if isinstance(key, Const) and isinstance(key.value, slice):
+            self._observe(container)
+
+    def _store(self, op: str, result: _Node, args: tuple[Operand, ...]) -> None:
+        container = result if op in ("list", "dict") else self._node(args[0])
+        if op == "setitem":
+            self._key(args[0], args[1])
+        elif op == "dict":
+            self._observe(*args[::2])
+        for value in args if op == "list" else args[1::2] if op == "dict" else args[-1:]:
+            container.item().merge(self._node(value))
+
+    def settled(self) -> list[_Node]:
+        """All nodes, once what holds for a container has been passed on to its items."""
+        slices = {node.root() for node in self._made_slices}
+        for container, key in self._slices:
+            container.root().is_observed |= key.root() in slices
+        found = dict.fromkeys(node.root() for node in self._nodes.values())
+        pending = list(found)
+        while pending:
+            node = pending.pop()
+            if node.items is None:
+                continue
+            item, is_exposed = node.item(), node.is_observed or node.is_foreign
+            if item not in found or (is_exposed and not (item.is_observed and item.is_foreign)):
+                item.is_observed |= is_exposed
+                item.is_foreign |= is_exposed
+                found[item] = None
+                pending.append(item)
+        return list(found)
+
+
+def _is_gain(step: Step, kinds: Kinds) -> bool:
+    tally, gain = step.args
+    if isinstance(gain, Const) and (type(gain.value) is not int or gain.value < 0):
+        return False
+    return isinstance(tally, Register) and bool(kind_of(tally, kinds) & INT)

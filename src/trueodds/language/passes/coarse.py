@@ -1,0 +1,77 @@
+"""Makes one two-way draw of a draw that is only compared with something.
+
+Where a draw is used in more ways, the engine splits it as the code looks at it.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from trueodds.program.graph import blocks_from, predecessors, use_counts
+from trueodds.program.ir import Block, Branch, Const, Draw, Operand, Register, Step
+from trueodds.program.kinds import NUMBER, WHOLE, KindAnalysis, kind_of, within
+from trueodds.program.operations import COMPARISONS, MIRRORED
+
+_INVERSE = {"add": "sub", "mul": "truediv"}
+
+
+def fuse_comparisons(entry: Block) -> None:
+    blocks = blocks_from(entry)
+    before, uses, analysis = predecessors(blocks), use_counts(blocks), KindAnalysis(entry)
+    kinds = {
+        step: [kind_of(argument, known) for argument in step.args]
+        for block in blocks
+        for step, known in analysis.walk(block)
+        if isinstance(step, Step)
+    }
+    for block in blocks:
+        draw = block.exit
+        if isinstance(draw, Draw) and draw.kind in ("below", "bits", "uniform") and draw.test is None:
+            after = draw.to[0]
+            if before[after] == [block] and after.handler is block.handler:
+                _fuse(block, draw, after, uses, kinds)
+
+
+def _fuse(block: Block, draw: Draw, after: Block, uses: Counter[Register], kinds: dict[Step, list[int]]) -> None:
+    """The steps between the draw and its comparison move before the draw; shifts and scalings go to the other side."""
+    drawn: Register | None = draw.target
+    moved: list[Step] = []
+    undone: list[Step] = []
+    for position, step in enumerate(after.steps):
+        if drawn is None or uses[drawn] != 1:
+            return
+        if drawn not in step.args:
+            if step.target is drawn or step.target in draw.args:
+                return
+            moved.append(step)
+            continue
+        place = step.args.index(drawn)
+        other = step.args[-1 - place]
+        if step.op in COMPARISONS or step.op == "not":
+            limit: Operand = Const(0) if step.op == "not" else other
+            kind = WHOLE if step.op == "not" else kinds[step][-1 - place]
+            is_exact = within(kind, WHOLE) or (
+                draw.kind == "uniform" and isinstance(limit, Const) and within(kind, NUMBER)
+            )
+            if undone and not is_exact:
+                return
+            for change in reversed(undone):
+                moved.append(Step(change.op, (limit, *change.args), limit := Register(), change.span))
+            draw.test = "eq" if step.op == "not" else MIRRORED[step.op] if place else step.op
+            draw.args, draw.target = (*draw.args, limit), step.target
+            block.steps += moved
+            del after.steps[: position + 1]
+            return
+        if not _can_be_undone(step.op, other, draw):
+            return
+        undone.append(Step(_INVERSE[step.op], (other,), None, step.span))
+        drawn = step.target
+    is_tested = isinstance(after.exit, Branch) and after.exit.args[0] is drawn and drawn and uses[drawn] == 1
+    if is_tested and not undone:
+        draw.test, draw.args = "ne", (*draw.args, Const(0))
+
+
+def _can_be_undone(op: str, other: Operand, draw: Draw) -> bool:
+    if op not in _INVERSE or not isinstance(other, Const) or type(other.value) is not int:
+        return False
+    return op == "add" or (draw.kind == "uniform" and other.value > 0)

@@ -1,0 +1,41 @@
+"""Chooses where transitions end. A state stands just before a draw, where the most paths have merged."""
+
+from __future__ import annotations
+
+from trueodds.language.folding import is_reading_call
+from trueodds.program.graph import blocks_from, loop_heads, on_edge, reach, split
+from trueodds.program.ir import Block, Decide, Draw, Register, Yield
+from trueodds.program.liveness import Liveness
+from trueodds.program.operations import OPERATIONS
+
+#: Within one pass of a loop, draws are fused until they have split this many ways. Two dice fit.
+_FUSED_WAYS = 8
+
+
+def place_stops(entry: Block, fusing: bool, deciding: bool) -> None:
+    liveness = Liveness(entry)
+    first_in_loop = reach(loop_heads(entry), lambda block: () if isinstance(block.exit, Draw) else block.successors)
+    for block in blocks_from(entry):
+        exit = block.exit
+        if isinstance(exit, Draw):
+            ways = _FUSED_WAYS if fusing and block not in first_in_loop else 2
+            split(block, _leanest_place(block, liveness.within(block))).stop = ways
+        elif isinstance(exit, Yield) or (deciding and isinstance(exit, Decide)):
+            on_edge(block, 0, [])
+            exit.to[0].stop = 1
+            if isinstance(exit, Decide):
+                split(block, len(block.steps)).stop = 1
+
+
+def _leanest_place(block: Block, live: list[set[Register]]) -> int:
+    """Steps that only derive values from what stays live are repeated rather than stored."""
+    best = len(block.steps)
+    for position in reversed(range(best)):
+        step = block.steps[position]
+        if OPERATIONS[step.op].has_effect and not is_reading_call(step):
+            break
+        if step.target in live[position] or step.op == "caught":
+            break
+        if live[position] < live[best]:
+            best = position
+    return best

@@ -1,0 +1,114 @@
+"""Runs the program up to its first draw, once, so that what it builds there becomes constants.
+
+An object is taken to stay as it is. If a game then changes it, its line is remembered, and next time each game
+starts with a copy.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from contextlib import nullcontext
+from typing import Any
+
+from trueodds.errors import Span
+from trueodds.program.graph import split
+from trueodds.program.heap import SCALARS, Heap, contents, has_identity, holders, is_shared
+from trueodds.program.ir import Block, Branch, Const, Jump, Program, Register, Step
+from trueodds.program.liveness import Liveness
+from trueodds.program.operations import OPERATIONS, evaluate
+from trueodds.program.signals import Lessons, Refusal, Relearn
+from trueodds.program.values import UNBOUND
+from trueodds.program.watch import watching
+
+_MOST_BLOCKS = 100_000
+
+
+def run_opening(program: Program, lessons: Lessons) -> list[Register]:
+    """Gives the registers that it set to constants."""
+    opening = _Opening(program.heap)
+    with watching(program.heap) if program.heap.needs_watching else nullcontext():
+        block, position = opening.run(program.entry)
+    span = program.entry.exit.span
+    rest = split(block, position) if position else block
+    live = Liveness(rest).entering[rest]
+    values = {register: value for register, value in opening.values.items() if register in live}
+    objects, lines = opening.new_objects(list(values.values()))
+    changing = holders(
+        objects,
+        (
+            key
+            for key, thing in objects.items()
+            if isinstance(thing, defaultdict) or (has_identity(thing) and lines[key] in lessons["changing line"])
+        ),
+    )
+    for key, thing in objects.items():
+        if key not in changing and has_identity(thing):
+            program.heap.constants[key] = thing, Relearn("changing line", lines[key])
+
+    copied = [register for register, value in values.items() if id(value) in changing]
+    fixed = [register for register in values if register not in copied]
+    steps = [Step("copy", (Const(values[register]),), register, span) for register in fixed]
+    if copied:
+        bundle = Register()
+        steps.append(Step("clone", (Const(tuple(values[register] for register in copied)),), bundle, span))
+        steps += [Step("getitem", (bundle, Const(place)), register, span) for place, register in enumerate(copied)]
+    program.entry = Block(steps)
+    program.entry.exit = Jump(span=span, to=(rest,))
+    return fixed
+
+
+class _Opening:
+    def __init__(self, heap: Heap) -> None:
+        self._heap = heap
+        self.values: dict[Register, Any] = {}
+        # Each object is kept, so that no other gets its id.
+        self._origins: dict[int, tuple[Any, Span]] = {}
+
+    def run(self, block: Block) -> tuple[Block, int]:
+        """Gives the place where it stopped. Whatever goes wrong is left for the engine to meet and report."""
+        for _ in range(_MOST_BLOCKS):
+            if block.handler is not None:
+                break
+            for position, step in enumerate(block.steps):
+                if not self._execute(step):
+                    return block, position
+            if isinstance(block.exit, Jump):
+                block = block.exit.to[0]
+            elif isinstance(block.exit, Branch) and _has_plain_truth(test := self._read(block.exit.args[0])):
+                block = block.exit.to[0 if test else 1]
+            else:
+                return block, len(block.steps)
+        return block, 0
+
+    def _read(self, operand: Register | Const) -> Any:
+        return operand.value if isinstance(operand, Const) else self.values.get(operand, UNBOUND)
+
+    def _execute(self, step: Step) -> bool:
+        if OPERATIONS[step.op].function is None:
+            return False
+        try:
+            result = evaluate(step, [self._read(argument) for argument in step.args], self._heap)
+        except (Exception, Refusal):
+            return False
+        if step.target is not None:
+            self.values[step.target] = result
+            if type(result) not in SCALARS:
+                self._origins.setdefault(id(result), (result, step.span))
+        return True
+
+    def new_objects(self, roots: list[Any]) -> tuple[dict[int, Any], dict[int, Span | None]]:
+        """What the opening made and the roots lead to, and the line on which each, or its container, was made."""
+        objects: dict[int, Any] = {}
+        lines: dict[int, Span | None] = {}
+        pending: list[tuple[Any, Span | None]] = [(root, None) for root in roots]
+        while pending:
+            thing, line = pending.pop()
+            key = id(thing)
+            if not (type(thing) in SCALARS or key in objects or key in self._heap.constants or is_shared(thing)):
+                objects[key], lines[key] = thing, self._origins.get(key, (None, line))[1]
+                pending += [(part, lines[key]) for part in contents(thing)]
+        return objects, lines
+
+
+def _has_plain_truth(value: Any) -> bool:
+    return type(value) in SCALARS or type(value) in (list, tuple, dict, set)

@@ -1,0 +1,90 @@
+"""Rewrites that the kinds of a step's arguments allow."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from trueodds.errors import Span
+from trueodds.program.calls import class_attribute, is_method
+from trueodds.program.graph import blocks_from
+from trueodds.program.ir import Block, Const, Operand, Step
+from trueodds.program.kinds import (
+    INDEXED,
+    INT,
+    LIST,
+    NONE,
+    NUMBER,
+    OTHER,
+    SCALAR,
+    STR,
+    TUPLE,
+    UNIFORM,
+    UNSET,
+    WHOLE,
+    KindAnalysis,
+    kind_of,
+    kind_of_value,
+    within,
+)
+from trueodds.program.operations import IN_PLACE
+from trueodds.program.values import method_for
+
+_NEUTRAL = {"add": 0, "sub": 0, "mul": 1}
+_SATISFIED_BY = {"expect_number": NUMBER, "expect_int": INT, "expect_summable": WHOLE}
+
+
+def simplify(entry: Block, irregular_sums: Collection[Span] | None = None) -> None:
+    """With `irregular_sums`, also adds the guards that let other sums be taken for numbers."""
+    analysis = KindAnalysis(entry, irregular_sums)
+    for block in blocks_from(entry):
+        steps = []
+        for step, kinds in analysis.walk(block):
+            if not isinstance(step, Step):
+                break
+            if unknown := analysis.taken_for_number(step, kinds):
+                steps.append(Step("expect_number", (unknown,), None, step.span, step.span))
+            given = [kind_of(argument, kinds) for argument in step.args]
+            if step.op in _SATISFIED_BY:
+                steps += (
+                    []
+                    if within(given[0], _SATISFIED_BY[step.op])
+                    else [Step(step.op, step.args, None, step.span, step.detail)]
+                )
+                continue
+            op = step.op
+            if op in IN_PLACE and (unknown or within(given[0], SCALAR | UNIFORM | TUPLE)):
+                op = IN_PLACE[op]
+            same = _equivalent(op, step, given)
+            steps.append(
+                Step("copy", (same,), step.target, step.span)
+                if same
+                else Step(op, step.args, step.target, step.span, step.detail)
+            )
+        block.steps = steps
+
+
+def _equivalent(op: str, step: Step, given: list[int]) -> Operand | None:
+    if not all(given):
+        return None
+    if op == "load" and not given[0] & UNSET:
+        return step.args[0]
+    if op in ("iterable", "any_order") and within(given[0], INDEXED):
+        return step.args[0]
+    if op == "field" and step.detail == "result" and not given[0] & OTHER:
+        return step.args[0]
+    if op in _NEUTRAL and given == [INT, INT]:
+        for place in (1,) if op == "sub" else (0, 1):
+            if isinstance(neutral := step.args[place], Const) and neutral.value == _NEUTRAL[op]:
+                return step.args[1 - place]
+    if op == "is" and isinstance(other := step.args[1], Const):
+        kind = kind_of_value(other.value)
+        if kind in (NONE, OTHER) and not given[0] & kind:
+            return Const(False)
+    if op == "special" and not given[0] & OTHER:
+        return Const(None)
+    if op == "is_sequence" and within(given[0], INDEXED & ~STR):
+        return Const(True)
+    if op == "look_up" and given[0] in (LIST, STR, TUPLE):
+        found = class_attribute({LIST: list, STR: str, TUPLE: tuple}[given[0]], step.detail)
+        return Const(method_for(found)) if is_method(found) else None
+    return None

@@ -1,0 +1,135 @@
+"""Which function of the prelude stands in for which library function."""
+
+from __future__ import annotations
+
+import functools
+import heapq
+import itertools
+import random
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from trueodds.language.lowering.scope import Generator, Value
+from trueodds.language.prelude import draws, iteration
+from trueodds.program.ir import Const
+from trueodds.program.library import full_name, is_user_code, unbound
+from trueodds.program.signals import Lessons
+
+#: By the number of positional arguments; None is for any other.
+_ALWAYS: dict[Any, dict[int | None, Any]] = {
+    enumerate: {None: iteration.numbered},
+    reversed: {None: iteration.backwards},
+    filter: {None: iteration.kept},
+    iter: {1: iteration.each, 2: iteration.until},
+    zip: {2: iteration.zip_two, 3: iteration.zip_three},
+    map: {2: iteration.map_one, 3: iteration.map_two},
+    itertools.chain: {2: iteration.chain_two, None: iteration.chain_all},
+    itertools.chain.from_iterable: {None: iteration.flattened},
+    itertools.islice: {2: iteration.first_few, None: iteration.islice},
+    functools.reduce: {None: iteration.reduce},
+    functools.partial: {None: iteration.partial},
+    random.Random: {None: draws.new_generator},
+    random.SystemRandom: {None: draws.new_generator},
+}
+_ALWAYS |= {
+    getattr(itertools, name): {None: getattr(iteration, name)}
+    for name in (
+        "count",
+        "repeat",
+        "cycle",
+        "takewhile",
+        "dropwhile",
+        "accumulate",
+        "pairwise",
+        "starmap",
+        "filterfalse",
+    )
+}
+_OVER_GENERATORS: dict[Any, Any] = {sum: iteration.running_sum, any: iteration.any_of, all: iteration.all_of}
+_OVER_GENERATORS |= {min: iteration.least, max: iteration.greatest, sorted: iteration.in_order, iter: iteration.same}
+_WITH_KEY: dict[Any, Any] = {min: iteration.least, max: iteration.greatest, sorted: iteration.in_order}
+_WITH_KEY |= {list.sort: iteration.sort, heapq.nlargest: iteration.largest, heapq.nsmallest: iteration.smallest}
+_COMPUTED = {zip, itertools.product, itertools.permutations, itertools.combinations, itertools.zip_longest}
+_COMPUTED |= {itertools.combinations_with_replacement, itertools.compress}
+
+_TAKE_ALL_AT_ONCE = {
+    *("list", "tuple", "set", "frozenset", "dict", "sum", "bytes", "bytearray", "Counter", "deque", "OrderedDict"),
+    *("join", "extend", "extendleft", "update", "union", "intersection", "difference", "fromkeys", "_make", "prod"),
+    *("fsum", "mean", "fmean", "median", "mode", "multimode", "nlargest", "nsmallest", "fromiter", "subtract"),
+}
+
+
+def stand_in(
+    callee: Any, args: Sequence[Value], keywords: Mapping[str, Value], lessons: Lessons
+) -> tuple[Any, Sequence[Value]] | None:
+    """The function to follow in place of `callee`, and its positional arguments."""
+    if is_user_code(callee) or type(callee).__hash__ is None:
+        return None
+    if (drawing := _draw_stand_in(callee)) is not None:
+        return drawing, args
+    if full_name(callee) == "secrets.randbelow":
+        return draws.randbelow, args
+    is_generator = bool(args) and isinstance(args[0], Generator)
+    if is_generator and callee in _OVER_GENERATORS and not (callee is sum and "running sums" in lessons["off"]):
+        return _OVER_GENERATORS[callee], args
+    key = keywords.get("key", Const(None))
+    if callee in _WITH_KEY and not (isinstance(key, Const) and key.value is None):
+        if callee in (min, max) and len(args) > 1:
+            return (iteration.least_argument if callee is min else iteration.greatest_argument), args
+        return _WITH_KEY[callee], args
+    by_count = _ALWAYS.get(callee, {})
+    if replacement := by_count.get(len(args), by_count.get(None)):
+        return replacement, args
+    return (iteration.computed, [Const(callee), *args]) if callee in _COMPUTED else None
+
+
+def _draw_stand_in(function: Any) -> Any:
+    owner, _, name = getattr(function, "__qualname__", "").rpartition(".")
+    module = getattr(getattr(function, "__objclass__", function), "__module__", None) or ""
+    if module in ("random", "_random") and owner in ("Random", "SystemRandom"):
+        prelude: Any = draws
+    elif module.startswith("numpy.random") or owner in ("RandomState", "Generator"):
+        from trueodds.language.prelude import numpy_draws
+
+        prelude = numpy_draws
+        if name == "seed" and not owner:
+            return numpy_draws.seed_module
+        name = "new_legacy_generator" if name == "RandomState" else name
+    else:
+        return None
+    found = None if name.startswith("_") else getattr(prelude, name, None)
+    return found if is_user_code(found) else None
+
+
+def takes_all_at_once(name: str) -> bool:
+    """Whether the library function of that name treats a list as it would a generator."""
+    return name in _TAKE_ALL_AT_ONCE
+
+
+def ignores_order(callee: Any, keywords: Sequence[str | None]) -> bool:
+    """Whether the odds of the call's result are the same for every order of its first argument."""
+    if _draw_stand_in(unbound(callee)[0]) in (draws.choice, draws.sample):
+        return "counts" not in keywords
+    return (
+        any(callee is each for each in (sum, any, all, min, max, sorted, set, frozenset, len)) and "key" not in keywords
+    )
+
+
+def is_narration(callee: Any) -> bool:
+    is_logging = getattr(callee, "__module__", "") == "logging"
+    says = is_logging and callee.__name__ in ("debug", "info", "warning", "error", "critical", "log")
+    return says or callee is print or callee is time.sleep or full_name(callee) == "pprint.pprint"
+
+
+def advice_for(callee: Any) -> str:
+    name = full_name(callee)
+    if "Random" in name or "random" in name or name.startswith("Generator"):
+        return "Write it with randrange, randint, choice, choices, sample, shuffle, random or uniform."
+    if callee is input:
+        return 'For a decision, use trueodds.choose("name", options); for a setting, add a parameter.'
+    if callee is next:
+        return "Create the iterator inside the model, and keep it in a local variable that is assigned once."
+    if name.endswith(("exit", "Quitter.__call__")):
+        return "Return the outcome instead."
+    return "Work its value out beforehand and pass it in as a parameter, or write it as plain Python."

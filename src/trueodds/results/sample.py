@@ -1,0 +1,94 @@
+"""What a simulation counted."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from numbers import Real
+from statistics import NormalDist
+from typing import Any
+
+from trueodds.errors import InputError, ModelError
+from trueodds.fields import hashable
+
+
+@dataclass(frozen=True)
+class Sample:
+    #: How often each outcome came up, among the runs that met the conditions.
+    counts: Counter[Any]
+    runs: int
+    seed: int
+    engine: str
+    endless: bool = False
+    #: An endless game's yields are correlated, so its intervals come from how these stretches of them differ.
+    batches: tuple[Counter[Any], ...] = field(default=(), repr=False)
+
+    @property
+    def kept(self) -> int:
+        """How many runs met the conditions."""
+        if not (total := self.counts.total()):
+            raise ModelError(f"None of the {self.runs:,} runs met the condition.", fix="Simulate more runs.")
+        return total
+
+    def pmf(self, outcome: Any) -> float:
+        return self.counts[hashable(outcome)] / self.kept
+
+    def mean(self) -> float:
+        for outcome in self.counts:
+            if not isinstance(outcome, Real):
+                raise InputError(
+                    f"The outcome {outcome!r} is no number, so there is no mean.", fix="Pick a field with `of`."
+                )
+        return math.fsum(outcome * (count / self.kept) for outcome, count in self.counts.items())
+
+    def std(self) -> float:
+        mean, kept = self.mean(), self.kept
+        squares = math.fsum((outcome - mean) ** 2 * count for outcome, count in self.counts.items())
+        return math.sqrt(squares / max(kept - 1, 1))
+
+    def pmf_interval(self, outcome: Any, confidence: float = 0.95) -> tuple[float, float]:
+        """Wilson's interval, which stays sound for an outcome seen seldom or never."""
+        share, kept, z = self.pmf(outcome), self.kept, _normal_quantile(confidence)
+        centre = (share + z * z / (2 * kept)) / (1 + z * z / kept)
+        half = z * math.sqrt(share * (1 - share) / kept + (z / (2 * kept)) ** 2) / (1 + z * z / kept)
+        low, high = centre - half, centre + half
+        if self.endless:
+            half = self._batch_margin(lambda batch: batch[hashable(outcome)], share, confidence)
+            low, high = min(low, share - half), max(high, share + half)
+        return (max(low, 0.0) if share else 0.0), (min(high, 1.0) if share < 1 else 1.0)
+
+    def mean_interval(self, confidence: float = 0.95) -> tuple[float, float]:
+        mean = self.mean()
+        if self.endless:
+            half = self._batch_margin(lambda batch: math.fsum(x * n for x, n in batch.items()), mean, confidence)
+        else:
+            half = (
+                _student_quantile(confidence, self.kept) * self.std() / math.sqrt(self.kept)
+                if self.kept > 1
+                else math.inf
+            )
+        return mean - half, mean + half
+
+    def _batch_margin(self, total: Callable[[Counter[Any]], float], estimate: float, confidence: float) -> float:
+        count = len(self.batches)
+        if count < 2:
+            return math.inf
+        squares = math.fsum((total(batch) - estimate * batch.total()) ** 2 for batch in self.batches)
+        return _student_quantile(confidence, count) * math.sqrt(squares * count / (count - 1)) / self.kept
+
+
+def _normal_quantile(confidence: float) -> float:
+    if not 0 < confidence < 1:
+        raise InputError(f"A confidence lies between 0 and 1, and {confidence!r} does not.", fix="For 95%, give 0.95.")
+    return NormalDist().inv_cdf((1 + confidence) / 2)
+
+
+def _student_quantile(confidence: float, observations: int) -> float:
+    normal = _normal_quantile(confidence)
+    if observations > 10_000:
+        return normal
+    from scipy.special import stdtrit
+
+    return float(stdtrit(observations - 1, (1 + confidence) / 2))
