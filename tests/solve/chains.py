@@ -68,18 +68,16 @@ def solve_dense(matrix, known):
         rows[column], rows[pivot] = rows[pivot], rows[column]
         rows[column] = [entry / rows[column][column] for entry in rows[column]]
         for index, row in enumerate(rows):
-            if index != column:
+            if index != column and row[column]:
                 rows[index] = [entry - row[column] * other for entry, other in zip(row, rows[column], strict=True)]
     return [row[-1] for row in rows]
 
 
-def expected(rows, gain, start=0):
-    """The expected sum of gain(state, move) over the moves taken, where `rows` maps each state to its moves."""
+def expected(rows, gain):
+    """From each state, the expected sum of gain(state, move) over the moves taken."""
     live = set()
     for _ in rows:
         live |= {state for state in rows for move in rows[state] if move[1] in live or gain(state, move)}
-    if start not in live:
-        return Fraction(0)
     states = list(live)
     matrix = [[Fraction(state == other) for other in states] for state in states]
     known = [Fraction(0)] * len(states)
@@ -89,4 +87,4 @@ def expected(rows, gain, start=0):
             known[index] += chance * gain(state, move)
             if move[1] in live:
                 matrix[index][states.index(move[1])] -= chance
-    return solve_dense(matrix, known)[states.index(start)]
+    return dict.fromkeys(rows, Fraction(0)) | dict(zip(states, solve_dense(matrix, known), strict=True))

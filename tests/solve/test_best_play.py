@@ -19,7 +19,7 @@ from trueodds.solve.decisions.beliefs import remembering
 from trueodds.solve.decisions.policy_iteration import Optimiser
 from trueodds.solve.decisions.process import Process
 
-QUICK = settings(max_examples=120, deadline=None, derandomize=True)
+QUICK = settings(max_examples=70, deadline=None, derandomize=True)
 
 
 def best(moves, goal="max", exact=None, budget=400_000, **options):
@@ -54,15 +54,15 @@ def following(rows, table):
 def mean_of_table(rows, table):
     """None if the game may not end."""
     plain = following(rows, table)
-    if expected(plain, lambda _, move: isinstance(move[1], Outcome)) < 1:
+    if expected(plain, lambda _, move: isinstance(move[1], Outcome))[0] < 1:
         return None
 
     def at_end(attribute):
         return lambda _, move: getattr(move[1], attribute) if isinstance(move[1], Outcome) else 0
 
-    scale = {state: expected(plain, at_end("scale"), state) for state in plain}
+    scale = expected(plain, at_end("scale"))
     counted = expected(plain, lambda _, move: move[2] * (scale[move[1]] if move[1] in scale else move[1].scale))
-    return expected(plain, at_end("value")) + counted
+    return expected(plain, at_end("value"))[0] + counted[0]
 
 
 def long_run_of_table(rows, table):

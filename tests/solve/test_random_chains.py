@@ -54,7 +54,7 @@ def unrolled(rows, most):
 @given(chains([Outcome(1), Outcome(5), Outcome("x")], most=8), EXACTNESS)
 def test_chances_of_each_end_and_of_never_ending(rows, exact):
     d = distribution(rows, exact)
-    chances = {value: expected(rows, lambda _, move, v=value: move[1] == Outcome(v)) for value in (1, 5, "x")}
+    chances = {value: expected(rows, lambda _, move, v=value: move[1] == Outcome(v))[0] for value in (1, 5, "x")}
     check = close if exact is False else Fraction
     assert list(d.items()) == [(value, check(chance)) for value, chance in chances.items() if chance]
     assert d.never == check(1 - sum(chances.values()))
@@ -65,8 +65,8 @@ def test_chances_of_each_end_and_of_never_ending(rows, exact):
 @QUICK
 @given(chains([Outcome(3, 1)], rewards=(0, 1, -2, Fraction(1, 3)), always_ends=True), EXACTNESS)
 def test_mean_and_variance_of_a_counter(rows, exact):
-    ahead = {state: expected(rows, lambda _, move: move[2], state) for state in rows}
-    variance = expected(rows, lambda state, move: (move[2] + ahead.get(move[1], 0) - ahead[state]) ** 2)
+    ahead = expected(rows, lambda _, move: move[2])
+    variance = expected(rows, lambda state, move: (move[2] + ahead.get(move[1], 0) - ahead[state]) ** 2)[0]
     d, check = distribution(rows, exact), close if exact is False else Fraction
     assert (d.mean(), d.var()) == (check(3 + ahead[0]), check(variance))
 
@@ -76,8 +76,8 @@ def test_mean_and_variance_of_a_counter(rows, exact):
 def test_table_of_a_rising_counter(rows, exact):
     rows = {state: [(w, Outcome(2, 3) if t == Outcome(2) else t, r) for w, t, r in rows[state]] for state in rows}
     flat, check = unrolled(rows, 3), close if exact is False else Fraction
-    chances = [expected(flat, lambda _, move, v=value: move[1] == Outcome(v), (0, 0)) for value in range(4)]
-    ending = expected(rows, lambda _, move: isinstance(move[1], Outcome))
+    chances = [expected(flat, lambda _, move, v=value: move[1] == Outcome(v))[0, 0] for value in range(4)]
+    ending = expected(rows, lambda _, move: isinstance(move[1], Outcome))[0]
     d = distribution(rows, exact)
     assert [d.pmf(value) for value in range(4)] == [check(chance) for chance in chances]
     assert (d.cdf(2), d.sf(3)) == (check(sum(chances[:3])), check(ending - sum(chances)))

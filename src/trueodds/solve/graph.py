@@ -48,6 +48,15 @@ def components(chain: Chain) -> list[list[int]]:
     return found
 
 
+def ranks_of(chain: Chain, order: Sequence[Sequence[int]]) -> list[int]:
+    """Each state's place among the components."""
+    ranks = [0] * chain.states
+    for rank, component in enumerate(order):
+        for state in component:
+            ranks[state] = rank
+    return ranks
+
+
 def is_closed(chain: Chain, component: Sequence[int]) -> bool:
     """Whether play that gets here stays for ever."""
     starts, targets = chain.row_starts, chain.targets

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
 from trueodds.chain import Chain
 from trueodds.solve.arithmetic import Arithmetic, Meter, Value
 from trueodds.solve.elimination import Elimination, Row
-from trueodds.solve.graph import components, edges_of, is_closed
+from trueodds.solve.graph import components, edges_of, is_closed, ranks_of
 
 
 class _Cycle(NamedTuple):
@@ -34,7 +34,6 @@ class System:
         self.closed: dict[int, Sequence[int]] = {}
         self._cycles: dict[int, _Cycle] = {}
         self._stays: dict[int, Value] = {}
-        self._ranks: list[int] = []
         starts, targets = chain.row_starts, chain.targets
         for rank, component in enumerate(self.order):
             state = component[0]
@@ -104,37 +103,40 @@ class System:
 
     def sparse_forward(self, flow: dict[int, Value]) -> dict[int, Value]:
         """`forward` for a complete chain with no closed component, touching only the states that the mass reaches."""
-        if not self._ranks:
-            self._ranks = [0] * self.chain.states
-            for rank, component in enumerate(self.order):
-                for state in component:
-                    self._ranks[state] = rank
-        starts, targets, chances, ranks = self.chain.row_starts, self.targets, self.chances, self._ranks
-        zero, previous = self.arithmetic.zero, -1
+        ranks, onward = self._ranked_moves
+        order, stays, zero, previous = self.order, self._stays, self.arithmetic.zero, -1
         waiting = [ranks[state] for state in flow]
         heapify(waiting)
         while waiting:
             if (rank := heappop(waiting)) == previous:
                 continue
-            previous, component = rank, self.order[rank]
+            previous, component = rank, order[rank]
             if len(component) > 1:
-                elimination, exits = self._cycles[rank]
-                visits = elimination.forward([flow.get(state, zero) for state in component])
+                visits = self._cycles[rank].elimination.forward([flow.get(state, zero) for state in component])
                 flow.update(zip(component, visits, strict=True))
-            else:
-                if (state := component[0]) in self._stays:
-                    flow[state] *= self._stays[state]
-                exits = [(state, edge) for edge in range(starts[state], starts[state + 1])]
-            for state, edge in exits:
-                target = targets[edge]
-                if target < 0 or target == state:
-                    continue
+            elif component[0] in stays:
+                flow[component[0]] *= stays[component[0]]
+            for state, target, chance in onward[rank]:
                 if target in flow:
-                    flow[target] += flow[state] * chances[edge]
+                    flow[target] += flow[state] * chance
                 else:
-                    flow[target] = flow[state] * chances[edge]
+                    flow[target] = flow[state] * chance
                     heappush(waiting, ranks[target])
         return flow
+
+    @cached_property
+    def _ranked_moves(self) -> tuple[list[int], list[list[tuple[int, int, Value]]]]:
+        """Each state's component, and each component's (source, target, chance) into later ones."""
+        ranks = ranks_of(self.chain, self.order)
+        return ranks, [
+            [
+                (state, target, self.chances[edge])
+                for state in component
+                for edge in edges_of(self.chain, state)
+                if (target := self.targets[edge]) >= 0 and ranks[target] != rank
+            ]
+            for rank, component in enumerate(self.order)
+        ]
 
     def stationary(self, component: Sequence[int]) -> list[Value]:
         """The visits to each state of a closed component per visit to its first. No period can upset this."""

@@ -6,8 +6,9 @@ on waiting for ever, and a cycle that it closes must be one that gains.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
+from operator import mul
 
 from trueodds.solve.arithmetic import DOUBLE, Arithmetic, GaveUpError, Value
 from trueodds.solve.decisions.evaluation import Estimate, Evaluation, GainingCycleError, as_vector
@@ -68,56 +69,61 @@ class Optimiser:
 def _iterate(
     process: Process, arithmetic: Arithmetic, gains: list[Value], policy: Policy, safe: list[bool], free: list[int]
 ) -> Evaluation:
+    # The option behind each safe target. Going backwards lets the first of several stand for them all.
+    offers = {
+        state: {to: option for option, to in reversed(list(enumerate(process.options(state)))) if to < 0 or safe[to]}
+        for state in free
+    }
     for _ in range(_MOST_ROUNDS):
         current = Evaluation(process, arithmetic, gains, policy, safe)
-        options = {
-            state: [(option, target) for option, target in enumerate(process.options(state)) if current.is_safe(target)]
-            for state in free
-        }
-        policy = dict(policy)
+        taken = {state: process.options(state)[option] for state, option in policy.items()}
+        before, allowed = dict(taken), dict[int, Collection[int]](offers)
         if rates := current.rates:
-            if sum(_switch(process, state, options[state], rates, policy) for state in free):
-                continue
-            for state in free:
-                taken = process.options(state)[policy[state]]
-                options[state] = [
-                    (option, target) for option, target in options[state] if not rates.lead(target, taken)
-                ]
-        if not sum(_switch(process, state, options[state], current.ahead, policy) for state in free):
-            return current
-        if not arithmetic.exact:
-            _look_further(current, options, policy)
+            _switch(allowed, rates, taken)
+            allowed = {state: [to for to in offers[state] if not rates.lead(to, taken[state])] for state in free}
+        if taken == before:
+            _switch(allowed, current.ahead, taken)
+            if taken == before:
+                return current
+            if not arithmetic.exact:
+                _look_further(current, allowed, taken)
+        policy = policy | {state: offers[state][taken[state]] for state in free if taken[state] != before[state]}
     raise GaveUpError
 
 
-def _switch(process: Process, state: int, options: list[tuple[int, int]], worth: Estimate, policy: Policy) -> bool:
-    before = policy[state]
-    taken, values = process.chain.targets[process.chain.row_starts[state] + before], worth.values
-    for option, target in options:
-        if values[target] > values[taken] and worth.lead(target, taken):
-            policy[state], taken = option, target
-    return policy[state] != before
+def _switch(allowed: Mapping[int, Collection[int]], worth: Estimate, taken: dict[int, int]) -> None:
+    values = worth.values
+    for state, targets in allowed.items():
+        for target in targets:
+            if values[target] > values[taken[state]] and worth.lead(target, taken[state]):
+                taken[state] = target
 
 
-def _look_further(current: Evaluation, options: dict[int, list[tuple[int, int]]], policy: Policy) -> None:
+def _look_further(current: Evaluation, allowed: Mapping[int, Collection[int]], taken: dict[int, int]) -> None:
     """Carries improvements back through the game with cheap sweeps, which saves most rounds of elimination."""
     process, gains, chances = current.process, current.gains, current.system.chances
     starts, targets = process.chain.row_starts, process.chain.targets
     values, sizes, _ = worth = current.ahead
-    states = [state for state in process.postorder if current.safe[state]]
+    rows = [
+        (state, allowed.get(state, ()), None)
+        if state in taken
+        else (state, targets[starts[state] : starts[state + 1]], chances[starts[state] : starts[state + 1]])
+        for state in process.postorder
+        if current.safe[state]
+    ]
     for sweep in range(_MOST_SWEEPS):
         changed = False
-        for state in states:
-            if state in policy:
-                changed |= state in options and _switch(process, state, options[state], worth, policy)
-                value = values[targets[starts[state] + policy[state]]]
+        for state, successors, shares in rows:
+            if shares is None:
+                value = values[taken[state]]
+                for target in successors:
+                    if values[target] > value and worth.lead(target, taken[state]):
+                        taken[state], value, changed = target, values[target], True
             else:
-                value = gains[state]
-                for edge in range(starts[state], starts[state + 1]):
-                    value += chances[edge] * values[targets[edge]]
+                value = sum(map(mul, shares, map(values.__getitem__, successors)), gains[state])
             values[state] = value
-            if abs(value) > sizes[state]:
-                sizes[state] = abs(value)
+            if value > sizes[state]:
+                sizes[state] = value
         if sweep and not changed:
             return
 

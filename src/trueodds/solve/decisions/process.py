@@ -10,7 +10,7 @@ from functools import cached_property
 
 from trueodds.chain import Amount, Chain, Outcome
 from trueodds.decision import Decision
-from trueodds.solve.graph import components, edges_of
+from trueodds.solve.graph import components, edges_of, ranks_of
 from trueodds.solve.outcomes import amount
 
 #: The option taken in each decision state from which the game can be made to end.
@@ -68,11 +68,7 @@ class Process:
     @cached_property
     def ranks(self) -> list[int]:
         """Equal for two states if some play leads from each to the other."""
-        ranks = [0] * self.chain.states
-        for rank, component in enumerate(components(self.chain)):
-            for state in component:
-                ranks[state] = rank
-        return ranks
+        return ranks_of(self.chain, components(self.chain))
 
     @cached_property
     def postorder(self) -> list[int]:
