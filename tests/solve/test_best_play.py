@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from solve.chains import Walk, distribution, expected
 
+import trueodds
 from trueodds import InputError, ModelError, TooLargeError
 from trueodds.chain import Crash, Outcome
 from trueodds.decision import Decision
@@ -237,7 +238,7 @@ def test_questions_without_an_answer():
     with pytest.raises(InputError, match="'win'"):
         best({0: decide("move", {"a": Outcome("win")})})
     with pytest.raises(InputError, match="'most'"):
-        best({0: decide("move", {"a": Outcome(1)})}, goal="most")
+        trueodds.best("lucky-7", goal="most")
     with pytest.raises(ModelError, match=r"(?s)KeyError.*at random.*0\.5"):
         best({0: decide("move", {"a": Outcome(1), "b": Crash(ModelError("KeyError"))})})
     with pytest.raises(TooLargeError, match="pot"):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from trueodds.chain import Crash, Explorer, Outcome
-from trueodds.errors import InputError, ModelError
+from trueodds.errors import ModelError
 from trueodds.results import averages
 from trueodds.results.exploration import complete_chain
 from trueodds.results.foresight import foresight_notes
@@ -56,8 +56,6 @@ def best_play(
 
 
 def _process(explorer: Explorer, goal: str) -> Process:
-    if goal not in ("max", "min"):
-        raise InputError(f"The goal is 'max' or 'min', not {goal!r}.")
     chain = complete_chain(explorer, "Best play")
     if any(isinstance(end, Crash) for end in chain.ends):
         Solved(chain, False).raise_any_crash()
