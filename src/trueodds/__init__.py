@@ -1,6 +1,6 @@
 """Write a game's chance mechanic as an ordinary Python function. Get its true odds, exactly."""
 
-from trueodds.api import fresh, odds, repeated, simulate
+from trueodds.api import best, fresh, odds, repeated, simulate
 from trueodds.decision import choose, playing
 from trueodds.errors import InputError, ModelError, TooLargeError, TrueOddsError
 from trueodds.metadata import About, Alternatives, Assumption, Caveat, ParSheet, Source, about, about_of
@@ -18,6 +18,7 @@ __all__ = [
     "TrueOddsError",
     "about",
     "about_of",
+    "best",
     "choose",
     "fresh",
     "odds",

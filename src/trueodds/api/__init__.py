@@ -2,5 +2,6 @@
 
 from trueodds.api.models import fresh, repeated
 from trueodds.api.questions import odds, simulate
+from trueodds.api.strategies import best
 
-__all__ = ["fresh", "odds", "repeated", "simulate"]
+__all__ = ["best", "fresh", "odds", "repeated", "simulate"]
