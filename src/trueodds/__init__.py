@@ -1,8 +1,10 @@
 """Write a game's chance mechanic as an ordinary Python function. Get its true odds, exactly."""
 
-from trueodds.api import best, fresh, odds, repeated, simulate
+from trueodds.api import best, check, fit, fresh, odds, repeated, simulate, tune
 from trueodds.decision import choose, playing
 from trueodds.errors import InputError, ModelError, TooLargeError, TrueOddsError
+from trueodds.logs.reading.options import LogFormat
+from trueodds.logs.verdict import Verdict
 from trueodds.metadata import About, Alternatives, Assumption, Caveat, ParSheet, Source, about, about_of
 
 __all__ = [
@@ -11,18 +13,23 @@ __all__ = [
     "Assumption",
     "Caveat",
     "InputError",
+    "LogFormat",
     "ModelError",
     "ParSheet",
     "Source",
     "TooLargeError",
     "TrueOddsError",
+    "Verdict",
     "about",
     "about_of",
     "best",
+    "check",
     "choose",
+    "fit",
     "fresh",
     "odds",
     "playing",
     "repeated",
     "simulate",
+    "tune",
 ]

@@ -131,7 +131,7 @@ class Verdict:
             first = self.impossible[0]
             return f"The log does not fit: the model calls {first.what} impossible ({first.place})."
         if self.fits:
-            often = "most of the time" if self.p_value > 0.6 else f"about 1 time in {1 / self.p_value:.0f}"
+            often = "most of the time" if self.p_value > 0.55 else f"about 1 time in {1 / self.p_value:.0f}"
             return f"The log fits the model: luck alone gives one at least this odd {often}."
         rarely = f"about 1 time in {float(f'{1 / self.p_value:.2g}'):,.0f}"
         if self.p_value < 1e-12:

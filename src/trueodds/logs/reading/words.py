@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from enum import Enum
+from functools import lru_cache
 
 
 def _words(text: str) -> frozenset[str]:
@@ -25,6 +26,7 @@ HITS_HEADINGS = _words("drops,drop,hits,hit,successes,wins,procs,treffer")
 INDEX_HEADINGS = _words("run,game,id,no.,nr,row,day,session,player,")
 FINISHED_HEADINGS = _words("found,finished,done,complete,completed,got,got it,dropped,success,obtained")
 
+_INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff\ufe0f\x1a]")
 COMMENT = re.compile(r"\s*(?:#[ #]|#[A-Za-z][a-z]|//|```)")
 #: Patterns, each of which starts with three plain letters or is not in ASCII.
 _SUMMARIES = _words(
@@ -43,10 +45,13 @@ def plain(cell: object) -> str:
     """A spelling in which case, spacing, underscores and stray quotes make no difference."""
     if isinstance(cell, Enum):
         cell = cell.name
-    if isinstance(cell, float) and cell.is_integer():
-        cell = int(cell)
-    text = unicodedata.normalize("NFKC", str(cell)).casefold().replace("_", " ")
-    return " ".join(re.sub("[\u200b-\u200f\u2060\ufeff\ufe0f\x1a]", "", text).split()).strip("'\" ")
+    return _plain_text(str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell))
+
+
+@lru_cache(maxsize=4096)
+def _plain_text(text: str) -> str:
+    text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).casefold().replace("_", " ")
+    return " ".join(text.split()).strip("'\" ")
 
 
 def heading(cell: object) -> str:

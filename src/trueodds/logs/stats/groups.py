@@ -82,7 +82,7 @@ def _batches(
     law = law_of(setting, ())
     if (rate := _rate(law, hit)) is not None:
         # The rows are pooled, which stays right whether a row ended at a set number of tries or at a hit.
-        group = Group(Law.of([(False, 1 - rate), (True, rate)]), setting)
+        group = Group(Law.yes_or_no(rate), setting)
         for one, count in seen.items():
             parts = ((True, one.value), (False, (one.tries or 0) - one.value))
             if not all(group.add(Observation(value), times * count) for value, times in parts if times):

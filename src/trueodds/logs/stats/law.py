@@ -47,6 +47,12 @@ class Law:
         return cls([value for value, _ in pairs], np.log([chance for _, chance in pairs]), numeric)
 
     @classmethod
+    def yes_or_no(cls, rate: float) -> Law:
+        if rate in (0, 1):
+            return cls.of([(bool(rate), 1)])
+        return cls((False, True), np.array([math.log1p(-rate), math.log(rate)]), numeric=True)
+
+    @classmethod
     def geometric(cls, rate: float, length: int) -> Law:
         logs = np.arange(length + 1, dtype=np.float64) * math.log1p(-rate)
         logs[:-1] += math.log(rate)

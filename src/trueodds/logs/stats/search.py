@@ -62,11 +62,12 @@ def highest(curve: Curve, axis: Axis) -> float:
 
 def _narrow(curve: Curve, low: float, best: float, high: float, whole: bool) -> float:
     """Golden-section search, which unlike SciPy's takes whole numbers and values of -inf."""
+    tolerance = 1e-7 * (abs(best) or high - low)
     for _ in range(60):
         far = low if best - low > high - best else high
         value = best + (far - best) * _GOLDEN
         value = round(value) if whole else value
-        if value in (best, far) or high - low <= 1e-7 * abs(best):
+        if value in (best, far) or high - low <= tolerance:
             break
         if curve(value) > curve(best):
             low, best, high = (best, value, high) if value > best else (low, value, best)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -25,6 +26,7 @@ _NEGLIGIBLE = 1e-10
 _FIRST_FEW = 40
 
 
+@lru_cache(maxsize=1)
 def steady_rate(distribution: Distribution) -> float | None:
     """The chance of each try, if the outcome is the number of tries to a hit and that chance never changes."""
     if not distribution.numeric or distribution.finite or distribution.never:

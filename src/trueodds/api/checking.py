@@ -1,0 +1,71 @@
+"""Does a log fit a model?"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from trueodds.api.models import ModelLike, Params, resolve
+from trueodds.api.questions import StrategyLike
+from trueodds.errors import InputError
+from trueodds.limits import Limits
+from trueodds.logs.log import Log
+from trueodds.logs.reading.options import LogFormat
+from trueodds.logs.verdict import Verdict
+from trueodds.model import Selector
+
+if TYPE_CHECKING:
+    from trueodds.api.scoring import Scorer
+
+
+def check(
+    model: ModelLike,
+    observed: Any,
+    params: Params = None,
+    *,
+    of: Selector | None = None,
+    strategy: StrategyLike = None,
+    format: LogFormat | None = None,
+    stopped_early: bool = False,
+    difference: float = 0.1,
+    seed: int = 0,
+    engine: str = "auto",
+    limits: Limits | None = None,
+) -> Verdict:
+    """Judges a log: a path, "211/305", a list of outcomes or records, or a dict from outcome to count.
+
+    `stopped_early` picks the test that stays valid for someone who stopped logging when it looked bad.
+    `difference` is the relative error in the rate or mean for which the verdict says how long a log must be.
+    """
+    # These bring in NumPy and SciPy, which `import trueodds` must not wait for.
+    from trueodds.api.scoring import Scorer
+    from trueodds.logs.reading.reader import read_log
+
+    if not 0 < difference < float("inf"):
+        raise InputError(
+            f"A difference of {difference} cannot be looked for.", fix="Give a share above 0, such as 10%."
+        )
+    format = format or LogFormat()
+    scorer = Scorer(resolve(model, params), of, strategy, engine, limits or Limits())
+    log = read_log(observed, scorer, format)
+    return verdict_on(log, scorer, format, stopped_early=stopped_early, difference=difference, seed=seed)
+
+
+def verdict_on(
+    log: Log, scorer: Scorer, format: LogFormat, *, stopped_early: bool = False, difference: float = 0.1, seed: int = 0
+) -> Verdict:
+    from trueodds.logs.stats.judging import judge
+
+    scored, impossible, notes = scorer.score(log, format.hit, whole=True)
+    setting = next(iter(log.counts)).setting
+    if overridden := [name for name, _ in setting if name in scorer.model.params]:
+        notes.append(f"The log sets {', '.join(overridden)} row by row, in place of the value that was given.")
+    return judge(
+        log,
+        scored,
+        impossible,
+        field=scorer.under(setting).field,
+        notes=notes,
+        seed=abs(seed),
+        difference=float(difference),
+        stopped_early=stopped_early,
+    )

@@ -1,0 +1,132 @@
+"""Which parameter explains a log?"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from itertools import product
+from typing import TYPE_CHECKING, Any
+
+from trueodds.api.checking import verdict_on
+from trueodds.api.models import ModelLike, Params, resolve
+from trueodds.api.questions import StrategyLike
+from trueodds.api.varying import axis_of, pick_parameter
+from trueodds.errors import InputError, ModelError
+from trueodds.limits import Limits
+from trueodds.logs.estimates import Fit, Rival
+from trueodds.logs.log import Log
+from trueodds.logs.reading.options import LogFormat
+from trueodds.logs.stats.search import Axis, highest, reach
+from trueodds.model import Selector
+
+if TYPE_CHECKING:
+    from trueodds.api.scoring import Scorer
+
+#: Half of chi-square's 95th percentile at one degree of freedom: a value this far below the best is ruled out.
+_DROP = 1.920729410347062
+_LENIENT = "The values were picked to suit this log, so the check of them errs towards saying that it fits."
+
+
+def fit(
+    model: ModelLike,
+    observed: Any,
+    params: Params = None,
+    *,
+    parameter: str | None = None,
+    between: tuple[float, float] | None = None,
+    rivals: Mapping[str, Iterable[Any]] | Sequence[Mapping[str, Any]] | None = None,
+    of: Selector | None = None,
+    strategy: StrategyLike = None,
+    format: LogFormat | None = None,
+    engine: str = "auto",
+    limits: Limits | None = None,
+) -> Fit:
+    """The likeliest value of one `parameter` with its interval, or `rivals` ranked: {"threshold": [38, 42, 46]}."""
+    from trueodds.api.scoring import Scorer
+    from trueodds.logs.reading.reader import read_log
+
+    format = format or LogFormat()
+    scorer = Scorer(resolve(model, params), of, strategy, engine, limits or Limits())
+    if rivals is not None:
+        if parameter is not None or between is not None:
+            raise InputError(
+                "Rival values and a search are two questions.", fix="Leave out --for and --between, or the rivals."
+            )
+        if isinstance(rivals, Mapping):
+            rivals = [dict(zip(rivals, values, strict=True)) for values in product(*rivals.values())]
+        if not rivals:
+            raise InputError("There are no rivals to compare.")
+        return _rank(read_log(observed, scorer.with_params(rivals[0]), format), scorer, format, rivals)
+    name = pick_parameter(scorer.model, parameter)
+    axis = axis_of(scorer.model, name, between)
+    return _search(read_log(observed, scorer.with_params({name: axis.start}), format), scorer, format, name, axis)
+
+
+def _log_likelihood(log: Log, scorer: Scorer, format: LogFormat, params: Mapping[str, Any]) -> float:
+    return scorer.with_params(params).score(log, format.hit, whole=False)[0].log_likelihood()
+
+
+def _require_free(log: Log, names: Iterable[str]) -> None:
+    for name in names:
+        if name in dict(next(iter(log.counts)).setting):
+            raise InputError(f"The log sets {name} row by row, so it cannot be fitted.", fix=f"Add --ignore {name}.")
+
+
+def _no_value_fits(log: Log, scorer: Scorer, format: LogFormat, fix: str) -> InputError:
+    rows = scorer.score(log, format.hit, whole=True)[1][0]
+    return InputError(
+        f"Every value tried calls something in the log impossible, such as {rows.what} ({rows.place}).", fix=fix
+    )
+
+
+def _rank(log: Log, scorer: Scorer, format: LogFormat, settings: Sequence[Mapping[str, Any]]) -> Fit:
+    _require_free(log, (name for setting in settings for name in setting))
+    scores = [_log_likelihood(log, scorer, format, setting) for setting in settings]
+    best = max(scores)
+    if best == -math.inf:
+        raise _no_value_fits(log, scorer.with_params(settings[0]), format, "Check that row, or try other values.")
+    total = sum(math.exp(score - best) for score in scores)
+    rivals = [
+        Rival(setting, score, math.exp(score - best) / total, plausible=score >= best - _DROP)
+        for setting, score in zip(settings, scores, strict=True)
+    ]
+    rivals.sort(key=lambda rival: -rival.log_likelihood)
+    verdict = verdict_on(log, scorer.with_params(rivals[0].params), format)
+    return Fit(rivals[0].params, None, tuple(rivals), verdict, (_LENIENT,))
+
+
+def _search(log: Log, scorer: Scorer, format: LogFormat, name: str, axis: Axis) -> Fit:
+    _require_free(log, [name])
+    tried: dict[float, float] = {}
+
+    @cache
+    def curve(value: float) -> float:
+        try:
+            tried[value] = _log_likelihood(log, scorer, format, {name: value})
+        except (InputError, ModelError):
+            # The model refuses values outside its range. A fault at the start is a real one.
+            if value == axis.start:
+                raise
+            return -math.inf
+        return tried[value]
+
+    curve(axis.start)
+    best = highest(curve, axis)
+    if curve(best) == -math.inf:
+        raise _no_value_fits(
+            log, scorer.with_params({name: axis.start}), format, "Check that row, or set the range with --between."
+        )
+    if len(tried) > 1 and math.isclose(min(tried.values()), curve(best), rel_tol=1e-10):
+        raise InputError(
+            f"{name} makes no difference to this log's chance, from {min(tried):g} to {max(tried):g}.",
+            fix="Fit another parameter with --for, or another field with --of.",
+        )
+    low, high = (reach(curve, axis, best, direction, curve(best) - _DROP) for direction in (-1, 1))
+    notes = [_LENIENT]
+    if best in (axis.low, axis.high):
+        notes.append(
+            f"The likeliest value is at an end of the range searched, {axis.low:g} to {axis.high:g} (--between)."
+        )
+    verdict = verdict_on(log, scorer.with_params({name: best}), format)
+    return Fit({name: best}, (low, high), (), verdict, tuple(notes))

@@ -1,0 +1,153 @@
+"""A model as the judge of a log: it tells the reader what to expect, and gives each row its chances."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from trueodds.api.explaining import explain, field_names, is_endless
+from trueodds.api.models import parameters, resolve
+from trueodds.api.questions import odds, question_for
+from trueodds.decision import Always, Chooser, as_chooser
+from trueodds.engine import explorer
+from trueodds.errors import InputError, TooLargeError, nearest_names
+from trueodds.limits import Limits
+from trueodds.logs.log import Log, Observation, Rows, Setting
+from trueodds.logs.reading.options import Outcomes
+from trueodds.logs.reading.words import heading, plain
+from trueodds.logs.stats.groups import Scored, score
+from trueodds.logs.stats.law import Law, is_numeric
+from trueodds.logs.stats.sequences import Forward
+from trueodds.logs.stats.tabulating import kind_of_outcomes, kind_of_values, tabulate
+from trueodds.model import Model, Selector
+from trueodds.results.distribution import Distribution
+from trueodds.results.exploration import complete_chain
+
+#: The model is solved once for each different setting in a log.
+MOST_SETTINGS = 5_000
+
+
+@dataclass(frozen=True)
+class Scorer:
+    model: Model
+    of: Selector | None
+    strategy: Chooser | Mapping[str, Any] | None
+    engine: str
+    limits: Limits
+    #: `of` is final, even if None, so that no further setting has to be run to find the model's first field.
+    settled: bool = False
+
+    def with_params(self, params: Mapping[str, Any]) -> Scorer:
+        return replace(self, model=resolve(self.model, params)) if params else self
+
+    def under(self, setting: Setting) -> Scorer:
+        params = {name: value for name, value in setting if name in self.parameters}
+        answers = {name: value for name, value in setting if name not in params}
+        scorer = self.with_params(params)
+        return replace(scorer, strategy=_Logged(answers, as_chooser(self.strategy))) if answers else scorer
+
+    @cached_property
+    def parameters(self) -> Mapping[str, Any]:
+        return parameters(self.model)
+
+    @cached_property
+    def selector(self) -> Selector | None:
+        return self.of if self.settled or self.of is not None else next(iter(field_names(self.model)), None)
+
+    @property
+    def field(self) -> str | None:
+        return self.selector if isinstance(self.selector, str) else None
+
+    @cached_property
+    def endless(self) -> bool:
+        return is_endless(self.model)
+
+    @cached_property
+    def decisions(self) -> tuple[str, ...]:
+        # Decisions are read off the program, so there is no need to explore.
+        limits = replace(self.limits, states=1)
+        return tuple(explain(self.model, of=self.selector, engine="python", limits=limits).decisions)
+
+    @cached_property
+    def distribution(self) -> Distribution:
+        return odds(
+            self.model, of=self.selector, strategy=self.strategy, exact=False, engine=self.engine, limits=self.limits
+        )
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        if not self.endless:
+            return kind_of_outcomes(self.distribution)
+        values = self._forward.values
+        if all(map(is_numeric, values)):
+            return kind_of_values(values)
+        return Outcomes(labels=frozenset(map(plain, values)))
+
+    def can_be_false(self, field: str) -> bool:
+        name = next((name for name in field_names(self.model) if heading(name) == field), None)
+        return name is not None and bool(replace(self, of=name).distribution.pmf(False))
+
+    def score(self, log: Log, hit: str | None, *, whole: bool) -> tuple[Scored, tuple[Rows, ...], list[str]]:
+        """The log's groups, its impossible rows, and notes. `whole` lists each law beyond what the log reaches."""
+        settings = {seen.setting for seen in log.counts}
+        first = self.under(next(iter(settings)))
+        if first.endless:
+            return first._score_sequence(log, settings)
+        if len(settings) > MOST_SETTINGS:
+            raise TooLargeError(
+                f"The log has {len(settings):,} different settings, and at most {MOST_SETTINGS:,} are solved.",
+                fix="Leave out a column that makes no difference with --ignore.",
+            )
+        notes: list[str] = []
+        settled = replace(self, of=first.selector, settled=True)
+
+        def law_of(setting: Setting, seen: Collection[Observation]) -> Law:
+            distribution = (first if len(settings) == 1 else settled.under(setting)).distribution
+            if distribution.never:
+                notes[:] = ["Some games never end. A log cannot hold those, so it is judged against the ones that do."]
+            law = tabulate(distribution, seen, whole=whole)
+            if hit is not None and not law.numeric and law.place(hit) is None and len(settings) == 1:
+                raise InputError(f"--hit {hit} is not an outcome.", fix=nearest_names(hit, map(str, law.values)))
+            return law
+
+        scored = score(log.counts, law_of, hit)
+        return scored, log.locate(scored.impossible) if whole else (), notes
+
+    @cached_property
+    def _forward(self) -> Forward:
+        question = question_for(self.model, None, self.selector)
+        exploring = explorer(question, chooser=as_chooser(self.strategy), engine=self.engine, limits=self.limits)
+        return Forward(complete_chain(exploring, "A sequence's chance"))
+
+    def _score_sequence(self, log: Log, settings: set[Setting]) -> tuple[Scored, tuple[Rows, ...], list[str]]:
+        if log.reading.layout != "runs":
+            raise InputError(
+                "This game carries state from one result to the next, so the log must give each result, in order.",
+                fix="Give a row for each, or check a model of one whole streak.",
+            )
+        if len(settings) > 1:
+            raise InputError(
+                "This game carries state from row to row, so its settings cannot change along the log.",
+                fix=f"Check each stretch by itself, or add --ignore {next(iter(settings))[0][0]}.",
+            )
+        scored, stop = self._forward.score(log.sequence)
+        notes = ["The rows are scored as one sequence, oldest first, from the state in which the model starts."]
+        if stop is None:
+            return scored, (), notes
+        return scored, (Rows(f"{log.sequence[stop]} after the rows before it", 1, (log.rows[stop],)),), notes
+
+
+@dataclass(frozen=True)
+class _Logged:
+    """The decisions that a row records, and the user's strategy for any others."""
+
+    answers: Mapping[str, Any]
+    otherwise: Chooser | None
+
+    def __call__(self, name: str, options: tuple[Any, ...], seen: dict[str, Any]) -> Any:
+        if name not in self.answers:
+            return (self.otherwise or Always(self.answers))(name, options, seen)
+        answer = self.answers[name]
+        return next((option for option in options if plain(option) == plain(answer)), answer)

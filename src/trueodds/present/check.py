@@ -1,0 +1,133 @@
+"""The answer to `check`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from trueodds.logs.log import Rows
+from trueodds.logs.verdict import SMALLEST_P, Between, Difference, Verdict
+from trueodds.present.answer import Answer, Block, Chance, Change, Column, Points, Quantity, Table
+from trueodds.present.numbers import Sampled, amount, one_in, percent
+from trueodds.present.reading import observations, reading_data, rows_data, what_was_read
+from trueodds.present.subject import Subject
+from trueodds.present.values import settings
+
+_MOST_NAMED = 10
+
+
+def check_answer(subject: Subject, verdict: Verdict) -> Answer:
+    blocks: list[Block] = [*what_was_read(verdict)]
+    if verdict.cells:
+        blocks.append(counts_table(verdict))
+    blocks += _named("Impossible under the model", verdict.impossible)
+    blocks += _named("Too far out for a log of this length", verdict.outliers)
+    if not verdict.impossible:
+        blocks += [" ".join(_sizes(verdict)), " ".join(_tests(verdict))]
+    blocks.append(verdict.sentence)
+    notes = [*verdict.notes, *subject.notes(fields_behind(verdict.field))]
+    return Answer(subject.title, blocks, notes, {**subject.data(), **verdict_data(verdict)})
+
+
+def fields_behind(field: str | None) -> list[str] | None:
+    return [field] if field and field.isidentifier() and field != "result" else None
+
+
+def p_value(value: float) -> str:
+    return f"p < {SMALLEST_P:g}" if value == SMALLEST_P else f"p = {value:.{2 if value > 0.1 else 3}g}"
+
+
+def counts_table(verdict: Verdict) -> Table:
+    cells = verdict.cells
+    columns: list[tuple[Column, Sequence[Any]]] = [
+        (Column("setting"), [settings(dict(cell.setting)) for cell in cells]),
+        (
+            Column("outcome"),
+            [str(cell.outcome) if isinstance(cell.outcome, Between) else cell.outcome for cell in cells],
+        ),
+        (Column("observed"), [cell.observed for cell in cells]),
+        (Column("expected"), [Quantity(_tidy(cell.expected)) for cell in cells]),
+        (Column("out of", key="among"), [cell.among if cell.among != verdict.n else "" for cell in cells]),
+        (
+            Column("departs"),
+            [("too " + ("many" if cell.observed > cell.expected else "few")) * cell.departs for cell in cells],
+        ),
+    ]
+    filled = [(column, values) for column, values in columns if any(value != "" for value in values)]
+    return Table("counts", [column for column, _ in filled], list(zip(*(values for _, values in filled), strict=True)))
+
+
+def _named(heading: str, found: Sequence[Rows]) -> list[str]:
+    named = "; ".join(f"{rows.what} ({rows.place})" for rows in found[:_MOST_NAMED])
+    more = f"; and {len(found) - _MOST_NAMED:,} more" if len(found) > _MOST_NAMED else ""
+    return [f"{heading}: {named}{more}."] if found else []
+
+
+def _sizes(verdict: Verdict) -> Iterator[str]:
+    if difference := verdict.difference:
+        show, change = (_rate, Points) if difference.is_rate else (amount, Change)
+        low, high = (change(end - difference.expected) for end in (difference.low, difference.high))
+        yield (
+            f"The {difference.what} is {show(difference.observed)} in the log and {show(_tidy(difference.expected))} in the "
+            f"model: a difference of {change(_tidy(difference.size))} (95% interval: {low} to {high})."
+        )
+    if (total := verdict.total) and total.chance < 0.5:
+        side = "more" if total.observed >= total.expected else "less"
+        chance = max(total.chance, SMALLEST_P)
+        figure = f"{percent(chance)} ({one_in(chance)})" if chance > 1e-6 else f"{chance:.5g}"
+        yield (
+            f"A total of {amount(_tidy(total.observed))} or {side}, where {amount(_tidy(total.expected))} is expected, "
+            f"has a chance of {'under ' * (chance == SMALLEST_P)}{figure}."
+        )
+
+
+def _tidy(value: float) -> float:
+    """Without its rounding error, an expected 6 is written 6 and not 6.0000."""
+    return float(f"{value:.12g}")
+
+
+def _rate(rate: float) -> str:
+    return f"{rate:.0%}" if rate in (0, 1) else percent(rate)
+
+
+def _tests(verdict: Verdict) -> Iterator[str]:
+    yield f"{p_value(verdict.p_value)} ({verdict.method})."
+    if not verdict.fits and verdict.anytime_p_value != verdict.p_value:
+        yield f"If you stopped because it looked bad, take {p_value(verdict.anytime_p_value)} (--stopped-early)."
+    if (needed := verdict.needed) and verdict.difference:
+        more = f"{needed.more:,} more" if needed.more else "this log has enough"
+        yield (
+            f"Exposing a {verdict.difference.what} that is off by {needed.difference * 100:g}% of itself, four times "
+            f"in five, takes about {observations(needed.observations, verdict.unit)}: {more}."
+        )
+
+
+def verdict_data(verdict: Verdict) -> dict[str, Any]:
+    total, needed = verdict.total, verdict.needed
+    return {
+        "n": verdict.n,
+        "unit": verdict.unit,
+        "p_value": verdict.p_value,
+        "anytime_p_value": verdict.anytime_p_value,
+        "fits": verdict.fits,
+        "verdict": verdict.sentence,
+        "method": verdict.method,
+        "of": verdict.field,
+        "difference": verdict.difference and _difference_data(verdict.difference),
+        "total": total
+        and {"observed": total.observed, "expected": Quantity(total.expected), "tail": Chance(total.chance)},
+        "needed": needed and vars(needed),
+        "impossible": [rows_data(rows) for rows in verdict.impossible],
+        "outliers": [rows_data(rows) for rows in verdict.outliers],
+        "read": reading_data(verdict),
+    }
+
+
+def _difference_data(difference: Difference) -> dict[str, Any]:
+    low, high, expected = difference.low, difference.high, difference.expected
+    return {
+        "what": difference.what,
+        "estimate": Quantity(Sampled(difference.observed, low, high)),
+        "expected": Quantity(expected),
+        "size": Quantity(Sampled(difference.size, low - expected, high - expected)),
+    }

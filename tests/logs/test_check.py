@@ -1,0 +1,232 @@
+import random
+from collections import Counter
+from itertools import product
+from math import comb, factorial, log, prod
+from typing import NamedTuple
+
+import pytest
+from scipy import stats
+
+from trueodds import InputError, LogFormat, check, choose, fit, playing, repeated
+from trueodds.games import BUILT_INS
+
+DIGS = [4, 17, 1, 9, 61, 2, 12, 7, 3, 22, 5, 10]
+
+
+def die():
+    return random.randint(1, 6)
+
+
+def chest():
+    return random.choices(["junk", "gold", "gem"], [90, 9, 1])[0]
+
+
+def test_two_outcomes_get_the_exact_binomial_test():
+    verdict = check("drop", "211/305", {"rate": 0.5})
+    tail = sum(comb(305, hits) for hits in range(211, 306)) / 2**305
+    assert (verdict.n, verdict.unit) == (305, "tries")
+    assert verdict.total.chance == pytest.approx(tail, rel=1e-9, abs=0)
+    assert verdict.p_value == pytest.approx(2 * tail, rel=1e-9, abs=0)
+    interval = stats.binomtest(211, 305).proportion_ci()
+    assert (verdict.difference.low, verdict.difference.high) == pytest.approx(tuple(interval))
+
+
+def test_one_run_gets_its_own_tail():
+    verdict = check("dampe", [61])
+    assert verdict.field == "digs"
+    assert verdict.p_value == pytest.approx(2 * 0.9**60, rel=1e-6)
+
+
+def test_the_total_of_runs_is_negative_binomial():
+    verdict = check("dampe", DIGS)
+    assert verdict.total.chance == pytest.approx(stats.nbinom.sf(153 - 12 - 1, 12, 0.1), rel=1e-6)
+    assert sum(verdict.observed.values()) == 12 == pytest.approx(sum(verdict.expected.values()))
+
+
+def test_a_small_sample_with_a_rare_outcome_matches_enumeration():
+    chances, observed = (0.9, 0.09, 0.01), (8, 1, 1)
+
+    def g(counts):
+        return sum(count * log(count / (10 * chance)) for count, chance in zip(counts, chances, strict=True) if count)
+
+    exact = sum(
+        factorial(10) * prod(chance**count / factorial(count) for count, chance in zip(counts, chances, strict=True))
+        for counts in product(range(11), repeat=3)
+        if sum(counts) == 10 and g(counts) >= g(observed) - 1e-9
+    )
+    assert check(chest, {"junk": 8, "gold": 1, "gem": 1}).p_value == pytest.approx(exact, abs=0.04)
+
+
+def test_a_large_tally_gets_chi_square_and_names_what_departs():
+    counts = {"junk": 90_050, "gold": 9_050, "gem": 900}
+    verdict = check(chest, counts)
+    expected = stats.power_divergence([*counts.values()], [90_000, 9_000, 1_000], lambda_="log-likelihood")
+    assert verdict.p_value == pytest.approx(expected.pvalue)
+    assert [cell.outcome for cell in verdict.cells if cell.departs] == ["gem"]
+    assert verdict.difference.low < 0.009 < verdict.difference.high < 0.01
+
+
+def test_the_right_mean_in_the_wrong_shape_is_rejected():
+    assert check(die, [1, 6] * 20).p_value < 1e-6
+
+
+@pytest.mark.parametrize(
+    ("model", "observed", "params", "what"),
+    [
+        (die, [3, 1, 7, 2], None, "7"),
+        (chest, ["junk", "Gold", "sword"], None, "sword"),
+        ("dampe", [3, 15, "15+"], {"method": "intended"}, "more than 15"),
+    ],
+)
+def test_an_impossible_outcome_is_named_with_its_row(model, observed, params, what):
+    verdict = check(model, observed, params)
+    assert verdict.p_value == 0
+    assert f"{what} impossible (row 3)" in verdict.sentence
+
+
+def test_an_outcome_too_unlikely_for_a_double_is_not_impossible():
+    verdict = check("dampe", [*DIGS, 10_000])
+    assert 0 < verdict.p_value < 1e-100
+    assert not verdict.impossible
+    assert [(rows.what, rows.first) for rows in verdict.outliers] == [("10000", (13,))]
+
+
+def test_the_far_ends_of_endless_tables_are_not_impossible():
+    def losses():
+        total = 0
+        while random.random() < 0.5:
+            total -= 1
+        return total
+
+    def squared():
+        tries = 1
+        while random.random() < 0.5:
+            tries += 1
+        return tries * tries
+
+    assert not check(losses, [0, -1, -70]).impossible
+    assert [rows.what for rows in check(squared, [1, 4, 5, 200**2]).impossible] == ["5"]
+
+
+def test_unfinished_runs_count_their_misses():
+    rate = check("dampe", [*DIGS, "15+", "20+"]).difference
+    assert (rate.observed, rate.expected) == pytest.approx((12 / 188, 0.1))
+
+
+def test_a_run_that_found_nothing_is_unfinished_unless_the_model_can_end_so():
+    runs = [{"digs": 4, "found": True}, {"digs": 3, "found": False}]
+    assert check("dampe", runs).difference.observed == pytest.approx(1 / 7)
+    assert check("dampe", runs, {"wallet": 30}).difference.observed == pytest.approx(3.5)
+
+
+def test_whole_outcomes_are_read_by_field():
+    class Roll(NamedTuple):
+        first: int
+        six: bool
+
+    def roll():
+        value = random.randint(1, 6)
+        return Roll(value, value == 6)
+
+    assert check(roll, [Roll(6, True), Roll(2, False), Roll(6, True)], of="six").observed == {True: 2, False: 1}
+
+
+def hi_lo_rounds(count, **machine):
+    random.seed(5)
+    rounds = []
+    for _ in range(count):
+        row = {"credits": random.choice([20, 60, 140]), "guess": random.choice(["big", "small"])}
+        with playing({"guess": row["guess"]}):
+            kept = BUILT_INS["fruit-hi-lo"](credits=row["credits"], max_wins=1, **machine)
+        rounds.append({**row, "guess": row["guess"].upper(), "result": kept})
+    return rounds
+
+
+def test_a_rigged_hi_lo_is_caught():
+    rounds = hi_lo_rounds(300)
+    assert check("fruit-hi-lo", rounds, {"max_wins": 1, "rigged": False}).p_value < 1e-4
+    assert check("fruit-hi-lo", hi_lo_rounds(300, rigged=False), {"max_wins": 1, "rigged": False}).fits
+    verdict = check("fruit-hi-lo", rounds, {"max_wins": 1})
+    assert verdict.fits
+    assert verdict.total.expected == pytest.approx(sum(0.28 if row["credits"] == 140 else 0.42 for row in rounds))
+
+
+def test_rival_thresholds_are_ranked():
+    rounds = hi_lo_rounds(4000, threshold=46)
+    found = fit("fruit-hi-lo", rounds, {"max_wins": 1}, rivals={"threshold": [38, 42, 46]})
+    assert [(rival.params["threshold"], rival.plausible) for rival in found.rivals] == [
+        (46, True),
+        (42, False),
+        (38, False),
+    ]
+    wins = Counter(row["result"] > 0 for row in rounds if row["credits"] < 140)
+    gap = wins[True] * log(46 / 42) + wins[False] * log(54 / 58)
+    assert found.rivals[0].log_likelihood - found.rivals[1].log_likelihood == pytest.approx(gap)
+
+
+def test_a_logged_decision_must_be_an_option():
+    def bet():
+        return choose("side", ["heads", "tails"]) == random.choice(["heads", "tails"])
+
+    with pytest.raises(InputError, match="edge"):
+        check(bet, [{"side": "heads", "won": True}, {"side": "edge", "won": False}])
+
+
+since = 0
+
+
+def pull():
+    global since
+    since += 1
+    if since == 3 or random.random() < 0.25:
+        since = 0
+        return "rare"
+    return "common"
+
+
+def test_rows_of_a_game_with_state_are_a_sequence():
+    verdict = check(repeated(pull), ["common", "common", "rare", "rare", "common"])
+    assert verdict.total.expected == pytest.approx(0.25 + 0.25 + 1 + 0.25 + 0.25)
+    assert check(repeated(pull), ["rare", "common", "common", "common"]).impossible[0].first == (4,)
+    with pytest.raises(InputError, match="in order"):
+        check(repeated(pull), {"rare": 3, "common": 5})
+
+
+def moods(switch=0.2):
+    hot = False
+    while True:
+        if random.random() < switch:
+            hot = not hot
+        yield random.random() < (0.9 if hot else 0.3)
+
+
+def test_hidden_state_and_unknown_rows_match_a_sum_over_all_paths():
+    rows = [True, True, "?", False, True, False, False]
+    chance = sum(
+        prod(0.2 if hot != before else 0.8 for before, hot in zip((False, *path), path, strict=False))
+        * prod(
+            (0.9 if hot else 0.3) if row else (0.1 if hot else 0.7)
+            for hot, row in zip(path, rows, strict=True)
+            if row != "?"
+        )
+        for path in product((False, True), repeat=len(rows))
+    )
+    assert fit(moods, rows, rivals={"switch": [0.2]}).rivals[0].log_likelihood == pytest.approx(log(chance))
+
+
+def test_hits_and_tries_under_pity():
+    def capped():
+        for tries in (1, 2):
+            if random.random() < 0.25:
+                return tries
+        return 3
+
+    # Three hits in three tries is the only way to get three.
+    assert check(capped, "3/3").total.chance == pytest.approx(0.25**3)
+    assert check(capped, "1/6").impossible
+
+
+def test_hits_and_tries_of_a_named_outcome():
+    assert check(chest, "9/100", format=LogFormat(hit="Gold")).total.expected == pytest.approx(9)
+    with pytest.raises(InputError, match="gold"):
+        check(chest, "9/100", format=LogFormat(hit="gols"))

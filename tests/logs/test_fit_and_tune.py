@@ -1,0 +1,112 @@
+import random
+from math import log
+
+import pytest
+from scipy import stats
+
+from trueodds import InputError, fit, tune
+
+DIGS = [4, 17, 1, 9, 61, 2, 12, 7, 3, 22, 5, 10]
+
+
+def attacks(c=0.1):
+    """Dota's pseudo-random distribution."""
+    count = 1
+    while random.random() >= c * count:
+        count += 1
+    return count
+
+
+def procs(c=0.1):
+    count = 0
+    while True:
+        count += 1
+        hit = random.random() < c * count
+        if hit:
+            count = 0
+        yield hit
+
+
+def die(sides=6, colour=3):
+    return random.randint(1, sides)
+
+
+@pytest.mark.parametrize(
+    ("model", "observed", "hits", "tries"),
+    [
+        ("drop", DIGS, 12, 153),
+        ("drop", [*DIGS, "15+", "20+"], 12, 188),
+        ("drop", "211/305", 211, 305),
+        ("drop", "3/20,000,000", 3, 20_000_000),
+        ("drops", "7/30", 7, 30),
+    ],
+)
+def test_the_likeliest_rate_and_its_interval(model, observed, hits, tries):
+    found = fit(model, observed)
+    assert found.params == {"rate": pytest.approx(hits / tries, rel=1e-6)}
+    low, high = found.interval
+    assert low < hits / tries < high
+    for end in found.interval:
+        drop = stats.binom.logpmf(hits, tries, hits / tries) - stats.binom.logpmf(hits, tries, end)
+        assert 2 * drop == pytest.approx(stats.chi2.ppf(0.95, 1), rel=1e-4)
+
+
+def test_no_hits_or_no_misses_put_the_rate_at_an_end():
+    none, every = fit("drop", "0/50"), fit("drop", "50/50")
+    edge = 2.718281828 ** (-stats.chi2.ppf(0.95, 1) / 100)
+    assert (none.value, *none.interval) == pytest.approx((0, 0, 1 - edge), abs=1e-6)
+    assert (every.value, *every.interval) == pytest.approx((1, edge, 1), abs=1e-6)
+
+
+def test_a_whole_parameter_is_found_from_a_start_that_is_impossible():
+    found = fit(die, [3, 17, 9, 12, 1, 20, 8, 4], parameter="sides")
+    highest = max(sides for sides in range(20, 99) if 8 * log(sides / 20) <= stats.chi2.ppf(0.95, 1) / 2)
+    assert (found.value, found.interval) == (20, (20, highest))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({}, "--for: sides, colour"),
+        ({"parameter": "side"}, "Did you mean sides"),
+        ({"parameter": "colour"}, "makes no difference"),
+        ({"parameter": "sides", "between": (1, 4)}, r"impossible, such as \d \(row"),
+        ({"rivals": {"sides": [2, 4]}}, "impossible"),
+        ({"parameter": "sides", "between": (9, 4)}, "nothing between"),
+    ],
+)
+def test_fits_that_cannot_be_made(arguments, message):
+    with pytest.raises(InputError, match=message):
+        fit(die, [3, 5, 1], **arguments)
+
+
+@pytest.mark.parametrize(
+    ("model", "target"), [(attacks, {"chance": 0.25}), (attacks, {"mean": 4}), (procs, {"chance": 0.25})]
+)
+def test_dotas_constant(model, target):
+    assert tune(model, **target).value == pytest.approx(0.0847440918523, abs=1e-12)
+
+
+def test_the_rate_that_gives_a_chance():
+    assert tune("drop", chance=0.9, of="result <= 50").value == pytest.approx(1 - 0.1 ** (1 / 50), rel=1e-9)
+
+
+def test_a_whole_parameter_gives_both_neighbours():
+    found = tune(die, parameter="sides", mean=10.6)
+    assert (found.value, found.achieved) == (20, pytest.approx(10.5))
+    assert found.runner_up == (21, pytest.approx(11))
+
+
+@pytest.mark.parametrize(
+    ("model", "arguments", "message"),
+    [
+        ("drop", {}, "--chance 25% or --mean 4"),
+        ("drop", {"chance": 25}, "25%"),
+        ("drop", {"mean": 0.5}, "No rate from"),
+        ("drops", {"chance": 0.5}, "--of"),
+        ("chomp-race", {"chance": 0.5, "parameter": "cake"}, "result == 'big'"),
+    ],
+)
+def test_targets_that_cannot_be_met(model, arguments, message):
+    with pytest.raises(InputError, match=message):
+        tune(model, **arguments)
