@@ -152,6 +152,10 @@ def written(template: str, at: ast.stmt | ast.expr, **parts: ast.expr) -> ast.st
     return filled(statement, parts)
 
 
+def named(name: str, at: ast.stmt) -> ast.Name:
+    return ast.copy_location(ast.Name(name, ast.Load()), at)
+
+
 def is_made_up(statement: ast.stmt) -> bool:
     return not statement.end_col_offset
 

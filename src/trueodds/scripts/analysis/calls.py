@@ -70,6 +70,10 @@ class Calls:
                 found |= {thing, *parts_of([thing], ABOVE)}
             elif thing.kind in (Kind.INSTANCE, Kind.CLASS):
                 found |= self.member(thing, {thing} if thing.kind is Kind.CLASS else thing.parts[ABOVE], name, at)
+            elif thing.kind is Kind.FUNCTION:
+                found |= parts_of([thing], name) | (
+                    {thing} if name in ("__wrapped__", "py_func", "__call__") else set()
+                )
             elif thing.kind is not Kind.METHOD:
                 found |= {self._method(thing, name, at), *parts_of([thing], name)}
                 if thing.kind is Kind.OPAQUE:

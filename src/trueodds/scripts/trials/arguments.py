@@ -45,6 +45,10 @@ class Arguments:
         agreed = {ast.dump(expression) if expression else None for expression in found}
         return found[0] if len(agreed) == 1 else None
 
+    def is_as_written(self, expression: ast.expr) -> bool:
+        """Whether `passed` gave an argument as it stands in the call, so that each call works it out anew."""
+        return expression in self._parents
+
     def supply(self, name: str, expression: ast.expr, at: ast.stmt) -> None:
         self.script.add(syntax.written(f"{holder(name)} = VALUE", at, VALUE=expression), self.script.scope)
 
@@ -71,16 +75,17 @@ class Arguments:
                     if name in syntax.bound_names(clause.target for clause in outer.generators):
                         return None
                 elif isinstance(outer, syntax.Function) and name in syntax.local_names(outer):
-                    meaning = self._local(name, outer, site, depth + 1) if isinstance(outer, ast.FunctionDef) else None
+                    meaning = self.local(name, outer, site, depth + 1) if isinstance(outer, ast.FunctionDef) else None
                     if meaning is None:
                         return None
-                    meanings[name] = meaning
+                    meanings[name] = copy.deepcopy(meaning)
                     break
         if meanings and any(isinstance(node, syntax.Comprehension | ast.Lambda) for node in ast.walk(expression)):
             return None
-        return syntax.filled(copy.deepcopy(expression), meanings)
+        return syntax.filled(copy.deepcopy(expression), meanings) if meanings else expression
 
-    def _local(self, name: str, function: ast.FunctionDef, site: ast.AST, depth: int) -> ast.expr | None:
+    def local(self, name: str, function: ast.FunctionDef, site: ast.AST, depth: int = 0) -> ast.expr | None:
+        """The one expression, over module-level names, that a local variable stands for at `site`."""
         mentions = [node for node in ast.walk(function) if isinstance(node, ast.Name) and node.id == name]
         stores = [node for node in mentions if not isinstance(node.ctx, ast.Load)]
         meaning = None

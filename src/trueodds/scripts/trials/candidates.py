@@ -31,6 +31,7 @@ class Candidate(NamedTuple):
 class Survey:
     def __init__(self, script: Script) -> None:
         self.script = script
+        self._arguments = Arguments(script)
         self.functions = list(self._functions())
         traced = [*(step.effects for step in script.steps), *(function.effects for function in self.functions)]
         self._callees: dict[ast.AST, set[ast.AST]] = {}
@@ -76,12 +77,20 @@ class Survey:
     def _is_driver(self, place: LoopPlace) -> bool:
         loop = place.loop
         header = loop.iter if isinstance(loop, ast.For) else loop.test
-        names = [syntax.last_name(node) for node in ast.walk(header)]
+        holders = [node.value for node in ast.walk(header) if isinstance(node, ast.Attribute)]
+        names = [syntax.last_name(node) for node in ast.walk(header) if node not in holders]
+        if place.function and set(names) & set(syntax.parameters(place.function)):
+            passed = [
+                self._arguments.passed(place.function, name)
+                for name in syntax.parameters(place.function)
+                if name in names
+            ]
+            names += [syntax.last_name(value) for value in passed if value]
         if any(_COUNT_OF_TRIALS.search(name) for name in names):
             return True
         if isinstance(loop, ast.For) and not {"range", "trange", "arange"}.intersection(names):
             return False
-        size = max(map(self._size, ast.walk(header)))
+        size = max(self._size(node, place.function) for node in ast.walk(header))
         around = place.function or self.script.project.main.tree
         divisors = {
             syntax.last_name(part)
@@ -94,8 +103,11 @@ class Survey:
         is_outermost = not any(isinstance(outer, syntax.Loop) for outer in place.within)
         return isinstance(loop, ast.For) and is_outermost and place.function is None and not 1 < size < 100
 
-    def _size(self, node: ast.AST) -> float:
+    def _size(self, node: ast.AST, function: ast.FunctionDef | None = None) -> float:
         match node:
+            case ast.Name(name) if function and name in syntax.local_names(function):
+                value = self._arguments.local(name, function, node)
+                return max(map(self._size, ast.walk(value))) if value else 0
             case ast.Constant(int(size) | float(size)):
                 return size
             case ast.BinOp(ast.Constant(int(base)), ast.Pow(), ast.Constant(int(power))):
@@ -182,7 +194,11 @@ def _stands_alone(script: Script, trial: Candidate, given: Collection[str]) -> b
     passed = {name: arguments.passed(trial.node, name) for name in names}
     is_default = all(passed[name] is default for name, default in defaults.items())
     set_by_driver = {variable for index in script.uses([trial.node]) for variable in script.steps[index].effects.binds}
-    return is_default and all(passed.values()) and set_by_driver.isdisjoint(trial.effects.consults)
+    return (
+        is_default
+        and all(value or name == "_" for name, value in passed.items())
+        and set_by_driver.isdisjoint(trial.effects.consults)
+    )
 
 
 def loop_command(script: Script, spec: Spec, line: int) -> str:

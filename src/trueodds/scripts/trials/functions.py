@@ -3,16 +3,11 @@
 from __future__ import annotations
 
 import ast
-import dataclasses
-import inspect
-from collections.abc import Callable, Collection, Iterator
-from functools import partial, reduce
+from collections.abc import Collection, Iterator, Mapping
+from functools import partial
 from keyword import iskeyword
-from types import FunctionType
-from typing import Any
 
 from trueodds.errors import InputError, ModelError, nearest_names
-from trueodds.language.source import register
 from trueodds.scripts import syntax
 from trueodds.scripts.analysis.script import Script
 from trueodds.scripts.analysis.selection import Needs
@@ -20,53 +15,70 @@ from trueodds.scripts.analysis.things import CALLEE, Kind, Thing, Things, ancest
 from trueodds.scripts.spec import Spec
 from trueodds.scripts.trials.arguments import Arguments, holder
 from trueodds.scripts.trials.candidates import loops_within
-from trueodds.scripts.trials.trial import Namespace, Trial
+from trueodds.scripts.trials.trial import Trial
+from trueodds.scripts.trials.wrappers import Wrapper
 
 
 def function_trial(script: Script, spec: Spec, given: Collection[str], *, keep_object: bool) -> Trial:
     path = spec.target.split(".")
     holders, callees = _look_up(script, spec)
     functions = [thing.node for thing in callees | parts_of(callees, CALLEE) if isinstance(thing.node, ast.FunctionDef)]
-    definition = _definition(callees, path[-1])
     if functions and not any(map(syntax.gives_a_value, functions)):
         raise _no_outcome(script, spec, functions[0])
-    kind = next((thing for thing in holders if thing.kind is Kind.CLASS), None)
-    if syntax.decorators(definition) & {"staticmethod", "classmethod"}:
-        kind = None
+    definition = _definition(callees, path[-1])
+    needs_no_object = syntax.decorators(definition) & {"staticmethod", "classmethod"}
+    kind = None if needs_no_object else next((thing for thing in holders if thing.kind is Kind.CLASS), None)
     arguments = Arguments(script)
     uses = script.uses([definition] if definition else (thing.node for thing in reachable(callees) if thing.node))
     script.rewind(min(uses, default=len(script.steps)))
 
-    # Each function whose parameters the user may set, with whether its first is the object.
-    takers = [(definition, kind is not None or any(thing.kind is Kind.METHOD for thing in callees))]
-    openers = class_members([kind] if kind else [], "__init__")
-    takers += [(thing.node, True) for thing in openers if isinstance(thing.node, ast.FunctionDef)]
-    parameters = _fields(kind) if kind and not openers else []
-    supplied, notes = [], []
-    for function, skips_first in takers:
-        for name in syntax.parameters(function)[skips_first:] if function else ():
-            assert function is not None
-            parameters.append(name)
-            passed = None if name in given else arguments.passed(function, name)
-            default = syntax.defaults(function).get(name)
-            if passed and default is None:
-                arguments.supply(name, passed, syntax.written("pass", passed))
-                supplied.append(name)
-                notes.append(f"{name} is {ast.unparse(passed)}, as in the script's own call.")
-            elif passed and default and ast.dump(passed) != ast.dump(default):
-                notes.append(
-                    f"{name} has its default, {ast.unparse(default)}; the script passes {ast.unparse(passed)}."
-                )
-
-    anything = f"*[{', '.join(map(holder, supplied))}]"
-    call = f"{'.'.join(path[:-1])}({anything}).{path[-1]}({anything})" if kind else f"{spec.target}({anything})"
-    effects = script.effects([syntax.written(call, definition or ast.Pass(lineno=1))], script.scope)
+    is_bound = kind is not None or any(thing.kind is Kind.METHOD for thing in callees)
+    takers = dict.fromkeys(syntax.parameters(definition)[is_bound:], definition) if definition else {}
+    openers = [thing.node for thing in class_members([kind] if kind else [], "__init__")]
+    for opener in openers:
+        if isinstance(opener, ast.FunctionDef):
+            takers |= dict.fromkeys(syntax.parameters(opener)[1:], opener)
+    passed, notes = _passed(arguments, {name: taker for name, taker in takers.items() if name not in given})
+    parameters = [*takers, *(_fields(kind) if kind and not openers else ())]
     if kind and not keep_object:
         notes.append(f"Each trial makes a new {path[-2]}. For the long run of one {path[-2]}, add --repeated.")
-    at = kind.node if kind and isinstance(kind.node, ast.ClassDef) else definition
-    build = partial(_build, path, spec.path, at or ast.Pass(lineno=1), kind is not None, keep_object)
-    takes_any = definition is None or any(function and function.args.kwarg for function, _ in takers)
-    return Trial(script, Needs(effects, uses, effects.called), build, (), parameters, takes_any, supplied, notes=notes)
+
+    at = definition or ast.Pass(lineno=1)
+    call = Wrapper(path, at, constructs=kind is not None, keeps_object=keep_object)
+    effects = script.effects([call.stand_in(passed)], script.scope)
+    for name, expression in passed.items():
+        step = script.binders(variable := script.scope.variable(holder(name)))[-1]
+        if step.effects.draws or not reachable(effects.reads[variable]).isdisjoint(effects.changes):
+            # Whether such an argument is shared between calls decides the odds, so it is passed as the script does.
+            is_as_written = arguments.is_as_written(expression) and syntax.read_names(expression).isdisjoint(parameters)
+            call.fixed[name] = expression if is_as_written else syntax.named(variable.name, at)
+    effects = script.effects([call.stand_in(passed)], script.scope)
+    return Trial(
+        script,
+        Needs(effects, uses, effects.called),
+        partial(call.function, spec.path),
+        parameters=parameters,
+        takes_any_name=definition is None or definition.args.kwarg is not None,
+        supplied=[name for name in passed if name not in call.fixed],
+        notes=notes,
+    )
+
+
+def _passed(arguments: Arguments, takers: Mapping[str, ast.FunctionDef]) -> tuple[dict[str, ast.expr], list[str]]:
+    """The script's own arguments for the parameters that have no default, and what to say about its calls."""
+    found, notes = {}, []
+    for name, function in takers.items():
+        passed, default = arguments.passed(function, name), syntax.defaults(function).get(name)
+        if default is None and not any(name in syntax.read_names(line) for line in function.body):
+            found[name] = ast.copy_location(ast.Constant(None), function)
+            arguments.supply(name, found[name], function)
+        elif passed and default is None:
+            arguments.supply(name, passed, function)
+            found[name] = passed
+            notes.append(f"{name} is {ast.unparse(passed)}, as in the script's own call.")
+        elif passed and default and ast.dump(passed) != ast.dump(default):
+            notes.append(f"{name} has its default, {ast.unparse(default)}; the script passes {ast.unparse(passed)}.")
+    return found, notes
 
 
 def _look_up(script: Script, spec: Spec) -> tuple[Things, Things]:
@@ -131,49 +143,3 @@ def _no_outcome(script: Script, spec: Spec, function: ast.FunctionDef) -> ModelE
         span=script.project.main.span(function),
         fix=fix,
     )
-
-
-def _build(
-    path: list[str], file: str, at: ast.stmt, constructs: bool, keep_object: bool, namespace: Namespace
-) -> Callable[..., Any]:
-    *owners, name = path
-    owner = reduce(getattr, owners[1:], namespace[owners[0]]) if owners else None
-    callee = getattr(owner, name) if owners else namespace[name]
-    if isinstance(callee, FunctionType) and not constructs:
-        return callee
-    own = _named_parameters(callee)[constructs:]
-    opening = _named_parameters(owner) if constructs else []
-    target = f"{'.'.join(owners)}({_passing(opening)})" if constructs else ".".join(owners)
-    call = f"{target}.{name}({_passing(own)})" if owners else f"{name}({_passing(own)})"
-    if inspect.isgeneratorfunction(callee):
-        body = [f"yield from {call}"]
-    elif constructs and keep_object:
-        namespace["__object"] = None
-        keep = f"if __object is None: __object = {target}"
-        body = ["global __object", keep, f"return __object.{name}({_passing(own)})"]
-    else:
-        body = [f"return {call}"]
-    merged = {parameter.name: parameter for parameter in (*opening, *own)}
-    signature = f"*, {', '.join(merged)}" if merged else ""
-    node = syntax.written_function(name, signature, [syntax.written(line, at) for line in body], at)
-    made: Namespace = {}
-    exec(compile(ast.Module([node], []), file, "exec", dont_inherit=True), namespace, made)
-    function: FunctionType = made[name]
-    function.__kwdefaults__ = {key: one.default for key, one in merged.items() if one.default is not one.empty}
-    function.__doc__ = callee.__doc__
-    register(function, node)
-    return function
-
-
-def _named_parameters(callee: Any) -> list[inspect.Parameter]:
-    made_anew = dataclasses.fields(callee) if dataclasses.is_dataclass(callee) else ()
-    hidden = {field.name for field in made_anew if field.default_factory is not dataclasses.MISSING}
-    try:
-        found = inspect.signature(callee).parameters.values()
-    except ValueError:
-        return []
-    return [one for one in found if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD) and one.name not in hidden]
-
-
-def _passing(parameters: list[inspect.Parameter]) -> str:
-    return ", ".join(one.name if one.kind is one.POSITIONAL_ONLY else f"{one.name}={one.name}" for one in parameters)

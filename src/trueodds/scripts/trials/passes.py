@@ -37,10 +37,11 @@ def one_pass(script: Script, loop: syntax.Loop, scope: Scope, given: Collection[
             )
     counters = set(syntax.bound_names([loop.target])) - set(given) if isinstance(loop, ast.For) else set()
     original = list(map(syntax.without_declarations, loop.body))
-    alone = standalone(original, counters, _shared_names(script, script.effects(loop.body, scope), scope))
+    entangled = _shared_names(script, script.effects(loop.body, scope), scope)
+    alone = standalone(_with_own_decks(script, original, scope, entangled), counters, entangled)
     body = _ending_early(alone.body, loop)
     assigned = [name for name in syntax.bound_names(body) if name not in alone.tallies]
-    scope.names.update(alone.tallies if scope.parent else ())
+    scope.names.update({*alone.tallies, *assigned} - scope.declared_global if scope.parent else ())
     effects = script.effects(body, scope)
     shared = _used_by_helpers(effects, scope)
 
@@ -61,6 +62,8 @@ def one_pass(script: Script, loop: syntax.Loop, scope: Scope, given: Collection[
     inner_counters = syntax.bound_names(node.target for node in syntax.walk(alone.body) if isinstance(node, ast.For))
     fields = [*alone.tallies, *reversed(assigned), *by_helpers]
     fields = [name for name in fields if name[0] != "_" and name not in inner_counters and _is_data(scope, name)]
+    # Verbs take the first field unless told, and the count of passes says nothing.
+    fields.sort(key=lambda name: isinstance(loop, ast.While) and f"{name} += 1" in map(ast.unparse, alone.body))
     if not fields:
         raise ModelError(
             "A pass of this loop sets no variable, so it has no outcome.",
@@ -76,8 +79,36 @@ def one_pass(script: Script, loop: syntax.Loop, scope: Scope, given: Collection[
     lines = [*(syntax.written(line, loop) for line in opening), *body, syntax.written(closing, loop)]
     before = [syntax.written(f"{name} = None", loop) for name in outer if name not in carried]
 
-    meanings = [f"{name} is {meaning}" for name, (_, meaning) in alone.tallies.items()]
+    groups: dict[str, list[str]] = {}
+    for name, (_, meaning) in alone.tallies.items():
+        groups.setdefault(meaning, []).append(name)
+    meanings = [f"{' and '.join(names)} {'are' if names[1:] else 'is'} {meaning}" for meaning, names in groups.items()]
     return Pass(syntax.written_function("one_pass", "", lines, loop), before, effects, meanings)
+
+
+def _with_own_decks(script: Script, body: list[ast.stmt], scope: Scope, entangled: set[str]) -> list[ast.stmt]:
+    """Gives the pass its own copy of a list that it first shuffles and then only reads: no order carries over."""
+    for place, statement in enumerate(body):
+        match statement:
+            case ast.Expr(ast.Call(shuffler, [ast.Name(name)])) if syntax.last_name(shuffler) == "shuffle":
+                others = [*body[:place], *body[place + 1 :]]
+                is_library = all(thing.kind is Kind.LIBRARY for thing in script.values(shuffler, scope))
+                held = reachable(script.values(syntax.named(name, statement), scope))
+                is_touched = name in entangled.union(*map(syntax.read_names, body[:place]))
+                is_rebound = any(
+                    isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Store)
+                    for line in body
+                    for node in ast.walk(line)
+                )
+                if (
+                    is_library
+                    and not is_touched
+                    and not is_rebound
+                    and held.isdisjoint(script.effects(others, scope).changes)
+                ):
+                    renamed = [syntax.filled(line, {name: syntax.named(f"_{name}", statement)}) for line in body]
+                    return [syntax.written(f"_{name} = {name}.copy()", statement), *renamed]
+    return body
 
 
 def _used_by_helpers(effects: Effects, scope: Scope) -> set[str]:

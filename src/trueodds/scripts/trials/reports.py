@@ -31,11 +31,15 @@ class Separator:
         self.running: set[str] = set()
         #: Those of them that lose a statement, and so cannot be asked about.
         self.lost: set[str] = set()
+        #: A variable that the loop never reads is there to be asked about, and is no step towards a report.
+        self._read: set[str] = set()
 
     def separate(self, body: list[ast.stmt]) -> list[ast.stmt]:
         updated = {update.name for node in syntax.walk(body) if (update := update_of(node, self.counters))}
         records = {record for node in syntax.walk(body) if (record := record_of(node))}
         own = self._set_anew(body)
+        in_records = [node for node in syntax.walk(body) if record_of(node)]
+        self._read = set(syntax.bound_names(in_records)).union(*map(syntax.read_names, body))
         for node in syntax.walk(body):
             if (update := update_of(node, self.counters)) and own & _mentions([update.holder]):
                 self.kept.add(update.name)
@@ -107,7 +111,7 @@ class Separator:
         match statement:
             case ast.Expr(ast.Call(ast.Name("print")) as call) if self._is_harmless([call]):
                 return set()
-            case ast.Assign([ast.Name(name)], value) if self._is_harmless([value]):
+            case ast.Assign([ast.Name(name)], value) if name in self._read and self._is_harmless([value]):
                 return {name}
             case ast.If(test, body, orelse) if self._is_harmless([test]):
                 parts = [self._report(part) for part in (*body, *orelse)]
