@@ -35,13 +35,13 @@ def subject(spec: str, params: dict[str, Any], calls: Calls = None) -> Subject:
     if is_file(spec):
         from trueodds.scripts import load
 
-        loaded = load(spec, params)
+        loaded = load(spec, params, calls)
         found = Subject(spec, loaded.model, params, loader_notes=loaded.notes, skipped=loaded.skipped)
     else:
-        found = Subject(spec, resolve(spec, params), params)
+        found = Subject(spec, replace(resolve(spec, params), calls=calls), params)
     model = _conformed(found.model, params)
     given = {name: model.params.get(name, value) for name, value in params.items()}
-    return replace(found, model=replace(model, calls=calls or model.calls), given=given)
+    return replace(found, model=model, given=given)
 
 
 def is_file(spec: str) -> bool:

@@ -53,9 +53,7 @@ class ModelOptions:
     ]
     words: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="[NAME=VALUE]...", help="Parameters: rate=1/512 bets.bar=3. To sweep: n=4,8,16 or n=0..60."
-        ),
+        typer.Argument(metavar="NAME=VALUE", help="Parameters: rate=1/512 bets.bar=3. To sweep: n=4,8,16 or n=0..60."),
     ] = None
     fresh: Annotated[bool, typer.Option("--fresh", help="One call, from the state in which the file starts.")] = False
     repeated: Annotated[bool, typer.Option("--repeated", help="The long run of calling it again and again.")] = False

@@ -13,7 +13,7 @@ from trueodds.errors import InputError
 from trueodds.present.formats.columns import BAR, HALF_BAR, Heading
 from trueodds.present.values import printable
 
-_ASCII_BARS = str.maketrans({BAR: "#", HALF_BAR: ""})
+_ASCII_BARS = str.maketrans({BAR: "#", HALF_BAR: " "})
 _WIDTH = 80
 _WIDEST = 120
 

@@ -51,6 +51,30 @@ def parse_value(text: str) -> Any:
     return value if isinstance(value, int | float | str) else text
 
 
+def parse_single(text: str) -> Any:
+    """One value in a place that takes no sweep, where 3,000 can only be a number."""
+    text = text.strip()
+    return parse_value(text.replace(",", "") if re.fullmatch(rf"[-+]?{_GROUPED}(\.\d+)?", text) else text)
+
+
+def parse_number(name: str, text: str) -> Any:
+    value = parse_single(text)
+    if type(value) not in (int, float, Fraction) or not -math.inf < value < math.inf:
+        raise InputError(f"{name} takes a number, and {text.strip()!r} is not one.")
+    return value
+
+
+def parse_count(name: str, text: str) -> int:
+    """
+    >>> [parse_count("--runs", text) for text in ("5,000,000", "5e6", "5M", "20k")]
+    [5000000, 5000000, 5000000, 20000]
+    """
+    value = parse_number(name, re.sub(r"(?<=\d)[kKmM]$", lambda found: "e3" if found[0] in "kK" else "e6", text))
+    if value < 1 or value % 1:
+        raise InputError(f"{name} takes a whole number of 1 or more, not {text.strip()}.")
+    return int(value)
+
+
 def parse_sweep(name: str, text: str) -> list[Any]:
     """The values that `name=text` stands for: one, unless it is a sweep."""
     text = _without_grouped_odds(text.strip())
@@ -79,9 +103,13 @@ def parse_assignments(words: Sequence[str]) -> dict[str, list[Any]]:
         if not found:
             raise InputError(f"{word.strip()!r} is not a parameter.", fix="Write it as name=value, with no spaces.")
         name = found[1]
+        if "," in name:
+            name, values = _member_sweep(name, found[2])
+        else:
+            values = parse_sweep(name, found[2])
         if clash := [old for old in sweeps if f"{name}.".startswith(f"{old}.") or old.startswith(f"{name}.")]:
             raise InputError(f"{min(name, clash[0])} is given twice.", fix="To try several values, write name=1,2,3.")
-        sweeps[name] = parse_sweep(name, found[2])
+        sweeps[name] = values
     _require_short(math.prod(map(len, sweeps.values())))
     return sweeps
 
@@ -106,6 +134,12 @@ def nested(setting: dict[str, Any]) -> dict[str, Any]:
             place = place.setdefault(key, {})
         place[last] = value
     return params
+
+
+def _member_sweep(names: str, text: str) -> tuple[str, list[Any]]:
+    """bets.bar,apple=1 is a sweep over {bar: 1} and {apple: 1}."""
+    name, _, members = names.rpartition(".")
+    return name, [{parse_value(member): value} for member in _split(members, ",") for value in parse_sweep(name, text)]
 
 
 def _range(name: str, text: str) -> list[Any]:

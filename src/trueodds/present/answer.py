@@ -51,6 +51,17 @@ class Points(Quantity):
         return ("+" if self.number > 0 else "") + amount(self.number * 100, 4) + " points"
 
 
+@dataclass(frozen=True)
+class Between(Quantity):
+    """The least and the most of several numbers. It sorts by `number`."""
+
+    least: Quantity
+    most: Quantity
+
+    def __str__(self) -> str:
+        return f"{self.least} to {self.most}"
+
+
 #: A Quantity, or a plain value (text, a count, an outcome, a parameter). The empty string leaves the cell blank.
 Cell = Any
 Row = Sequence[Cell]

@@ -8,12 +8,13 @@ from itertools import chain, islice
 from numbers import Real
 from typing import Any
 
-from trueodds.present.answer import Answer, Cell, Chance, Column, Quantity, Row, Table
+from trueodds.present.answer import Answer, Between, Cell, Chance, Column, Quantity, Row, Table
 from trueodds.present.numbers import FRACTION_DIGITS, Kind, Sampled, fraction, kind_of, one_in
 from trueodds.present.values import listed, printable, shown
 
 #: A table's layout is settled from this many rows, so that the rest can be streamed.
 HEAD_ROWS = 1_000
+_SHORT = 12
 
 _MEANINGS: dict[Kind, str] = {
     "exact": "exact (rounded only for display)",
@@ -88,7 +89,9 @@ class Grid:
     def _views(self, index: int, column: Column, style: Style) -> Iterator[View]:
         cells = [row[index] for row in self.head if not isinstance(row[index], str) or row[index]]
         kinds = {kind_of(cell.number) for cell in cells if isinstance(cell, Quantity)}
-        numeric = bool(kinds) or all(isinstance(cell, Real) and not isinstance(cell, bool) for cell in cells)
+        words = [cell for cell in cells if not isinstance(cell, Real) or isinstance(cell, bool)]
+        # A few words among numbers, such as "no limit", line up with them.
+        numeric = bool(kinds) or (len(words) < len(cells) and all(len(shown(word)) <= _SHORT for word in words))
 
         def write(cell: Cell) -> str:
             if not isinstance(cell, Quantity):
@@ -119,6 +122,8 @@ def _interval(cell: Cell) -> str:
 def _fraction(cell: Cell) -> str:
     if not isinstance(cell, Quantity) or kind_of(cell.number) != "exact":
         return ""
+    if isinstance(cell, Between):
+        return f"{_fraction(cell.least)} to {_fraction(cell.most)}"
     return fraction(cell.number) or f"(over {FRACTION_DIGITS:,} digits)"
 
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
+from functools import reduce
 from typing import Any, Literal
 
-from trueodds.results.numbers import Bounded, Number, Tiny
+from trueodds.results.numbers import Bounded, Number, Tiny, floating
 
 Kind = Literal["exact", "float", "bounded", "sampled"]
 
@@ -16,8 +18,10 @@ FRACTION_DIGITS = 4_000
 _FRACTION_BITS = int(FRACTION_DIGITS * math.log2(10))
 _KEPT_BITS = 128
 _CONTEXT = Context(prec=30, Emin=MIN_EMIN, Emax=MAX_EMAX)
+_DOUBLE = Context(prec=17, Emin=MIN_EMIN, Emax=MAX_EMAX)
 #: Floats are good to nine digits, so that a chance closer to 1 than this cannot be told from it.
 _NEAR_ONE = Decimal("1e-8")
+_ALMOST_ONE = math.nextafter(1, 0)
 
 
 class Sampled(Bounded):
@@ -42,6 +46,51 @@ def to_decimal(number: Number) -> Decimal:
     return ratio if top_cut == bottom_cut else _CONTEXT.multiply(ratio, _CONTEXT.power(2, top_cut - bottom_cut))
 
 
+def difference(first: Number, second: Number) -> Number:
+    """Plain subtraction would forget a number's bounds."""
+    if not isinstance(first, Bounded) and not isinstance(second, Bounded):
+        return first - second
+    (first_low, first_high), (second_low, second_high) = _bounds(first), _bounds(second)
+    return Bounded(first - second, first_low - second_high, first_high - second_low)
+
+
+def total(chances: Iterable[Number], *, certain: bool = False) -> Number:
+    """The chance of any of several outcomes. In floats it is 1 only if `certain`, whatever the rounding."""
+    parts = [chance for chance in chances if chance or isinstance(chance, Bounded)]
+    if all(isinstance(chance, Fraction) for chance in parts):
+        return sum(parts, Fraction(0))
+    value = 1.0 if certain else min(floating(reduce(_CONTEXT.add, map(to_decimal, parts))), _ALMOST_ONE)
+    if certain or not any(isinstance(chance, Bounded) for chance in parts):
+        return value
+    lows, highs = zip(*map(_bounds, parts), strict=True)
+    return Bounded(value, sum(lows), min(sum(highs), 1.0))
+
+
+def either(first: Number, second: Number) -> Number:
+    """`total` for two chances, and quick enough for a million rows."""
+    if type(first) is float and type(second) is float:
+        return min(first + second, _ALMOST_ONE)
+    if isinstance(first, Tiny) and isinstance(second, Tiny):
+        return floating(_CONTEXT.add(first.decimal, second.decimal))
+    return total((first, second))
+
+
+def power(chance: Number, times: int) -> Number:
+    """The chance that it happens this many times running, however small."""
+    if isinstance(chance, Bounded):
+        return Bounded(chance**times, chance.low**times, chance.high**times)
+    return floating(_CONTEXT.power(to_decimal(chance), times)) if isinstance(chance, float) else chance**times
+
+
+def product(first: Number, second: Number) -> Number:
+    if isinstance(first, Bounded) or isinstance(second, Bounded):
+        (first_low, first_high), (second_low, second_high) = _bounds(first), _bounds(second)
+        return Bounded(first * second, first_low * second_low, first_high * second_high)
+    if isinstance(first, float) or isinstance(second, float):
+        return floating(_CONTEXT.multiply(to_decimal(first), to_decimal(second)))
+    return first * second
+
+
 def percent(chance: Number) -> str:
     """A probability. It takes more digits as it nears 100%.
 
@@ -53,8 +102,10 @@ def percent(chance: Number) -> str:
     if kind_of(chance) == "bounded":
         assert isinstance(chance, Bounded)
         low, high = percent(chance.low), percent(chance.high)
+        if chance.high >= 1 and chance.low:
+            return f">{low.lstrip('>')}"
         return low if low == high else f"{low} to {high}" if chance.low else f"<{high}"
-    if kind_of(chance) == "exact" and chance == 1:
+    if chance == 1:
         return "100%"
     value = to_decimal(chance)
     rest = _CONTEXT.subtract(1, value)
@@ -72,7 +123,7 @@ def one_in(chance: Number) -> str:
         return ""
     if not chance:
         return "never"
-    if kind_of(chance) == "exact" and chance == 1:
+    if chance == 1:
         return "always"
     odds = reciprocal(chance)
     if odds < Decimal("1.0005"):
@@ -124,7 +175,7 @@ def decimal(number: Number | Decimal) -> str:
     value = number if isinstance(number, Decimal) else to_decimal(number)
     if not value.is_finite():
         return str(value)
-    rounded = _CONTEXT.normalize(Decimal(f"{value:.16e}"))
+    rounded = _DOUBLE.normalize(value)
     return format(rounded, "f" if -7 < rounded.adjusted() < 17 else "e")
 
 
@@ -135,6 +186,10 @@ def number_json(number: Number) -> dict[str, Any]:
     if isinstance(number, Bounded):
         record |= {"low": _double(number.low), "high": _double(number.high)}
     return record
+
+
+def _bounds(number: Number) -> tuple[float, float]:
+    return (number.low, number.high) if isinstance(number, Bounded) else (float(number), float(number))
 
 
 def _double(number: Number) -> float | None:

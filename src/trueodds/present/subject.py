@@ -10,7 +10,10 @@ from trueodds.api.models import parameters
 from trueodds.errors import Span
 from trueodds.metadata import About, about_of
 from trueodds.model import Model
-from trueodds.present.values import settings, shown
+from trueodds.present.values import settings
+
+_MOST_DEFAULTS = 8
+_LONGEST_SETTING = 40
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,16 @@ class Subject:
         ]
         return [*assumed, *self.about.caveats_on(values, fields), *self.loader_notes]
 
+    def defaults(self) -> list[str]:
+        """A note of the parameters that the user left alone, since the numbers hold only for those values."""
+        left = [
+            text
+            for name, value in parameters(self.model).items()
+            if name not in self.given and value is not None and len(text := settings({name: value})) <= _LONGEST_SETTING
+        ]
+        more = f" and more (trueodds games {self.name})" if len(left) > _MOST_DEFAULTS else ""
+        return [f"Left at their defaults: {', '.join(left[:_MOST_DEFAULTS])}{more}."] if left else []
+
     def data(self) -> dict[str, Any]:
         """The members of a JSON answer that say what it is about."""
         varied = {name.partition(".")[0] for name in self.swept}
@@ -55,5 +68,5 @@ class Subject:
 
 
 def _setting(name: str, value: object) -> str:
-    text = shown(value)
-    return name if value is None or len(text) > 30 else f"{name}={text}"
+    text = settings({name: value})
+    return name if value is None or len(text) > _LONGEST_SETTING else text

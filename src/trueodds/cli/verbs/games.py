@@ -19,7 +19,7 @@ def games(
     output: Output,
     name: Annotated[
         str | None,
-        typer.Argument(metavar="[NAME]", help="A built-in game, or your own file.", autocompletion=complete_model),
+        typer.Argument(metavar="NAME", help="A built-in game, or your own file.", autocompletion=complete_model),
     ] = None,
     copy: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the game's source to a new file, to edit.")

@@ -45,22 +45,22 @@ def table_lines(grid: Grid, style: Style) -> Iterator[str]:
     streamed = grid.is_long and not cut
     sizes = {view: _Size(view, head) for view in grid.views}
     # Rows that stream by only once cannot be shown in several panels.
-    for number, views in enumerate([grid.views] if streamed else _panels(grid.views, sizes, style.width)):
+    for number, views in enumerate([grid.views] if streamed else _panels(grid, sizes, style.width)):
         if number:
             yield ""
         widths = _widths([sizes[view] for view in views], style.width)
         bars = _Bars(grid, views, head, style.width - _total(widths) - len(_GAP))
         headings = [wrap(view.heading, width)[::-1] for view, width in zip(views, widths, strict=True)]
         for texts in reversed(list(zip_longest(*headings, fillvalue=""))):
-            yield Heading(_line(texts, views, widths))
-        yield _GAP.join("-" * width for width in widths)
+            yield Heading(_line(texts, views, widths, bars))
+        yield _line(["-" * width for width in widths], views, widths, bars)
         for row in grid.rows() if streamed else head:
             cells = [
                 [view.text(row)] if view.numeric else wrap(view.text(row), width)
                 for view, width in zip(views, widths, strict=True)
             ]
             for depth, texts in enumerate(zip_longest(*cells, fillvalue="")):
-                yield _line(texts, views, widths, "" if depth else bars.beside(row))
+                yield _line(texts, views, widths, bars, "" if depth else bars.beside(row))
     if cut:
         more = f"... the first {_SUMMARY_ROWS} of over {HEAD_ROWS:,} rows. For all of them, add -o FILE or --all-rows."
         yield from wrap(more, style.width)
@@ -77,11 +77,12 @@ class _Size:
 
 
 class _Bars:
-    """Bars at the right of a panel, for the first of its columns that wants them."""
+    """Bars beside the first of a panel's columns that wants them."""
 
     def __init__(self, grid: Grid, views: Sequence[View], rows: Sequence[Row], room: int) -> None:
         wanted = [view.index for view in views if grid.table.columns[view.index].bar]
         self.index = wanted[0] if wanted and room >= _SHORTEST_BAR and len(rows) > 1 else None
+        self.place = max((place + 1 for place, view in enumerate(views) if view.index == self.index), default=None)
         self.length = min(room, _LONGEST_BAR)
         self.largest = max(map(self._size, rows), default=0.0)
 
@@ -94,13 +95,15 @@ class _Bars:
         return float(cell.number) if isinstance(cell, Quantity) and 0 < cell.number < math.inf else 0.0
 
 
-def _panels(views: Sequence[View], sizes: dict[View, _Size], width: int) -> list[list[View]]:
-    """A table that is too wide goes on below, with its first column repeated."""
+def _panels(grid: Grid, sizes: dict[View, _Size], width: int) -> list[list[View]]:
+    """A table that is too wide goes on below, with its first column repeated if that names the rows."""
+    views = grid.views
+    names = [] if grid.head and isinstance(grid.head[0][0], Quantity) else views[:1]
     panels = [list(views[:1])]
     for index in dict.fromkeys(view.index for view in views[1:]):
         together = [view for view in views[1:] if view.index == index]
         if len(panels[-1]) > 1 and _total([sizes[view].least for view in panels[-1] + together]) > width:
-            panels.append([views[0]])
+            panels.append(list(names))
         panels[-1] += together
     return panels
 
@@ -119,9 +122,11 @@ def _total(widths: Sequence[int]) -> int:
     return sum(widths) + len(_GAP) * (len(widths) - 1)
 
 
-def _line(texts: Sequence[str], views: Sequence[View], widths: Sequence[int], bar: str = "") -> str:
+def _line(texts: Sequence[str], views: Sequence[View], widths: Sequence[int], bars: _Bars, bar: str = "") -> str:
     padded = []
     for text, view, width in zip(texts, views, widths, strict=True):
         padding = " " * (width - cell_len(text))
         padded.append(padding + text if view.numeric else text + padding)
-    return _GAP.join([*padded, bar]).rstrip()
+    if bars.place:
+        padded.insert(bars.place, bar.ljust(bars.length))
+    return _GAP.join(padded).rstrip()

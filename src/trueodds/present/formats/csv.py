@@ -9,7 +9,7 @@ from fractions import Fraction
 from itertools import chain, islice
 
 from trueodds.errors import InputError
-from trueodds.present.answer import Answer, Cell, Chance, Column, Quantity
+from trueodds.present.answer import Answer, Between, Cell, Chance, Column, Quantity
 from trueodds.present.formats.json import keys
 from trueodds.present.grid import HEAD_ROWS, Style
 from trueodds.present.numbers import decimal, fraction, kind_of, reciprocal
@@ -47,6 +47,8 @@ def lines(answer: Answer, style: Style) -> Iterator[str]:
 def _parts(key: str, column: Column, cells: list[Cell], style: Style) -> Iterator[_Part]:
     numbers = [cell.number for cell in cells if isinstance(cell, Quantity)]
     yield key, _plain
+    if any(isinstance(cell, Between) for cell in cells):
+        yield f"{key} at most", lambda cell: _plain(cell.most if isinstance(cell, Between) else cell)
     if any(isinstance(number, Bounded) for number in numbers):
         yield f"{key} low", lambda cell: _bound(cell, "low")
         yield f"{key} high", lambda cell: _bound(cell, "high")

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from trueodds.present.answer import Answer, Quantity, Table, Verbatim
+from trueodds.present.answer import Answer, Between, Quantity, Table, Verbatim
 from trueodds.present.grid import Style
 from trueodds.present.numbers import number_json
 from trueodds.present.values import shown, value_json
@@ -49,6 +49,8 @@ def records(table: Table) -> Iterator[dict[str, Any]]:
 
 
 def jsonable(value: object) -> Any:
+    if isinstance(value, Between):
+        return {"least": jsonable(value.least), "most": jsonable(value.most)}
     if isinstance(value, Quantity):
         return number_json(value.number)
     if isinstance(value, Mapping):

@@ -1,0 +1,35 @@
+from __future__ import annotations
+
+from trueodds.cli.options import EngineOptions, Exact, ModelOptions, StrategyOptions
+from trueodds.cli.output import Output
+from trueodds.cli.question import QuestionOptions
+from trueodds.cli.values import parse_single
+from trueodds.errors import InputError
+from trueodds.present.luck import Run, luck_answer
+
+EXAMPLES = ["luck dampe 61", "luck dampe 61+", "luck dampe 12 31 18", "luck drops rate=1/512 tries=3000 2"]
+
+
+def luck(
+    model: ModelOptions,
+    question: QuestionOptions,
+    player: StrategyOptions,
+    output: Output,
+    engine: EngineOptions,
+    exact: Exact = None,
+) -> None:
+    """How unlucky was I?
+
+    After the model, give your result: 61, or 61+ for a streak still running (61 tries and nothing yet), or several
+    runs together: 12 31 18.
+    """
+    if not model.operands:
+        raise InputError("luck needs your result.", fix=f"Give it after the model: trueodds luck {model.spec} 61")
+    runs = [_run(word) for word in model.operands]
+    output.show(luck_answer(question.queries(model.subjects(operands=True), player, engine, exact), runs))
+
+
+def _run(word: str) -> Run:
+    if word.endswith("+") and not isinstance(so_far := parse_single(word[:-1]), str):
+        return Run(so_far, unfinished=True)
+    return Run(parse_single(word))

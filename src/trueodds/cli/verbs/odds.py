@@ -1,0 +1,44 @@
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from trueodds.cli.options import EngineOptions, Exact, ModelOptions, StrategyOptions
+from trueodds.cli.output import Output
+from trueodds.cli.question import QuestionOptions, for_each
+from trueodds.errors import InputError
+from trueodds.present.odds import odds_answer
+from trueodds.present.sweep import headline, sweep_answer
+
+EXAMPLES = [
+    "odds chomp-race multiplier=4,8,16,32,64",
+    'odds dampe --of "digs <= 10" --fractions',
+    "odds fruit-spin rigged=false bets.bar,seven,apple,cherry=1 --sort",
+]
+
+
+def odds(
+    model: ModelOptions,
+    question: QuestionOptions,
+    player: StrategyOptions,
+    output: Output,
+    engine: EngineOptions,
+    exact: Exact = None,
+    sort: Annotated[bool, typer.Option("--sort", help="Put a sweep's best result first.")] = False,
+    sort_by: Annotated[str | None, typer.Option(metavar="COLUMN", help="The same, by another of its results.")] = None,
+    with_ranges: Annotated[
+        bool, typer.Option("--range/--no-range", help="Give the headline's range over an assumption's alternatives.")
+    ] = True,
+) -> None:
+    """What are the odds, the mean and the spread?
+
+    A model with the fields `stake` and `won` gets a par sheet.
+    """
+    queries = question.queries(model.subjects(), player, engine, exact)
+    if len(queries) > 1:
+        output.show(sweep_answer(queries, for_each(queries, headline), sort=sort_by or ("" if sort else None)))
+    elif sort or sort_by:
+        raise InputError("There is no sweep to sort.", fix="Give a parameter several values, as in multiplier=4,8,16.")
+    else:
+        output.show(odds_answer(queries[0], with_ranges=with_ranges))

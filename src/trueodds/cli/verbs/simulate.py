@@ -1,0 +1,58 @@
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from trueodds import api
+from trueodds.cli.options import EngineOptions, ModelOptions, Seed, StrategyOptions
+from trueodds.cli.output import Output
+from trueodds.cli.question import QuestionOptions
+from trueodds.cli.terminal import progress
+from trueodds.cli.values import parse_count
+from trueodds.present.simulation import simulation_answer
+
+EXAMPLES = [
+    "simulate chomp-race multiplier=32 --runs 5000000 --seed 1",
+    "simulate fruit-session --always guess=collect --runs 20k",
+]
+
+
+def simulate(
+    model: ModelOptions,
+    question: QuestionOptions,
+    player: StrategyOptions,
+    output: Output,
+    engine: EngineOptions,
+    runs: Annotated[
+        str, typer.Option("--runs", "-n", metavar="N", help="How many games: 5000000, 5e6 or 5M.")
+    ] = "100,000",
+    seed: Seed = None,
+    workers: Annotated[int | None, typer.Option(metavar="N", min=1, help="How many cores to use.")] = None,
+    with_exact: Annotated[
+        bool, typer.Option("--exact/--no-exact", help="Give the true value too, if the model is small.")
+    ] = True,
+) -> None:
+    """What do five million games say?"""
+    count = parse_count("--runs", runs)
+    queries = question.queries(model.subjects(), player, engine)
+    samples = []
+    for query in queries:
+        with progress("Simulating") as advance:
+            sample = api.simulate(
+                query.subject.model,
+                runs=count,
+                seed=seed,
+                of=query.of,
+                strategy=query.strategy,
+                workers=workers,
+                engine=query.engine,
+                given=" and ".join(f"({condition})" for condition in query.given) or None,
+                repeat=query.repeat,
+                limits=query.limits,
+                progress=advance,
+            )
+        # One seed must reproduce the whole sweep.
+        seed = sample.seed
+        samples.append(sample)
+    output.show(simulation_answer(queries, samples, with_exact=with_exact))

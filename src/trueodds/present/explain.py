@@ -1,0 +1,49 @@
+"""How a model was understood: its state, its size, and the engine that explores it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from trueodds.api.explaining import explain
+from trueodds.errors import Span
+from trueodds.present.answer import Answer, Block, Column, Table
+from trueodds.present.query import Query
+from trueodds.present.values import counted, listed
+
+_ROLES = "State is what still matters for the rest of a game. A counter is only added to, so it makes no states."
+
+
+def explain_answer(query: Query) -> Answer:
+    subject = query.subject
+    found = explain(subject.model, of=query.of, strategy=query.strategy, engine=query.engine, limits=query.limits)
+    size = f"{counted(found.states, 'state')} and {counted(found.transitions, 'transition')}"
+    sentences = [f"The model has {size}." if found.complete else f"Exploring stopped at {size}, and there are more."]
+    if query.of:
+        sentences.append(f"That is for {query.of} alone.")
+    if found.endless:
+        sentences.append("It is an endless game.")
+    if found.decisions:
+        sentences.append(f"The player decides {listed(found.decisions)}.")
+    sentences.append(f"The {found.engine} engine explores it: {found.engine_reason.rstrip('.')}.")
+
+    variables = [
+        *((name, "state", values) for name, values in found.state.items()),
+        *((name, "counter", "") for name in found.counters),
+        *((name, "constant", "") for name in found.constants),
+    ]
+    blocks: list[Block] = [" ".join(sentences)]
+    if variables:
+        blocks.append(Table("variables", [Column("variable"), Column("role"), Column("values seen")], variables))
+    if found.draws:
+        draws = dict.fromkeys((_place(span), kind, span.text) for span, kind in found.draws)
+        blocks.append(Table("draws", [Column("where"), Column("draw"), Column("source")], list(draws), "Draws"))
+    if subject.skipped:
+        skipped = [(_place(span), span.text) for span in subject.skipped]
+        blocks.append(Table("skipped", [Column("where"), Column("source")], skipped, "Not run while loading the file"))
+    facts = ("states", "transitions", "complete", "endless", "engine", "engine_reason", "decisions")
+    data = subject.data() | {name: getattr(found, name) for name in facts}
+    return Answer(subject.title, blocks, [*([_ROLES] if variables else []), *subject.loader_notes], data)
+
+
+def _place(span: Span) -> str:
+    return f"{Path(span.file).name}:{span.line}"

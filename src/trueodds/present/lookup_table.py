@@ -1,0 +1,140 @@
+"""The look-up table: each value's chance, and the chances of no more and of more."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import accumulate, islice, takewhile
+from typing import Any
+
+from trueodds.errors import InputError
+from trueodds.present.answer import Answer, Block, Chance, Column, Row, Table
+from trueodds.present.measures import NEVER, QUANTILES, above, extremes, never_note, quantile, shape_of
+from trueodds.present.numbers import either, one_in
+from trueodds.present.query import Query
+from trueodds.present.values import listed, shown
+
+#: A table with no end stops where this share of games is covered.
+_COVERED = Fraction(999, 1000)
+#: Past this many rows, fractions grow too long to be quick.
+_MOST_EXACT_ROWS = 2_000
+_BLOCK = 1_024
+
+
+@dataclass(frozen=True)
+class _Part:
+    """The rows of one setting, from `start` up to `end`."""
+
+    query: Query
+    start: Any
+    end: Any
+
+    def __iter__(self) -> Iterator[Row]:
+        """The solver gives the tails once a block. Within it they are running sums, which subtract nothing."""
+        distribution, swept = self.query.distribution, tuple(self.query.subject.swept.values())
+        items = takewhile(lambda item: item[0] <= self.end, distribution.items(start=self.start))
+        while block := list(islice(items, _BLOCK)):
+            values, chances = zip(*block, strict=True)
+            at_most = list(accumulate(chances[1:], either, initial=distribution.cdf(values[0])))
+            at_most[-1] = distribution.cdf(values[-1])
+            beyond = list(accumulate(reversed(chances[1:]), either, initial=above(self.query, values[-1])))
+            for value, *figures in zip(values, chances, at_most, reversed(beyond), strict=True):
+                yield *swept, value, *map(Chance, figures)
+
+
+@dataclass(frozen=True)
+class _Rows:
+    parts: Sequence[_Part]
+
+    def __iter__(self) -> Iterator[Row]:
+        return (row for part in self.parts for row in part)
+
+
+def table_answer(queries: Sequence[Query], *, start: Any = None, up_to: Any = None) -> Answer:
+    queries = [query.narrowed() for query in queries]
+    first = queries[0]
+    columns = [
+        *map(Column, first.subject.swept),
+        Column(first.label, key="value"),
+        Column("chance", one_in=True, bar=True),
+    ]
+    data = first.data()
+    blocks: list[Block]
+    if all(shape_of(query) == "number" for query in queries):
+        parts = [_part(query, start, up_to) for query in queries]
+        columns += [Column("this or less", key="cumulative"), Column("more than this", key="beyond")]
+        blocks = [Table("table", columns, _Rows(parts))]
+        if len(parts) == 1:
+            sentences, figures = _summary(parts[0])
+            blocks += sentences
+            data |= figures
+    elif start is None and up_to is None:
+        blocks = [Table("table", columns, [row for query in queries for row in _unordered(query)])]
+    else:
+        raise InputError(
+            f"--from and --up-to need numbers, and {first.label} is not always one.",
+            fix="Leave them out, or choose a number with --of.",
+        )
+    notes = [note for query in queries for note in query.notes()] + other_fields(first)
+    return Answer(first.subject.title, [*first.terms, *blocks], list(dict.fromkeys(notes)), data)
+
+
+def other_fields(query: Query) -> list[str]:
+    others = [name for name in query.fields if name != query.of]
+    return (
+        [f"This is about {query.of}. For another field, add --of and one of: {', '.join(others)}."]
+        if others and query.of in query.fields[:1]
+        else []
+    )
+
+
+def _part(query: Query, start: Any, end: Any) -> _Part:
+    lowest, highest = extremes(query)
+    ending = 1 - Fraction(query.distribution.never)
+    if start is None:
+        start = query.distribution.ppf((1 - _COVERED) * ending) if lowest == "no limit" else -math.inf
+    if end is None:
+        end = max(query.distribution.ppf(_COVERED * ending), start) if isinstance(highest, str) else highest
+    if end < start:
+        raise InputError(
+            f"The table would start at {shown(start)} and end at {shown(end)}.",
+            fix="Give --from a lower value than --up-to.",
+        )
+    if query.exact is None and isinstance(highest, str) and abs(end) > _MOST_EXACT_ROWS:
+        query = replace(query, exact=False)
+    return _Part(query, start, end)
+
+
+def _summary(part: _Part) -> tuple[list[str], dict[str, Any]]:
+    query, distribution = part.query, part.query.distribution
+    sentences = []
+    if rest := above(query, part.end):
+        still = " (of still going)" if query.lucky == "low" else ""
+        sentences.append(
+            f"The chance of more than {with_unit(query, part.end)}{still} is {Chance(rest)} ({one_in(rest)})."
+        )
+    sentences += never_note(query)
+    values = {share: quantile(query, share) for share in QUANTILES.values()}
+    reached = [f"{share * 100}% at {shown(value)}" for share, value in values.items() if not isinstance(value, str)]
+    if reached:
+        sentences.append(f'"This or less" reaches {listed(reached)}.')
+    return [" ".join(sentences)], {"up_to": part.end, "beyond": Chance(rest), "never": Chance(distribution.never)}
+
+
+def with_unit(query: Query, value: Any) -> str:
+    return f"{shown(value)} {query.unit}".strip()
+
+
+def _unordered(query: Query) -> Iterator[Row]:
+    distribution, swept = query.distribution, tuple(query.subject.swept.values())
+    if not distribution.finite:
+        raise InputError(
+            f"There is no end to the values of {query.label}, and not all are numbers.",
+            fix="Choose a number with --of, or narrow it with --given.",
+        )
+    for value, chance in distribution.items():
+        yield *swept, value, Chance(chance)
+    if distribution.never:
+        yield *swept, f"({NEVER})", Chance(distribution.never)

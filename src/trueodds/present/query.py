@@ -1,0 +1,106 @@
+"""A question about a subject, and the words for what it asks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from trueodds.api.explaining import field_names, is_endless
+from trueodds.api.questions import odds
+from trueodds.decision import Chooser
+from trueodds.limits import Limits
+from trueodds.metadata import Lucky
+from trueodds.present.subject import Subject
+from trueodds.present.values import listed, settings
+
+if TYPE_CHECKING:
+    from trueodds.results.distribution import Distribution
+
+
+@dataclass(frozen=True)
+class Query:
+    subject: Subject
+    of: str | None = None
+    given: tuple[str, ...] = ()
+    repeat: int = 1
+    strategy: Chooser | Mapping[str, Any] | None = None
+    exact: bool | None = None
+    engine: str = "auto"
+    limits: Limits = field(default_factory=Limits)
+
+    @cached_property
+    def fields(self) -> tuple[str, ...]:
+        return field_names(self.subject.model)
+
+    @cached_property
+    def distribution(self) -> Distribution:
+        found = odds(
+            self.subject.model,
+            of=self.of,
+            strategy=self.strategy,
+            exact=self.exact,
+            engine=self.engine,
+            repeat=self.repeat,
+            limits=self.limits,
+        )
+        for condition in self.given:
+            found = found.given(condition)
+        return found
+
+    def about(self, of: str) -> Query:
+        return replace(self, of=of)
+
+    def narrowed(self) -> Query:
+        """The same question about one value: the first field, unless told."""
+        return self.about(self.fields[0]) if self.of is None and self.fields else self
+
+    def with_params(self, params: Mapping[str, Any]) -> Query:
+        model = replace(self.subject.model, params={**self.subject.model.params, **params})
+        return replace(self, subject=replace(self.subject, model=model))
+
+    @property
+    def unit(self) -> str:
+        return self.subject.about.units.get(self.of or "result", "")
+
+    @property
+    def lucky(self) -> Lucky | None:
+        return self.subject.about.lucky.get(self.of or "result")
+
+    @property
+    def label(self) -> str:
+        """What is measured, for a heading."""
+        name = self.of if self.of not in (None, "result") else self.unit or "result"
+        return f"total {name}" if self.repeat > 1 else str(name)
+
+    @property
+    def used_fields(self) -> set[str] | None:
+        """The fields that the answer is made from; None is the whole outcome."""
+        names = set(re.findall(r"\w+", " ".join((self.of or "result", *self.given))))
+        return None if "result" in names else names
+
+    @property
+    def terms(self) -> list[str]:
+        """A paragraph with whatever changes the meaning of the numbers, if anything does."""
+        sentences = []
+        if is_endless(self.subject.model):
+            sentences.append("The game is endless: chances are its shares in the long run.")
+        if self.subject.model.calls == "fresh":
+            sentences.append("One call, from the state in which the file starts.")
+        if self.repeat > 1:
+            sentences.append(f"Totals over {self.repeat:,} independent plays.")
+        if self.given:
+            sentences.append(f"Counting only the games in which {listed(self.given)}.")
+        if isinstance(self.strategy, Mapping):
+            sentences.append(f"The player always chooses {settings(self.strategy)}.")
+        elif self.strategy is not None:
+            sentences.append("The player follows the given strategy.")
+        return [" ".join(sentences)] if sentences else []
+
+    def notes(self) -> list[str]:
+        return [*self.subject.defaults(), *self.subject.notes(self.used_fields)]
+
+    def data(self) -> dict[str, Any]:
+        return {**self.subject.data(), "of": self.of, "given": list(self.given), "repeat": self.repeat}

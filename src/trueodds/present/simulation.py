@@ -1,0 +1,130 @@
+"""What many played games say, with the exact answer beside it where that is quick."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+from trueodds.errors import TrueOddsError
+from trueodds.fields import fields_of
+from trueodds.present.answer import Answer, Cell, Chance, Column, Quantity, Ratio, Row, Table
+from trueodds.present.numbers import Sampled
+from trueodds.present.par_sheet import RETURN, STAKE, is_played_for_a_stake, win_field
+from trueodds.present.query import Query
+from trueodds.present.values import shown
+
+if TYPE_CHECKING:
+    from trueodds.results.sample import Sample
+
+#: The exact answer is a courtesy here, and must not take longer than the simulation.
+EXACT_STATES = 50_000
+_MOST_OUTCOMES = 30
+_MOST_NUMBERS = 10
+
+
+@dataclass(frozen=True)
+class _Estimate:
+    name: str
+    value: Quantity
+    #: The question that it estimates, and how to read the answer.
+    query: Query
+    truth: Callable[[Query], Quantity]
+
+
+def simulation_answer(queries: Sequence[Query], samples: Sequence[Sample], *, with_exact: bool = True) -> Answer:
+    first, sample = queries[0], samples[0]
+    rows: list[Row] = []
+    notes = [note for query in queries for note in query.notes()]
+    for query, own in zip(queries, samples, strict=True):
+        limited = replace(query, limits=replace(query.limits, states=query.limits.states or EXACT_STATES))
+        estimates = list(_estimates(limited, own, notes))
+        truths = _truths(estimates, notes) if with_exact else [""] * len(estimates)
+        rows += [
+            (*query.subject.swept.values(), it.name, it.value, truth)
+            for it, truth in zip(estimates, truths, strict=True)
+        ]
+    columns = [
+        *map(Column, first.subject.swept),
+        Column(first.label if first.of or not first.fields else "field", key="measure"),
+        Column("estimate"),
+    ]
+    if any(row[-1] != "" for row in rows):
+        columns.append(Column("true value", one_in=True, key="exact"))
+    each = " for each setting" if len(queries) > 1 else ""
+    played = f"{sample.runs:,} {'rounds of the endless game' if sample.endless else 'games'}{each}"
+    return Answer(
+        first.subject.title,
+        [
+            f"Simulated {played}, with seed {sample.seed} on the {sample.engine} engine.",
+            *first.terms,
+            Table("estimates", columns, [row[: len(columns)] for row in rows]),
+        ],
+        list(dict.fromkeys(notes)),
+        first.data() | {"runs": sample.runs, "seed": sample.seed, "engine": sample.engine},
+    )
+
+
+def _estimates(query: Query, sample: Sample, notes: list[str]) -> Iterator[_Estimate]:
+    if query.of is not None or not query.fields:
+        yield from _of_value(query, sample, notes, alone=True)
+        return
+    by_field = {name: sample.of(lambda outcome, name=name: fields_of(outcome)[name]) for name in query.fields}
+    if is_played_for_a_stake(query):
+        yield from _of_stakes(query, sample, by_field)
+    for name, own in by_field.items():
+        yield from _of_value(query.about(name), own, notes, alone=False)
+
+
+def _of_stakes(query: Query, sample: Sample, by_field: dict[str, Sample]) -> Iterator[_Estimate]:
+    """The interval of a ratio of means is that of the mean of win - ratio * stake, over the mean stake."""
+    win = str(win_field(query))
+    if stake := float(by_field[STAKE].mean()):
+        paid = float(by_field[win].mean()) / stake
+        low, high = sample.of(
+            lambda outcome: fields_of(outcome)[win] - paid * fields_of(outcome)[STAKE]
+        ).mean_interval()
+        value = Ratio(Sampled(paid, paid + low / stake, paid + high / stake))
+        yield _Estimate(
+            RETURN,
+            value,
+            query.about(win),
+            lambda it: Ratio(it.distribution.mean() / it.about(STAKE).distribution.mean()),
+        )
+    yield _share("hit rate", query.about(f"{win} > 0"), by_field[win].of(lambda won: won > 0), True)
+
+
+def _of_value(query: Query, sample: Sample, notes: list[str], *, alone: bool) -> Iterator[_Estimate]:
+    seen, prefix = sample.counts, "" if alone else f"{query.label} = "
+    if all(isinstance(value, bool) for value in seen):
+        yield _share("True" if alone else query.label, query, sample, True)
+    elif all(isinstance(value, Real) for value in seen):
+        mean = Quantity(Sampled(float(sample.mean()), *sample.mean_interval()))
+        yield _Estimate(
+            "mean" if alone else f"{query.label}, mean", mean, query, lambda it: Quantity(it.distribution.mean())
+        )
+        if alone and len(seen) <= _MOST_NUMBERS:
+            yield from (_share(shown(value), query, sample, value) for value in sorted(seen))
+    else:
+        if len(seen) > _MOST_OUTCOMES:
+            notes.append(f"Of {len(seen):,} values of {query.label}, the {_MOST_OUTCOMES} commonest are shown.")
+        yield from (
+            _share(prefix + shown(value), query, sample, value) for value, _ in seen.most_common(_MOST_OUTCOMES)
+        )
+
+
+def _share(name: str, query: Query, sample: Sample, value: Any) -> _Estimate:
+    share = Chance(Sampled(float(sample.pmf(value)), *sample.pmf_interval(value)))
+    return _Estimate(name, share, query, lambda it: Chance(it.distribution.pmf(value)))
+
+
+def _truths(estimates: Sequence[_Estimate], notes: list[str]) -> list[Cell]:
+    """Gives up at the first refusal: the other fields would only repeat it, slowly."""
+    truths: list[Cell] = []
+    try:
+        for estimate in estimates:
+            truths.append(estimate.truth(estimate.query))
+    except TrueOddsError as error:
+        notes.append(f"No true value is given for {estimates[len(truths)].name}: {error.cause.splitlines()[0]}")
+    return truths + [""] * (len(estimates) - len(truths))

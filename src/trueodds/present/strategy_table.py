@@ -1,0 +1,135 @@
+"""Strategies as tables that a person can follow, with neighbouring situations merged into ranges."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+from trueodds.fields import hashable
+from trueodds.present.answer import Between, Cell, Column, Quantity, Table
+from trueodds.present.values import listed, shown
+from trueodds.results.merging import Point, merged
+from trueodds.results.rows import Row
+
+#: With more options than this, only the next best gets a column.
+_MOST_COST_COLUMNS = 6
+_MOST_LISTED = 5
+
+#: A strategy's row, under one setting of a sweep.
+Situation = tuple[Mapping[str, Any], Row]
+
+
+def strategy_tables(situations: Sequence[Situation], cost: type[Quantity]) -> tuple[list[Table], list[dict[str, Any]]]:
+    """A table for each decision, and all their rows with the values spelled out, for JSON."""
+    decisions: dict[tuple[str, frozenset[str]], list[Situation]] = defaultdict(list)
+    for swept, row in situations:
+        decisions[row.name, frozenset(row.seen)].append((swept, row))
+    tables: list[Table] = []
+    rules = []
+    for (name, _), own in decisions.items():
+        table, records = _table(name, own, cost)
+        repeats = sum(other == name for other, _ in list(decisions)[: len(tables)])
+        tables.append(Table(f"{name}_{repeats + 1}", table.columns, table.rows, table.caption) if repeats else table)
+        rules += records
+    return tables, rules
+
+
+def span(values: set[Any], everywhere: set[Any]) -> str:
+    """Words for the values that a row covers, out of those that occur anywhere.
+
+    >>> span({1, 2, 3}, {1, 2, 3, 4}), span({4, 8, 16}, {4, 8, 16, 32}), span({"a", "b"}, {"a", "b"})
+    ('1 to 3', '4, 8 or 16', 'any')
+    """
+    if not all(type(value) in (int, float, Fraction) for value in values):
+        return "any" if values == everywhere and len(values) > 1 else listed(sorted(map(shown, values)), "or")
+    ordered = sorted(values)
+    unbroken = len(ordered) > 2 and ordered[-1] - ordered[0] == len(ordered) - 1
+    if unbroken or len(ordered) > _MOST_LISTED:
+        return f"{shown(ordered[0])} to {shown(ordered[-1])}"
+    return listed(map(shown, ordered), "or")
+
+
+def _table(name: str, situations: list[Situation], cost: type[Quantity]) -> tuple[Table, list[dict[str, Any]]]:
+    variables = _variables(situations)
+    if not variables:
+        return _single(name, situations[0][1], cost)
+    names = list(variables)
+    points = [
+        Point(tuple(values[index] for values in variables.values()), (row.choice, _ties(row)), row)
+        for index, (_, row) in enumerate(situations)
+    ]
+    order, groups = merged(points)
+    everywhere = [set(values) for values in variables.values()]
+    options = list(dict.fromkeys(option for _, row in situations for option in row.options))
+    few = len(options) <= _MOST_COST_COLUMNS
+
+    rows, rules = [], []
+    for group in groups:
+        own: list[Row] = [point.payload for point in group]
+        values = {axis: list(dict.fromkeys(point.place[axis] for point in group)) for axis in order}
+        costs = [_cost(own, option, cost) for option in options] if few else _next_best(own, cost)
+        rows.append((*(span(set(values[axis]), everywhere[axis]) for axis in order), _choice(own), *costs))
+        when = {names[axis]: values[axis] for axis in order}
+        rules.append({"decision": name, "when": when, "choose": own[0].choice, "ties": list(_ties(own[0]))})
+    headings = [f"{shown(option)} costs" for option in options] if few else ["next best", "it costs"]
+    columns = [Column(heading) for heading in (*(names[axis] for axis in order), "choose", *headings)]
+    return Table(name, columns, rows, f"Decision: {name}"), rules
+
+
+def _single(name: str, row: Row, cost: type[Quantity]) -> tuple[Table, list[dict[str, Any]]]:
+    """A decision with only one situation lists its options, the best first."""
+    options = sorted(row.options, key=lambda option: (option != row.choice, row.costs[option]))
+    rows = [(option, "(best)" if option == row.choice else _between([row.costs[option]], cost)) for option in options]
+    table = Table(name, [Column("option"), Column("cost")], rows, f"Decision: {name}. Choose {_choice([row])}.")
+    return table, [{"decision": name, "when": {}, "choose": row.choice, "ties": list(_ties(row))}]
+
+
+def _variables(situations: list[Situation]) -> dict[str, list[Any]]:
+    """All that tells situations apart: the sweep, what is seen and, where those do not settle them, the options."""
+    variables = {name: [hashable(swept[name]) for swept, _ in situations] for name in situations[0][0]}
+    for name in situations[0][1].seen:
+        values = [row.seen[name] for _, row in situations]
+        variables[name if variables.get(name, values) == values else f"{name} seen"] = values
+    if len({tuple(values[index] for values in variables.values()) for index in range(len(situations))}) < len(
+        situations
+    ):
+        variables["offered"] = [row.options for _, row in situations]
+    return variables
+
+
+def _ties(row: Row) -> tuple[Any, ...]:
+    return tuple(option for option, cost in row.costs.items() if option != row.choice and cost == 0)
+
+
+def _choice(rows: list[Row]) -> str:
+    ties = _ties(rows[0])
+    remarks = [f"{listed(map(shown, ties))} tie{'s' * (len(ties) == 1)}"] if ties else []
+    if not any(row.reached for row in rows):
+        remarks.append("not reached")
+    return shown(rows[0].choice) + (f" ({'; '.join(remarks)})" if remarks else "")
+
+
+def _cost(rows: list[Row], option: Any, cost: type[Quantity]) -> Cell:
+    costs = [row.costs[option] for row in rows if option in row.costs]
+    return _between(costs, cost) if costs and option != rows[0].choice else ""
+
+
+def _next_best(rows: list[Row], cost: type[Quantity]) -> list[Cell]:
+    others = [
+        min((item for item in row.costs.items() if item[0] != row.choice), key=lambda item: item[1])
+        for row in rows
+        if len(row.costs) > 1
+    ]
+    if not others:
+        return ["", ""]
+    return [span({option for option, _ in others}, set()), _between([loss for _, loss in others], cost)]
+
+
+def _between(costs: list[Any], cost: type[Quantity]) -> Cell:
+    least, most = min(costs), max(costs)
+    if least == math.inf:
+        return "everything"
+    return cost(least) if least == most else Between(least, cost(least), cost(most))

@@ -1,0 +1,54 @@
+"""A user's own models, small enough to work out on paper."""
+
+import random
+from typing import NamedTuple
+
+from trueodds import Alternatives, Assumption, about, choose
+
+print("loading noise")
+
+
+def die(sides=6):
+    return random.randint(1, sides)
+
+
+def flips():
+    count = 1
+    while random.random() < 0.5:
+        count += 1
+    return count
+
+
+def locks_up():
+    if random.randrange(4) == 0:
+        while True:
+            pass_the_time = random.randrange(2)  # noqa: F841
+    return random.randint(1, 3)
+
+
+def crashes():
+    return 10 // random.randrange(100)
+
+
+class Pull(NamedTuple):
+    won: int
+    stake: int
+    symbol: str
+    line: int
+    jackpot: int
+
+
+@about(
+    assumptions={"bell": Assumption("Nobody has seen the bell pay.", alternatives=Alternatives("pays", lambda: [2, 8]))}
+)
+def slot(bell=4):
+    """Bell 2 in 10, seven 1 in 10."""
+    symbol = random.choices(["blank", "bell", "seven"], [7, 2, 1])[0]
+    line = bell if symbol == "bell" else 0
+    jackpot = 10 if symbol == "seven" else 0
+    return Pull(line + jackpot, 2, symbol, line, jackpot)
+
+
+def reroll():
+    first = random.randint(1, 6)
+    return first if choose("roll", ["keep", "again"], first=first) == "keep" else random.randint(1, 6)

@@ -1,0 +1,86 @@
+import os
+import re
+import shlex
+import subprocess
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+from cli.running import run
+
+from trueodds.cli.verbs import VERBS
+
+MODELS = Path(__file__).with_name("models.py")
+COMMAND = [sys.executable, "-m", "trueodds"]
+
+
+@pytest.mark.parametrize(
+    ("command", "said"),
+    [
+        ("odds dampee", "dampe"),
+        ("odds dampe metod=reset", "method"),
+        ("odds dampe --of dig", "digs"),
+        ("odds drop rate=150%", "rate"),
+        ("odds drop rate=often", "rate is a number"),
+        ("odds fruit-spin rigged=maybe", "rigged is a switch"),
+        ("odds drops tries=3,000", "tries=3000"),
+        ("odds sweet-surprise", "--always bet="),
+        ("odds sweet-surprise --always bet=bigg", "big?"),
+        ("odds chomp-race multiplier=4,5", "With multiplier=5"),
+        ("odds dampe --format htm", "no format"),
+        ("odds dampe -o odds.xyz", "--format"),
+        ("odds dampe -o no/such/folder.csv", "folder does not exist"),
+        ("odds dampe --fresh --repeated", "one of them"),
+        ("odds chomp-race cake=400 --max-states 50", "simulate"),
+        (f"odds '{MODELS}:crashes'", "10 // random.randrange(100)"),
+        ("table chomp-race --up-to 3", "need numbers"),
+        ("luck dampe", "needs your result"),
+        ("luck dampe many", "is a number"),
+        ("luck chomp-race litle", "little?"),
+        ("simulate dampe --runs 0.5", "whole number"),
+        ("compare dampe", "two sides"),
+        ("explain dampe method=reset,intended", "not a sweep"),
+    ],
+)
+def test_a_mistake_gets_its_cause(command, said):
+    ran = run(*shlex.split(command))
+    assert (ran.status, ran.out) == (2, "") and said in ran.err
+
+
+def test_a_switch_can_be_turned_off_in_words():
+    assert run("odds", "fruit-hi-lo", "rigged=no", "--always", "guess=big", "-f", "json").json["params"] == {
+        "rigged": False
+    }
+
+
+@pytest.mark.parametrize("verb", VERBS)
+def test_help_has_an_example(verb):
+    example = import_module(f"trueodds.cli.verbs.{verb}").EXAMPLES[0]
+    assert example.startswith(verb) and f"trueodds {example}" in run(verb, "--help").out
+
+
+def test_version():
+    assert re.fullmatch(r"trueodds \d+\.\d+\.\d+\n", run("--version").out)
+
+
+def test_a_narrow_code_page_gets_plain_bars():
+    done = subprocess.run(
+        [*COMMAND, "table", "dampe"], env=os.environ | {"PYTHONIOENCODING": "ascii"}, capture_output=True
+    )
+    assert done.returncode == 0 and b"####" in done.stdout and b"\x1b" not in done.stdout
+
+
+def test_a_closed_pipe_ends_quietly():
+    words = [*COMMAND, "table", "dampe", "--up-to", "1e9", "-f", "csv"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert process.stdout.readline().startswith(b"value,")
+        process.stdout.close()
+        assert b"Traceback" not in process.stderr.read() and process.wait() == 0
+
+
+def test_a_small_question_imports_nothing_heavy():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *COMMAND[1:], "luck", "dampe", "61"], capture_output=True, text=True
+    )
+    assert "1 in 556" in done.stdout and not re.search(r"\| +(numpy|scipy|flint|numba)$", done.stderr, re.MULTILINE)
