@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from trueodds.api.explaining import explain, field_names, is_endless
+from trueodds.api.explaining import field_names, is_endless
 from trueodds.api.models import parameters, resolve
 from trueodds.api.questions import odds, question_for
 from trueodds.decision import Always, Chooser, as_chooser
@@ -22,6 +22,8 @@ from trueodds.logs.stats.law import Law, is_numeric
 from trueodds.logs.stats.sequences import Forward
 from trueodds.logs.stats.tabulating import kind_of_outcomes, kind_of_values, tabulate
 from trueodds.model import Model, Selector
+from trueodds.program.graph import blocks_from
+from trueodds.program.ir import Const, Decide
 from trueodds.results.distribution import Distribution
 from trueodds.results.exploration import complete_chain
 
@@ -66,9 +68,9 @@ class Scorer:
 
     @cached_property
     def decisions(self) -> tuple[str, ...]:
-        # Decisions are read off the program, so there is no need to explore.
-        limits = replace(self.limits, states=1)
-        return tuple(explain(self.model, of=self.selector, engine="python", limits=limits).decisions)
+        program = explorer(question_for(self.model, None, None), deciding=True, engine="python").program
+        names = [block.exit.args[0] for block in blocks_from(program.entry) if isinstance(block.exit, Decide)]
+        return tuple(dict.fromkeys(str(name.value) for name in names if isinstance(name, Const)))
 
     @cached_property
     def distribution(self) -> Distribution:

@@ -68,8 +68,8 @@ def _sizes(verdict: Verdict) -> Iterator[str]:
         show, change = (_rate, Points) if difference.is_rate else (amount, Change)
         low, high = (change(end - difference.expected) for end in (difference.low, difference.high))
         yield (
-            f"The {difference.what} is {show(difference.observed)} in the log and {show(_tidy(difference.expected))} in the "
-            f"model: a difference of {change(_tidy(difference.size))} (95% interval: {low} to {high})."
+            f"The {difference.what} is {show(difference.observed)} in the log and {show(_tidy(difference.expected))} "
+            f"in the model: a difference of {change(_tidy(difference.size))} (95% interval: {low} to {high})."
         )
     if (total := verdict.total) and total.chance < 0.5:
         side = "more" if total.observed >= total.expected else "less"
