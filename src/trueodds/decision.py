@@ -61,7 +61,7 @@ class Always:
     def __call__(self, name: str, options: tuple[Any, ...], seen: dict[str, Any]) -> Any:
         if name not in self.answers:
             raise InputError(
-                f"The strategy has no answer to the decision {name!r}; it answers: {', '.join(self.answers) or 'none'}.",
+                f"The strategy has no answer to {name!r}; it answers: {', '.join(self.answers) or 'nothing'}.",
                 fix=f"Give {name} one of: {', '.join(map(str, options))}.",
             )
         return self.answers[name]

@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from types import CodeType, FunctionType
-from typing import Any
+from typing import Any, cast
 
 from trueodds.errors import ModelError, Span
 
@@ -28,7 +28,7 @@ def definition(function: FunctionType) -> FunctionNode:
     code = function.__code__
     registered_code, node = getattr(function, _REGISTERED, (None, None))
     if registered_code == code:
-        return node  # type: ignore[no-any-return]
+        return cast(FunctionNode, node)
     text = "".join(linecache.getlines(code.co_filename, function.__globals__))
     node = _find(code, text)
     if node is None:

@@ -51,7 +51,7 @@ _OVER_GENERATORS |= {min: iteration.least, max: iteration.greatest, sorted: iter
 _WITH_KEY: dict[Any, Any] = {min: iteration.least, max: iteration.greatest, sorted: iteration.in_order}
 _WITH_KEY |= {list.sort: iteration.sort, heapq.nlargest: iteration.largest, heapq.nsmallest: iteration.smallest}
 _COMPUTED = {zip, itertools.product, itertools.permutations, itertools.combinations, itertools.zip_longest}
-_COMPUTED |= {itertools.combinations_with_replacement, itertools.compress}
+_COMPUTED |= {itertools.combinations_with_replacement, itertools.compress, itertools.chain}
 
 _TAKE_ALL_AT_ONCE = {
     *("list", "tuple", "set", "frozenset", "dict", "sum", "bytes", "bytearray", "Counter", "deque", "OrderedDict"),
@@ -81,7 +81,12 @@ def stand_in(
     by_count = _ALWAYS.get(callee, {})
     if replacement := by_count.get(len(args), by_count.get(None)):
         return replacement, args
-    return (iteration.computed, [Const(callee), *args]) if callee in _COMPUTED else None
+    return (iteration.computed, [Const(callee), *args]) if can_be_computed(callee) else None
+
+
+def can_be_computed(callee: Any) -> bool:
+    """Whether the iterator that it makes is finite, and calls nothing back."""
+    return any(callee is each for each in _COMPUTED)
 
 
 def _draw_stand_in(function: Any) -> Any:

@@ -47,7 +47,7 @@ def look_up_above(thing: Any, above: type, name: str) -> Any:
     """`super(above, thing).name`, for calling."""
     if not isinstance(thing, type) and is_method(found := class_attribute(type(thing), name, above)):
         return method_for(found)
-    return getattr(super(above, thing), name)  # type: ignore[arg-type]
+    return getattr(super(above, thing), name)
 
 
 def is_method(found: Any) -> bool:

@@ -52,7 +52,7 @@ def amount(value: Any, factor: int | Fraction) -> int | Fraction:
 def add_up_to(tally: Any, gain: Any, cap: int) -> int:
     if type(tally) is not int or type(gain) not in (int, bool) or gain < 0:
         raise Relearn("off", "caps")
-    return min(tally + gain, cap)  # type: ignore[no-any-return]
+    return min(tally + gain, cap)
 
 
 def expect_unchanged(heap: Heap, value: Any, original: Any, name: str) -> None:

@@ -14,8 +14,9 @@ from trueodds.program.signals import Refusal, Relearn, refusal
 from trueodds.program.values import Composite
 from trueodds.program.written import Written
 
+_COLLECTIONS: tuple[Any, ...] = (list, tuple, set, frozenset, deque)
 SCALARS = frozenset({int, bool, str, float, Written, type(None), bytes, complex, range})
-VIEWS = (type({}.keys()), type({}.values()), type({}.items()))
+VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
 
 
 def attributes(thing: Any) -> dict[str, Any]:
@@ -53,7 +54,7 @@ def contents(thing: Any) -> Iterator[Any]:
         yield from unbound(thing)[1]
     elif type(thing).__name__ in ("mappingproxy", "partial"):
         yield from gc.get_referents(thing)
-    for kind in (list, tuple, set, frozenset, deque):
+    for kind in _COLLECTIONS:
         if isinstance(thing, kind):
             yield from kind.__iter__(thing)
     if isinstance(thing, type):
@@ -116,7 +117,7 @@ class Heap:
         #: Module-level variables and objects that the program holds in registers, so that the real ones are stale.
         self.stale_variables: set[tuple[int, str]] = set()
         self.stale_objects: set[int] = set()
-        #: Whether CPython may run any of the user's code directly, and special methods that need watching in particular.
+        #: Whether CPython may run any of the user's code directly, and whether that needs watching throughout.
         self.runs_user_code = False
         self.needs_watching = False
 

@@ -113,6 +113,10 @@ class Block:
     stop: int | None = None
 
     @property
+    def instructions(self) -> list[Step | Exit]:
+        return [*self.steps, self.exit]
+
+    @property
     def successors(self) -> tuple[Block, ...]:
         return self.exit.to if self.handler is None else (*self.exit.to, self.handler)
 

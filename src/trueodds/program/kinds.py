@@ -34,7 +34,10 @@ _BY_OPERATION = {
     **dict.fromkeys(("not", "is", "in", "has_item", "is_instance", "is_sequence"), BOOL),
     **dict.fromkeys(("tuple", "to_tuple", "unpack", "weights", "options"), TUPLE),
     **dict.fromkeys(("set", "dict", "new", "record", "slice", "cell", "closure"), OTHER),
-    "format": STR, "concat": STR, "list": LIST, "amount": INT | REAL,
+    "format": STR,
+    "concat": STR,
+    "list": LIST,
+    "amount": INT | REAL,
 }
 _BY_FUNCTION: dict[Any, int] = {int: INT, bool: BOOL, range: RANGE, list: LIST, sorted: LIST, tuple: TUPLE}
 _BY_FUNCTION |= {str: STR, repr: STR, str.format: STR, str.join: STR, any: BOOL, all: BOOL, isinstance: BOOL}
@@ -71,7 +74,7 @@ class KindAnalysis:
     def walk(self, block: Block) -> Iterator[tuple[Step | Exit, Kinds]]:
         """Each instruction, with the kinds before it. The dict is reused, and a step may be rewritten meanwhile."""
         kinds = dict(self.entering[block])
-        for instruction in (*block.steps, block.exit):
+        for instruction in block.instructions:
             result = self._result(instruction, kinds)
             yield instruction, kinds
             _assign(instruction, result, kinds)
@@ -87,7 +90,7 @@ class KindAnalysis:
 
     def _through(self, block: Block, entering: Kinds) -> Iterator[tuple[Block, Kinds]]:
         kinds = dict(entering)
-        for instruction in (*block.steps, block.exit):
+        for instruction in block.instructions:
             if block.handler is not None:
                 yield block.handler, {register: kinds.get(register, 0) for register in self._live[block.handler]}
             _assign(instruction, self._result(instruction, kinds), kinds)

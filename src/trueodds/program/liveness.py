@@ -27,7 +27,7 @@ class Liveness:
                 if block in changed:
                     changed.remove(block)
                     live = self._leaving(block)
-                    for instruction in (block.exit, *reversed(block.steps)):
+                    for instruction in reversed(block.instructions):
                         self._step_back(block, instruction, live)
                     if len(live) != len(self.entering[block]):
                         self.entering[block] = live
@@ -37,7 +37,7 @@ class Liveness:
         """The live registers before each step, before the exit, and after it."""
         live = self._leaving(block)
         points = [set(live)]
-        for instruction in (block.exit, *reversed(block.steps)):
+        for instruction in reversed(block.instructions):
             self._step_back(block, instruction, live)
             points.append(set(live))
         return points[::-1]

@@ -116,7 +116,7 @@ def _elements(value: Any) -> Iterable[Any]:
 
 def _freeze_object(value: Any, constants: dict[int, Any], seen: dict[int, int]) -> Key:
     kind = type(value)
-    base = next((container for container in _CONTAINERS if isinstance(value, container)), object)
+    base: Any = next((container for container in _CONTAINERS if isinstance(value, container)), object)
     is_plain_object = is_instance_of_user_class(value) and not isinstance(value, int | float | str)
     if base in (tuple, frozenset) or (base is object and not is_plain_object):
         what = "slice of an array" if kind.__name__ == "ndarray" else kind.__name__
@@ -131,7 +131,7 @@ def _freeze_object(value: Any, constants: dict[int, Any], seen: dict[int, int]) 
     elif base is BaseException:
         items = value.args
     elif base is not object:
-        items = _elements(value) if base is set else base.__iter__(value)  # type: ignore[attr-defined]
+        items = _elements(value) if base is set else base.__iter__(value)
     setting = value.maxlen if base is deque else value.default_factory if base is defaultdict else None
     named = attributes(value)
     frozen = _freeze_all([setting, *named.values(), *items], constants, seen)

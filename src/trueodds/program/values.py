@@ -23,7 +23,7 @@ UNBOUND = Marker.UNBOUND
 class Composite:
     """A run-time value that a state holds as its parts."""
 
-    __slots__ = ()
+    __slots__: tuple[str, ...] = ()
 
     def settled(self) -> Any:
         """The plain value that this has come to stand for, or else itself."""

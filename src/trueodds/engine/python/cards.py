@@ -27,10 +27,11 @@ BLIND_OPERATIONS = frozenset(
     }
 )
 KEYED_OPERATIONS = frozenset({"getitem", "setitem", "delitem"})
+_HOLDERS: tuple[Any, ...] = (list, deque)
 _BLIND_CALLS = {list, deque, len, bool, isinstance, dict.values, dict.items, dict.keys, dict.copy}
 _BLIND_CALLS |= {
     getattr(kind, name)
-    for kind in (list, deque)
+    for kind in _HOLDERS
     for name in ("pop", "append", "extend", "insert", "clear", "copy", "reverse", "popleft", "appendleft", "rotate")
     if hasattr(kind, name)
 }
@@ -132,7 +133,7 @@ def reveal_all(heap: Heap, value: Any) -> Any:
         if type(thing) in SCALARS or id(thing) in heap.constants or id(thing) in seen or is_shared(thing):
             continue
         seen.add(id(thing))
-        for base in (list, deque):
+        for base in _HOLDERS:
             if isinstance(thing, base):
                 for place, item in enumerate(list(base.__iter__(thing))):
                     if type(item) is Card:

@@ -143,13 +143,12 @@ class _Search:
         leaves = [(edge, paths.numerator, paths.denominator) for edge in self._leaves(state, paths)]
         if paths.decision is not None:
             self._decisions[state] = paths.decision
-            row = {edge: 1 for edge, _, _ in leaves}
             self._edges += [edge for edge, _, _ in leaves]
             self._weights += [1] * len(leaves)
             self._totals.append(len(leaves))
         else:
             total = math.lcm(*{denominator for _, _, denominator in leaves})
-            row = {}
+            row: dict[tuple[int, Amount, int], int] = {}
             for edge, numerator, denominator in leaves:
                 row[edge] = row.get(edge, 0) + numerator * (total // denominator)
             common = math.gcd(*row.values())

@@ -12,6 +12,7 @@ from trueodds.decision import Chooser, Decision
 from trueodds.engine.python.printer import Crashed, Printer
 from trueodds.errors import ModelError, TooLargeError, TrueOddsError
 from trueodds.fields import hashable
+from trueodds.program.calls import class_attribute
 from trueodds.program.heap import Fingerprint, attributes, is_instance_of_user_class, is_shared
 from trueodds.program.signals import Refusal, refusal
 from trueodds.program.watch import watching
@@ -52,7 +53,7 @@ def _as_data(value: Any) -> Any:
         return {name: _as_data(item) for name, item in value.items()}
     if dataclasses.is_dataclass(value):
         return {field.name: _as_data(getattr(value, field.name)) for field in dataclasses.fields(value)}
-    if is_instance_of_user_class(value) and type(value).__hash__ in (object.__hash__, None):
+    if is_instance_of_user_class(value) and class_attribute(type(value), "__hash__") in (object.__hash__, None):
         return _as_data(attributes(value))
     if isinstance(value, float) and value != value:
         raise refusal("The outcome is not a number (NaN), which has no odds.", "Return None or a text for that case.")

@@ -56,7 +56,7 @@ class Paths:
             if size > self._widest:
                 raise Refusal(
                     TooLargeError(
-                        f"The model tells apart {size:,} results of one draw, and the limit is {self._widest:,} states.",
+                        f"The model tells apart {size:,} results of one draw; the limit is {self._widest:,} states.",
                         fix="Draw from a smaller range, raise --max-states, or use `simulate`.",
                     )
                 )

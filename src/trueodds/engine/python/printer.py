@@ -161,8 +161,8 @@ class Printer(ABC):
 
     def _block(self, block: Block) -> None:
         while True:
-            for step, self.kinds in self._analysis.walk(block):
-                self._span, self._handler = step.span, block.handler
+            for step, kinds in self._analysis.walk(block):
+                self.kinds, self._span, self._handler = kinds, step.span, block.handler
                 if not isinstance(step, Step):
                     break
                 self.step(step)

@@ -116,7 +116,7 @@ class Wide(Composite):
             possibly = draw.low - (low - limit) // factor
             if not draw.is_below(surely) and draw.is_below(possibly):
                 draw.fix()
-        return self.constant < limit
+        return bool(self.constant < limit)
 
     def _divide(self, divisor: int) -> tuple[Any, Any] | None:
         if divisor <= 0:

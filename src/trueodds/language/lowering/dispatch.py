@@ -141,8 +141,9 @@ class Dispatch(Classes):
             ends.append((self.block, value))
             self.block = other
         given = args if receiver is None else [receiver, *args]
-        if any(isinstance(value, Function) for value in (*args, *keywords.values())):
-            # Every callee is learned here, so that a nested function becomes a closure only where it has to.
+        gives_generator = any(isinstance(value, Generator) for _, value in ends)
+        if gives_generator or any(isinstance(value, Function) for value in (*args, *keywords.values())):
+            # Every callee is learned here, so that generators and nested functions need not become values.
             self.emit("learn_callee", callee, detail=site)
             self.close(Raise(span=self.span, args=(NONE,)))
             return self.join(ends)

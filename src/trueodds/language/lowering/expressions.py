@@ -16,7 +16,7 @@ from trueodds.language.lowering.dispatch import Dispatch, Keywords
 from trueodds.language.lowering.names import is_prelude
 from trueodds.language.lowering.scope import COMPREHENSIONS, Context, Generator, Scope, Value, free_names
 from trueodds.language.prelude import iteration
-from trueodds.language.stand_ins import ignores_order
+from trueodds.language.stand_ins import can_be_computed, ignores_order
 from trueodds.program.ir import Block, Const, Operand
 from trueodds.program.written import literal
 
@@ -291,6 +291,8 @@ class Expressions(Dispatch):
             named = self.emit("merge_keywords", named, self.emit("dict", Const(word.arg), value) if word.arg else value)
         if isinstance(callee, Const) and callee.value is print:
             return self.emit("print", args, named) if self._narrating else NONE
+        if isinstance(callee, Const) and can_be_computed(callee.value):
+            return self.call(Const(iteration.each), [self.emit("computed", callee, args, named)])
         return self.call_packed(node, self.operand(callee), receiver, args, named)
 
 

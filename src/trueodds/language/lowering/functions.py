@@ -191,7 +191,8 @@ class Functions(Generators):
             if function.closure is not None:
                 procedure.parameters.append(self.register())
                 function = replace(function, closure=(function.closure[0], procedure.parameters[-1]))
-            for self.block, value in self._inline(function, dict(zip(names, parameters, strict=True))):
+            for block, value in self._inline(function, dict(zip(names, parameters, strict=True))):
+                self.block = block
                 returned = self.operand(value)
                 self.close(Leave(span=self.span, args=(returned,)))
         self.block = caller

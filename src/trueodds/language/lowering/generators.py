@@ -117,7 +117,8 @@ class Generators(Names):
 
     def connect_generators(self) -> None:
         """Adds the jumps in and out of each generator, now that all their places are known."""
-        for generator, self.span in self._generators:
+        for generator, span in self._generators:
+            self.span = span
             got, exhausted = zip(*generator.callers, strict=True)
             for self.block, chosen, cases in (
                 (generator.start, generator.resume, [generator.finished, *generator.continuations]),

@@ -192,7 +192,9 @@ class _Record:
         elif self._is_unpacked(use):
             yield Step("tuple", tuple(self._field(use.args[0], key) for key in self._keys), use.target, use.span)
         else:
-            rebuilt = {argument: Register() for argument in use.args if argument in self._group.registers}
+            rebuilt: dict[Operand, Register] = {
+                argument: Register() for argument in use.args if argument in self._group.registers
+            }
             for holder, whole in rebuilt.items():
                 fields = tuple(self._field(holder, key) for key in self._keys)
                 is_plain = self._kind is tuple

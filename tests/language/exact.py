@@ -1,0 +1,20 @@
+"""Asks the product for a whole distribution, with any choice of passes."""
+
+from language.oracle import CRASH
+from trueodds import ModelError
+from trueodds.api.questions import question_for
+from trueodds.engine.python.explorer import PythonExplorer
+from trueodds.language.compiler import PASSES, Compiler, Options
+from trueodds.limits import Limits
+from trueodds.results.distribution import Distribution
+
+
+def chances(model, passes=PASSES, exact=True):
+    """As `brute_force` gives them, except that a model that can crash gives just CRASH."""
+    compiler = Compiler(question_for(model, None, None), Options(frozenset(passes)))
+    try:
+        return dict(Distribution(lambda _: PythonExplorer(compiler, None, Limits()), exact=exact).items())
+    except ModelError as error:
+        if "crashes" not in str(error):
+            raise
+        return CRASH
