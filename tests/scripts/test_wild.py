@@ -43,6 +43,7 @@ def script(write):
         ("roulette_ruin", {}, "result", Fraction(18**2, 18**2 + 19**2)),
         ("shiny_while", {}, "data == 2", Fraction(7, 64)),
         ("simulator_class", {}, "successes == 1", Fraction(1, 4)),
+        ("simulator_class", {"chance": 0.1, "attempts": 2}, "successes == 1", Fraction(1, 100)),
         ("slots_continue", {}, "balance == 49", Fraction(1, 216)),
         ("slots_continue", {}, "prize is None", 1 - Fraction(27 + 8 + 1, 216)),
         ("stats_4d6", {}, "freq == 18", Fraction(21, 1296)),
@@ -66,6 +67,11 @@ def test_answered(script, name, params, event, chance):
 def test_refused_with_what_to_type(script, name, advice):
     with pytest.raises(TrueOddsError, match=re.escape(advice)):
         load(script(name))
+
+
+def test_in_brief_a_pass_gives_only_what_the_script_counts(script):
+    brief = load(script("monty_hall"), {"switch": True}).brief
+    assert odds(brief).pmf({"wins": 1}) == Fraction(2, 3)
 
 
 def test_what_carries_over_from_pass_to_pass_is_no_tally(script):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from types import FunctionType
 from typing import Any, Literal
 
 from trueodds.errors import InputError, ModelError, Span
@@ -15,7 +14,7 @@ from trueodds.scripts import refusals, syntax
 from trueodds.scripts.analysis.script import Script, top_level
 from trueodds.scripts.analysis.selection import Selection, select
 from trueodds.scripts.analysis.things import Variable
-from trueodds.scripts.overrides import conformed, sparing, variables_named
+from trueodds.scripts.overrides import conformed, open_constructor, sparing, variables_named
 from trueodds.scripts.running import Runner
 from trueodds.scripts.sources import Project
 from trueodds.scripts.spec import WHOLE, Spec, parse
@@ -37,6 +36,8 @@ class Loaded:
     notes: list[str]
     #: The statements that were not run.
     skipped: list[Span]
+    #: The model to ask when no variable is named. That of a loop leaves out the variables that are mere workings.
+    brief: Model
 
 
 def load(spec: str, params: Mapping[str, Any] | None = None, calls: Calls = None) -> Loaded:
@@ -66,9 +67,10 @@ def load(spec: str, params: Mapping[str, Any] | None = None, calls: Calls = None
     refusals.refuse_overwriting(selection, given)
     refusals.refuse_late_imports(trial, selection)
 
-    function, arguments = _run(trial, selection, given)
+    functions, arguments = _run(trial, selection, given)
     arguments |= {name: value for name, value in params.items() if name not in settings}
-    return Loaded(Model(function, arguments, calls), notes + _notes(trial, selection), _skipped(trial, selection))
+    models = [Model(function, arguments, calls) for function in functions]
+    return Loaded(models[0], notes + _notes(trial, selection), _skipped(trial, selection), brief=models[-1])
 
 
 def _trial(project: Project, spec: Spec, params: Mapping[str, Any], calls: Calls) -> Trial:
@@ -79,6 +81,7 @@ def _trial(project: Project, spec: Spec, params: Mapping[str, Any], calls: Calls
     line = int(spec.target)
     for place in loops(project.main):
         if line in (place.line, place.statement.lineno):
+            open_constructor(project.main, place, params)
             return loop_trial(project, place, params)
     survey = Survey(script := Script(project))
     for function in survey.functions:
@@ -95,8 +98,8 @@ def _trial(project: Project, spec: Spec, params: Mapping[str, Any], calls: Calls
 
 def _run(
     trial: Trial, selection: Selection, given: Mapping[Variable, Any]
-) -> tuple[Callable[..., Any], dict[str, Any]]:
-    """The model's function, and the arguments that the script passes to it."""
+) -> tuple[list[Callable[..., Any]], dict[str, Any]]:
+    """The model's function, with its brief form if it has one, and the arguments that the script passes to it."""
     main = trial.script.project.main
     runner = Runner(trial.script.project)
     with runner.isolated():
@@ -111,34 +114,35 @@ def _run(
                 inner.append(syntax.without_declarations(statement))
             else:
                 runner.execute(statement, step.scope.source)
-        if isinstance(trial.function, ast.FunctionDef):
+        if isinstance(trial.function, list):
             values = {name: value for (scope, name), value in given.items() if scope is trial.inner}
-            function = _define(trial, trial.function, inner, values, runner)
+            functions = _define(trial, trial.function, inner, values, runner)
         else:
-            function = trial.function(namespace)
+            functions = [trial.function(namespace)]
         arguments = {name: namespace[holder(name)] for name in trial.supplied}
     runner.keep_only([*trial.needs.effects.reads, *trial.needs.effects.binds])
-    return function, arguments
+    return functions, arguments
 
 
 def _define(
-    trial: Trial, node: ast.FunctionDef, lead_up: list[ast.stmt], values: Mapping[str, Any], runner: Runner
-) -> Callable[..., Any]:
+    trial: Trial, nodes: list[ast.FunctionDef], lead_up: list[ast.stmt], values: Mapping[str, Any], runner: Runner
+) -> list[Callable[..., Any]]:
     """Runs the statements that lead up to a loop within a function, whose variables its pass then closes over."""
-    main = trial.script.project.main
+    main, at = trial.script.project.main, nodes[0]
     outer = trial.inner.declared_global if trial.inner else syntax.bound_names(trial.opening)
-    declarations = [syntax.written(f"global {name}", node) for name in outer]
-    body = [*declarations, *lead_up, *trial.opening, node, syntax.written(f"return {node.name}", node)]
+    declarations = [syntax.written(f"global {name}", at) for name in outer]
+    closing = syntax.written(f"__defined += {', '.join(node.name for node in nodes)},", at)
+    body = [*declarations, *lead_up, *trial.opening, *nodes, closing]
     made: dict[str, Any] = {}
-    runner.execute(syntax.written_function("lead_up", ", ".join(values), body, node), main, made)
-    function = runner.guarded(lambda: made["lead_up"](**values), main.span(node))
-    if not isinstance(function, FunctionType) or function.__name__ != node.name:
-        raise ModelError(
-            "The function returns before it reaches this loop.", span=main.span(node), fix="Check the values given."
-        )
-    function.__qualname__ = node.name
-    register(function, node)
-    return function
+    functions: list[Callable[..., Any]] = []
+    runner.execute(syntax.written_function("lead_up", ", ".join(["__defined", *values]), body, at), main, made)
+    runner.guarded(lambda: made["lead_up"](functions, **values), main.span(at))
+    if not functions:
+        raise ModelError("The function returns before this loop.", span=main.span(at), fix="Check the values given.")
+    for function, node in zip(functions, nodes, strict=True):
+        function.__qualname__ = node.name
+        register(function, node)
+    return functions
 
 
 def _notes(trial: Trial, selection: Selection) -> list[str]:

@@ -13,6 +13,8 @@ from trueodds.scripts import syntax
 from trueodds.scripts.analysis.imports import Import, imported_sources
 from trueodds.scripts.analysis.script import Script
 from trueodds.scripts.analysis.things import Kind, Step, Variable
+from trueodds.scripts.sources import Source
+from trueodds.scripts.trials.places import LoopPlace
 from trueodds.scripts.trials.trial import Trial
 
 _SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
@@ -91,3 +93,29 @@ def sparing(statement: ast.stmt, names: Collection[str]) -> ast.stmt:
             return self.generic_visit(node)
 
     return Spare().visit(copy.deepcopy(statement)) if set(names) & set(syntax.bound_names([statement])) else statement
+
+
+def open_constructor(source: Source, place: LoopPlace, given: Collection[str]) -> None:
+    """For a loop in a method, has the script's one call of the class pass the given names to `__init__`."""
+    kind = next(
+        (node for node in source.tree.body if isinstance(node, ast.ClassDef) and place.function in node.body), None
+    )
+    if kind is None or place.function is None:
+        return
+    sites = [
+        node for node in ast.walk(source.tree) if isinstance(node, ast.Call) and syntax.last_name(node) == kind.name
+    ]
+    openers = [node for node in kind.body if isinstance(node, ast.FunctionDef) and node.name == "__init__"]
+    if len(sites) != 1 or len(openers) != 1 or any(isinstance(arg, ast.Starred) for arg in sites[0].args):
+        return
+    site, names = sites[0], syntax.parameters(openers[0])[1:]
+    taken = {*syntax.bound_names(source.tree.body), *syntax.local_names(place.function)}
+    for function in (node for node in ast.walk(source.tree) if isinstance(node, ast.FunctionDef)):
+        taken |= syntax.local_names(function) if site in ast.walk(function) else set()
+    for name in set(names).intersection(given) - taken:
+        value = ast.copy_location(ast.Name(name, ast.Load()), site)
+        if names.index(name) < len(site.args):
+            site.args[names.index(name)] = value
+        else:
+            site.keywords = [word for word in site.keywords if word.arg != name]
+            site.keywords.append(ast.copy_location(ast.keyword(name, value), site))

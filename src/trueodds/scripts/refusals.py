@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 from collections.abc import Collection, Iterable
 
 from trueodds.errors import InputError, ModelError, nearest_names
@@ -61,7 +60,7 @@ def refuse_unused(trial: Trial, selection: Selection, name: str, variables: Coll
     if selection.reached.intersection(variables):
         return
     settable = sorted({*trial.parameters, *(held(one.name) for one in selection.reached if _is_setting(trial, one))})
-    inside = [*trial.needs.effects.called, *([trial.function] if isinstance(trial.function, ast.AST) else [])]
+    inside = [*trial.needs.effects.called, *(trial.function if isinstance(trial.function, list) else [])]
     if any(name in syntax.local_names(node) for node in inside if isinstance(node, syntax.Function)):
         raise InputError(
             f"{name} is set within the trial, where it cannot be changed from outside.",
@@ -75,7 +74,9 @@ def refuse_unused(trial: Trial, selection: Selection, name: str, variables: Coll
 
 def _is_setting(trial: Trial, variable: Variable) -> bool:
     things = variable.scope.values.get(variable.name, ())
-    is_code = any(thing.kind in (Kind.FUNCTION, Kind.CLASS, Kind.MODULE, Kind.LIBRARY) for thing in things)
+    is_code = any(
+        thing.kind in (Kind.FUNCTION, Kind.CLASS, Kind.MODULE, Kind.LIBRARY, Kind.INSTANCE) for thing in things
+    )
     return bool(trial.script.binders(variable)) and not is_code
 
 

@@ -66,7 +66,8 @@ def function_trial(script: Script, spec: Spec, given: Collection[str], *, keep_o
 
 def _passed(arguments: Arguments, takers: Mapping[str, ast.FunctionDef]) -> tuple[dict[str, ast.expr], list[str]]:
     """The script's own arguments for the parameters that have no default, and what to say about its calls."""
-    found, notes = {}, []
+    found: dict[str, ast.expr] = {}
+    notes = []
     for name, function in takers.items():
         passed, default = arguments.passed(function, name), syntax.defaults(function).get(name)
         if default is None and not any(name in syntax.read_names(line) for line in function.body):

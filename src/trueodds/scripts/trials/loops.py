@@ -28,7 +28,7 @@ def loop_trial(project: Project, place: LoopPlace, given: Collection[str]) -> Tr
         return Trial(
             script,
             Needs(made.effects),
-            made.definition,
+            made.definitions,
             made.opening,
             notes=[made.note(place.line)],
             parts=[*place.within, place.statement],
@@ -45,7 +45,7 @@ def loop_trial(project: Project, place: LoopPlace, given: Collection[str]) -> Tr
     made = one_pass(script, place.loop, scope, given)
     needs = Needs(made.effects, uses, own, inner_from)
     return Trial(
-        script, needs, made.definition, made.opening, inner=scope, notes=[made.note(place.line)], argument_notes=notes
+        script, needs, made.definitions, made.opening, inner=scope, notes=[made.note(place.line)], argument_notes=notes
     )
 
 

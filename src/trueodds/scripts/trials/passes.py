@@ -15,16 +15,20 @@ from trueodds.scripts.trials.tallies import standalone
 
 @dataclass(frozen=True)
 class Pass:
-    definition: ast.FunctionDef
+    #: One that returns all its variables, and one that returns only those that the script is after.
+    definitions: list[ast.FunctionDef]
     #: Statements to run before it is defined.
     opening: list[ast.stmt]
     effects: Effects
     #: What each tally stands for.
     meanings: list[str]
+    others: list[str]
 
-    def note(self, line: int) -> str:
+    def note(self, line: int | None) -> str:
         ending = f": {'; '.join(self.meanings)}." if self.meanings else "."
-        return f"One trial is one pass of the loop at line {line}{ending}"
+        if self.others:
+            ending += f" --of may also use {', '.join(self.others)}."
+        return f"One trial is one {f'pass of the loop at line {line}' if line else 'run of the script'}{ending}"
 
 
 def one_pass(script: Script, loop: syntax.Loop, scope: Scope, given: Collection[str]) -> Pass:
@@ -62,8 +66,6 @@ def one_pass(script: Script, loop: syntax.Loop, scope: Scope, given: Collection[
     inner_counters = syntax.bound_names(node.target for node in syntax.walk(alone.body) if isinstance(node, ast.For))
     fields = [*alone.tallies, *reversed(assigned), *by_helpers]
     fields = [name for name in fields if name[0] != "_" and name not in inner_counters and _is_data(scope, name)]
-    # Verbs take the first field unless told, and the count of passes says nothing.
-    fields.sort(key=lambda name: isinstance(loop, ast.While) and f"{name} += 1" in map(ast.unparse, alone.body))
     if not fields:
         raise ModelError(
             "A pass of this loop sets no variable, so it has no outcome.",
@@ -75,15 +77,32 @@ def one_pass(script: Script, loop: syntax.Loop, scope: Scope, given: Collection[
     opening += [f"{name} = {start}" for name, (start, _) in alone.tallies.items()]
     sure = settled if body is alone.body else set()
     opening += [f"{name} = None" for name in assigned if name in fields and name not in exposed | sure]
-    closing = "return {" + ", ".join(f"{name!r}: {name}" for name in fields) + "}"
-    lines = [*(syntax.written(line, loop) for line in opening), *body, syntax.written(closing, loop)]
+    start = [*(syntax.written(line, loop) for line in opening), *body]
+    # The count of passes says nothing, and lists and objects are mostly the game's workings.
+    counted = [name for name in alone.tallies if name in fields and not _counts_passes(name, alone.body)]
+    plain = [name for name in fields if not scope.variable(name).scope.values.get(name)]
+    headline = counted or plain or fields
+    others = [name for name in fields if name not in headline]
+    definitions = [
+        _returning("one_pass", start, [*headline, *others], loop),
+        _returning("in_brief", start, headline, loop),
+    ]
     before = [syntax.written(f"{name} = None", loop) for name in outer if name not in carried]
 
     groups: dict[str, list[str]] = {}
     for name, (_, meaning) in alone.tallies.items():
         groups.setdefault(meaning, []).append(name)
     meanings = [f"{' and '.join(names)} {'are' if names[1:] else 'is'} {meaning}" for meaning, names in groups.items()]
-    return Pass(syntax.written_function("one_pass", "", lines, loop), before, effects, meanings)
+    return Pass(definitions, before, effects, meanings, others)
+
+
+def _returning(name: str, body: list[ast.stmt], fields: list[str], loop: syntax.Loop) -> ast.FunctionDef:
+    closing = syntax.written("return {" + ", ".join(f"{field!r}: {field}" for field in fields) + "}", loop)
+    return syntax.written_function(name, "", [*body, closing], loop)
+
+
+def _counts_passes(name: str, body: list[ast.stmt]) -> bool:
+    return f"{name} += 1" in map(ast.unparse, body)
 
 
 def _with_own_decks(script: Script, body: list[ast.stmt], scope: Scope, entangled: set[str]) -> list[ast.stmt]:

@@ -18,8 +18,8 @@ Namespace = dict[str, Any]
 class Trial:
     script: Script
     needs: Needs
-    #: The definition of the model's function, or how to get it from the script's namespace once the steps have run.
-    function: ast.FunctionDef | Callable[[Namespace], Callable[..., Any]]
+    #: The definitions of a pass, or how to get the function from the script's namespace once the steps have run.
+    function: list[ast.FunctionDef] | Callable[[Namespace], Callable[..., Any]]
     #: Statements to run after the steps.
     opening: Sequence[ast.stmt] = ()
     #: The names that are given to that function rather than to the script.

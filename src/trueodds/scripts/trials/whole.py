@@ -31,8 +31,7 @@ def whole_trial(project: Project) -> Trial:
     assert isinstance(once, ast.While)
     once.body = body
     made = one_pass(script, once, script.scope, ())
-    note = "One trial is one run of the script, and its outcome is how the variables end up."
-    return Trial(script, Needs(made.effects), made.definition, made.opening, parts=body, notes=[note])
+    return Trial(script, Needs(made.effects), made.definitions, made.opening, parts=body, notes=[made.note(None)])
 
 
 def _played(steps: list[Step]) -> list[Step]:
