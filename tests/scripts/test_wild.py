@@ -33,6 +33,7 @@ def script(write):
         ("craps", {}, "result", Fraction(244, 495)),
         ("dice_histogram", {"sides": 6}, "counts == 7", Fraction(1, 6)),
         ("duel_globals", {}, "history == 4", Fraction(3, 16)),
+        ("global_tallies", {}, "wins == 1", Fraction(3, 10)),
         ("loot_argparse", {}, "result <= 2", 1 - Fraction(19, 20) ** 2),
         ("monty_hall", {"switch": True}, "wins == 1", Fraction(2, 3)),
         ("monty_hall", {"switch": False}, "wins == 1", Fraction(1, 3)),
@@ -46,6 +47,7 @@ def script(write):
         ("simulator_class", {"chance": 0.1, "attempts": 2}, "successes == 1", Fraction(1, 100)),
         ("slots_continue", {}, "balance == 49", Fraction(1, 216)),
         ("slots_continue", {}, "prize is None", 1 - Fraction(27 + 8 + 1, 216)),
+        ("stats_object", {}, "result", Fraction(15, 36)),
         ("stats_4d6", {}, "freq == 18", Fraction(21, 1296)),
     ],
 )

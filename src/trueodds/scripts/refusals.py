@@ -38,7 +38,7 @@ def refuse_unknowns(trial: Trial, selection: Selection, spec: Spec) -> None:
     fix = f"Give {'them' if names[1:] else 'it'}: trueodds odds {spec.naming(spec.target)} {typed}" if names else ""
     if first.outside is None:
         called = [first.step.node, *first.step.effects.called] if not spec.target.isdecimal() else []
-        lines = sorted({line for node in called for line in loops_within(trial.script, node)})
+        lines = loops_within(trial.script, called)
         fix += "".join(f"\n  Or: {loop_command(trial.script, spec, line)}" for line in lines)
     elif first.outside.what == known.DRAW or not names:
         fix += "\n  If it is to be drawn anew in each trial, move that line into the trial."

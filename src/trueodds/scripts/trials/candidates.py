@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from trueodds.errors import InputError
@@ -143,11 +143,19 @@ class Survey:
         return len(sites) == 1 and len(called := self._callees.get(sites[0], set())) > 1 and called <= trials
 
     def only_calls(self, place: LoopPlace, trial: Candidate) -> bool:
-        """Whether each pass calls the trial once, and nothing else that draws or is the user's."""
+        """Whether each pass calls the trial once, and makes nothing more of its outcome."""
         sites = self._draws_in(place.loop.body)
         is_nested = any(self._draws_in([inner.statement]) for inner in self.loops if place.node in inner.within)
         called = [node for statement in place.loop.body for node in ast.walk(statement) if node in self._callees]
-        return len(sites) == 1 and called == sites and trial.node in self._callees[sites[0]] and not is_nested
+        only_hands_on = all(
+            isinstance(line, ast.Expr) and syntax.last_name(line.value) != "append" for line in place.loop.body
+        )
+        return (
+            len(sites) == 1
+            and (called == sites or only_hands_on)
+            and trial.node in self._callees[sites[0]]
+            and not is_nested
+        )
 
 
 def pick(script: Script, spec: Spec, given: Collection[str]) -> str:
@@ -206,8 +214,8 @@ def loop_command(script: Script, spec: Spec, line: int) -> str:
     return f"trueodds odds {spec.naming(line)}    # one pass of: {text}"
 
 
-def loops_within(script: Script, node: ast.AST) -> list[int]:
-    """The lines of the loops in a statement or function that could be its trial."""
-    survey, inside = Survey(script), set(ast.walk(node))
+def loops_within(script: Script, nodes: Iterable[ast.AST]) -> list[int]:
+    """The lines of the loops in these statements or functions that could be its trial."""
+    survey, inside = Survey(script), {part for node in nodes for part in ast.walk(node)}
     drivers = [place.line for place in survey.drivers if place.node in inside]
     return drivers or [place.line for place in survey.loops if place.node in inside][:1]

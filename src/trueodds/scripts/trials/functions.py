@@ -137,7 +137,7 @@ def _no_outcome(script: Script, spec: Spec, function: ast.FunctionDef) -> ModelE
     variables = [name for name in dict.fromkeys(names) if name != "_"]
     fix = "End it with a return of what you want the odds of"
     fix += f". Its variables are: {', '.join(variables)}." if variables else "."
-    for line in loops_within(script, function):
+    for line in loops_within(script, [function]):
         fix += f"\n  Or take one pass of its loop as the trial: trueodds odds {spec.naming(line)}"
     return ModelError(
         f"{spec.target}() only ever returns None, so it has no outcome.",

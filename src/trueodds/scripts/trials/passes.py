@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from trueodds.errors import ModelError
 from trueodds.scripts import syntax
 from trueodds.scripts.analysis.script import Script
-from trueodds.scripts.analysis.things import Effects, Kind, Scope, reachable
-from trueodds.scripts.trials.tallies import standalone
+from trueodds.scripts.analysis.things import Effects, Kind, Scope, Variable, reachable
+from trueodds.scripts.trials import flow
+from trueodds.scripts.trials.tallies import ADDED, standalone
 
 
 @dataclass(frozen=True)
@@ -32,18 +33,12 @@ class Pass:
 
 
 def one_pass(script: Script, loop: syntax.Loop, scope: Scope, given: Collection[str]) -> Pass:
-    for node in syntax.walk(loop.body):
-        if isinstance(node, ast.Return | ast.Yield | ast.YieldFrom):
-            raise ModelError(
-                "This loop returns or yields for its function, so one pass of it does not stand alone.",
-                span=scope.source.span(node),
-                fix="Name the function as the trial, as in file.py:function.",
-            )
+    _refuse_returns(loop, scope)
     counters = set(syntax.bound_names([loop.target])) - set(given) if isinstance(loop, ast.For) else set()
     original = list(map(syntax.without_declarations, loop.body))
     entangled = _shared_names(script, script.effects(loop.body, scope), scope)
     alone = standalone(_with_own_decks(script, original, scope, entangled), counters, entangled)
-    body = _ending_early(alone.body, loop)
+    body = flow.ending_early(alone.body, loop)
     assigned = [name for name in syntax.bound_names(body) if name not in alone.tallies]
     scope.names.update({*alone.tallies, *assigned} - scope.declared_global if scope.parent else ())
     effects = script.effects(body, scope)
@@ -53,16 +48,20 @@ def one_pass(script: Script, loop: syntax.Loop, scope: Scope, given: Collection[
     settled = set(alone.tallies)
     for statement in alone.body:
         exposed |= _used_by_helpers(script.effects([statement], scope), scope) - settled
-        settled = _follow([statement], settled, exposed)
+        settled = flow.follow([statement], settled, exposed)
     carried = {name for name in exposed.intersection(assigned) if _may_carry(script, scope, name, alone.body)}
     for name in {*assigned, *alone.tallies} - carried:
         effects.reads.pop(scope.variable(name), None)
-
     for name in carried:
         effects.consults[scope.variable(name)].add(None)
 
     outer = [name for name in assigned if name in carried | shared]
     by_helpers = [name for (place, name) in effects.binds if place is scope and name not in {*assigned, *alone.tallies}]
+    # A number that helpers only add to is a tally too, if it starts each pass at 0.
+    helped = [name for name in by_helpers if _is_only_added_to(script, effects, scope.variable(name))]
+    alone.tallies |= dict.fromkeys(helped, ("0", ADDED))
+    outer += helped
+    by_helpers = [name for name in by_helpers if name not in helped]
     inner_counters = syntax.bound_names(node.target for node in syntax.walk(alone.body) if isinstance(node, ast.For))
     fields = [*alone.tallies, *reversed(assigned), *by_helpers]
     fields = [name for name in fields if name[0] != "_" and name not in inner_counters and _is_data(scope, name)]
@@ -89,16 +88,35 @@ def one_pass(script: Script, loop: syntax.Loop, scope: Scope, given: Collection[
     ]
     before = [syntax.written(f"{name} = None", loop) for name in outer if name not in carried]
 
+    return Pass(definitions, before, effects, _meanings(alone.tallies), others)
+
+
+def _refuse_returns(loop: syntax.Loop, scope: Scope) -> None:
+    for node in syntax.walk(loop.body):
+        if isinstance(node, ast.Return | ast.Yield | ast.YieldFrom):
+            raise ModelError(
+                "This loop returns or yields for its function, so one pass of it does not stand alone.",
+                span=scope.source.span(node),
+                fix="Name the function as the trial, as in file.py:function.",
+            )
+
+
+def _meanings(tallies: dict[str, tuple[str, str]]) -> list[str]:
     groups: dict[str, list[str]] = {}
-    for name, (_, meaning) in alone.tallies.items():
+    for name, (_, meaning) in tallies.items():
         groups.setdefault(meaning, []).append(name)
-    meanings = [f"{' and '.join(names)} {'are' if names[1:] else 'is'} {meaning}" for meaning, names in groups.items()]
-    return Pass(definitions, before, effects, meanings, others)
+    return [f"{' and '.join(names)} {'are' if names[1:] else 'is'} {meaning}" for meaning, names in groups.items()]
 
 
 def _returning(name: str, body: list[ast.stmt], fields: list[str], loop: syntax.Loop) -> ast.FunctionDef:
     closing = syntax.written("return {" + ", ".join(f"{field!r}: {field}" for field in fields) + "}", loop)
     return syntax.written_function(name, "", [*body, closing], loop)
+
+
+def _is_only_added_to(script: Script, effects: Effects, variable: Variable) -> bool:
+    starts = [getattr(step.node, "value", None) for step in script.binders(variable)][:1]
+    is_zero = any(start and set(ast.unparse(start)) <= set("0.(), ") for start in starts)
+    return is_zero and variable in effects.reads and variable not in effects.consults
 
 
 def _counts_passes(name: str, body: list[ast.stmt]) -> bool:
@@ -153,47 +171,6 @@ def _shared_names(script: Script, effects: Effects, scope: Scope) -> set[str]:
     return names
 
 
-def _follow(block: list[ast.stmt], settled: set[str], exposed: set[str]) -> set[str]:
-    """Adds to `exposed` what may be read before the pass sets it, and gives what is surely set at the end."""
-    settled = set(settled)
-    for statement in block:
-        match statement:
-            case ast.If(test, body, orelse):
-                exposed |= syntax.read_names(test) - settled
-                settled |= set(syntax.bound_names([getattr(test, "left", test)] if _is_walrus(test) else []))
-                ends = [(_follow(part, settled, exposed), part) for part in (body, orelse)]
-                onward = [end for end, part in ends if not (part and isinstance(part[-1], ast.Break | ast.Continue))]
-                settled = set.intersection(*onward) if onward else settled
-            case ast.For(target, header, body, orelse):
-                exposed |= syntax.read_names(header) - settled
-                _follow(body, settled | set(syntax.bound_names([target])), exposed)
-                _follow(orelse, settled, exposed)
-            case ast.While(test, body, orelse):
-                exposed |= syntax.read_names(test) - settled
-                settled |= set(syntax.bound_names([getattr(test, "left", test)] if _is_walrus(test) else []))
-                _follow(body, settled, exposed)
-                _follow(orelse, settled, exposed)
-                if isinstance(test, ast.Constant) and test.value:
-                    settled |= _set_before_leaving(body)
-            case _:
-                exposed |= syntax.read_names(statement) - settled
-                settled |= syntax.surely_bound(statement)
-    return settled
-
-
-def _is_walrus(test: ast.expr) -> bool:
-    return isinstance(test.left if isinstance(test, ast.Compare) else test, ast.NamedExpr)
-
-
-def _set_before_leaving(body: list[ast.stmt]) -> set[str]:
-    settled: set[str] = set()
-    for statement in body:
-        if any(isinstance(node, ast.Break) for node in syntax.walk([statement])):
-            break
-        settled |= syntax.surely_bound(statement)
-    return settled
-
-
 def _may_carry(script: Script, scope: Scope, name: str, body: list[ast.stmt]) -> bool:
     """Whether a variable that may be read before it is set is to start with its value from before the loop.
 
@@ -202,13 +179,8 @@ def _may_carry(script: Script, scope: Scope, name: str, body: list[ast.stmt]) ->
     binders = script.binders(scope.variable(name))
     if binders and not binders[-1].effects.outside:
         return True
-    first = next(statement for statement in syntax.walk(body) if _touches(statement, name))
+    first = next(statement for statement in syntax.walk(body) if flow.touches(statement, name))
     return bool(binders) and name in syntax.read_names(first)
-
-
-def _touches(node: ast.AST, name: str) -> bool:
-    is_simple = isinstance(node, ast.expr) or (isinstance(node, ast.stmt) and not any(syntax.blocks(node)))
-    return is_simple and name in {*syntax.read_names(node), *syntax.bound_names([node])}
 
 
 def _is_data(scope: Scope, name: str) -> bool:
@@ -216,28 +188,3 @@ def _is_data(scope: Scope, name: str) -> bool:
     return not any(
         thing.kind in (Kind.FUNCTION, Kind.CLASS, Kind.LIBRARY, Kind.MODULE, Kind.ITERATOR) for thing in things
     )
-
-
-def _ending_early(body: list[ast.stmt], loop: syntax.Loop) -> list[ast.stmt]:
-    """The body, with `break` and `continue` ending the pass. It is the same list if it has neither."""
-    exits = _exits(body)
-    if not exits:
-        return body
-    for block, place in exits:
-        block[place] = ast.copy_location(ast.Break(), block[place])
-    once = syntax.written("while True: break", loop)
-    assert isinstance(once, ast.While)
-    once.body[:0] = body
-    return [once]
-
-
-def _exits(block: list[ast.stmt]) -> list[tuple[list[ast.stmt], int]]:
-    found = []
-    for place, statement in enumerate(block):
-        if isinstance(statement, ast.Break | ast.Continue):
-            found.append((block, place))
-        elif isinstance(statement, syntax.Loop):
-            found += _exits(statement.orelse)
-        elif not isinstance(statement, syntax.Definition):
-            found += [one for inner in syntax.blocks(statement) for one in _exits(inner)]
-    return found

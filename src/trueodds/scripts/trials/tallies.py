@@ -11,6 +11,8 @@ from trueodds.scripts import syntax
 from trueodds.scripts.trials.reports import Separator
 from trueodds.scripts.trials.updates import Update, update_of
 
+ADDED = "what the pass adds"
+
 
 @dataclass
 class Standalone:
@@ -91,7 +93,7 @@ def _restated(name: str, updates: list[Update], is_once: bool) -> tuple[str, str
             return "None", "the entry that the pass adds", f"{name} = VALUE"
         return "[]", "the entries that the pass adds", f"{name}.append(VALUE)"
     if updates[0].key is None:
-        return "0", "what the pass adds", f"{name} ±= VALUE"
+        return "0", ADDED, f"{name} ±= VALUE"
     keys = [update.key for update in updates]
     if is_once and all(ast.unparse(update.value) == "1" and isinstance(update.operator, ast.Add) for update in updates):
         return "None", "the key that the pass counts", f"{name} = KEY"
