@@ -36,12 +36,15 @@ def subject(spec: str, params: dict[str, Any], calls: Calls = None) -> Subject:
         from trueodds.scripts import load
 
         loaded = load(spec, params, calls)
-        found = Subject(spec, loaded.model, params, loader_notes=loaded.notes, skipped=loaded.skipped)
+        found = Subject(
+            spec, loaded.model, params, loader_notes=loaded.notes, skipped=loaded.skipped, brief=loaded.brief
+        )
     else:
         found = Subject(spec, replace(resolve(spec, params), calls=calls), params)
     model = _conformed(found.model, params)
     given = {name: model.params.get(name, value) for name, value in params.items()}
-    return replace(found, model=model, given=given)
+    brief = found.brief and replace(found.brief, params=model.params)
+    return replace(found, model=model, brief=brief, given=given)
 
 
 def is_file(spec: str) -> bool:

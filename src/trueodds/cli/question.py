@@ -2,18 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from trueodds.cli.options import EngineOptions, Given, Of, Repeat, StrategyOptions
-from trueodds.cli.terminal import progress
-from trueodds.errors import TrueOddsError
 from trueodds.present.query import Query
 from trueodds.present.subject import Subject
-from trueodds.present.values import settings
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -25,25 +19,10 @@ class QuestionOptions:
     def queries(
         self, subjects: Iterable[Subject], player: StrategyOptions, engine: EngineOptions, exact: bool | None = None
     ) -> list[Query]:
+        if self.of is None and not self.given:
+            subjects = [replace(subject, model=subject.brief or subject.model) for subject in subjects]
         strategy, given = player.strategy(), tuple(self.given or ())
         return [
             Query(subject, self.of, given, self.repeat, strategy, exact, engine.engine, engine.limits)
             for subject in subjects
         ]
-
-
-def for_each(queries: Sequence[Query], answer: Callable[[Query], Result]) -> list[Result]:
-    """Answers each setting of a sweep with a progress bar. An error says at which setting it arose."""
-    if len(queries) == 1:
-        return [answer(queries[0])]
-    results = []
-    with progress("Sweeping") as advance:
-        for query in queries:
-            try:
-                # A copy, so that what it solved is freed with it.
-                results.append(answer(replace(query)))
-            except TrueOddsError as error:
-                error.cause = f"With {settings(query.subject.swept)}: {error.cause}"
-                raise
-            advance(len(results), len(queries))
-    return results

@@ -74,7 +74,7 @@ def _labels(queries: Sequence[Query]) -> tuple[list[str], str]:
 
 def _change(cell: Cell, base: Cell) -> Cell:
     first, second = (it.number if isinstance(it, Quantity) else it for it in (base, cell))
-    if not isinstance(first, Real) or not isinstance(second, Real):
+    if not isinstance(first, int | float | Fraction) or not isinstance(second, int | float | Fraction):
         return ""
     gap = difference(*(Fraction(number) if isinstance(number, int) else number for number in (second, first)))
     return Points(gap) if isinstance(cell, Chance | Ratio) else Change(gap)

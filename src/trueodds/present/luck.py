@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
-from numbers import Real
 from typing import Any
 
 from trueodds.errors import InputError, nearest_names
@@ -66,7 +65,7 @@ def _read(query: Query, runs: Sequence[Run]) -> _Reading:
     if shape_of(query) != "number":
         return _unordered(query, runs)
     for run in runs:
-        if not isinstance(run.value, Real) or isinstance(run.value, bool) or not -math.inf < run.value < math.inf:
+        if type(run.value) not in (int, float, Fraction) or not -math.inf < run.value < math.inf:
             raise InputError(
                 f"{query.label} is a number, and {run} is not.",
                 fix="Give results like 61, or 61+ for a streak still running.",

@@ -51,7 +51,7 @@ def difference(first: Number, second: Number) -> Number:
     if not isinstance(first, Bounded) and not isinstance(second, Bounded):
         return first - second
     (first_low, first_high), (second_low, second_high) = _bounds(first), _bounds(second)
-    return Bounded(first - second, first_low - second_high, first_high - second_low)
+    return Bounded(float(first - second), first_low - second_high, first_high - second_low)
 
 
 def total(chances: Iterable[Number], *, certain: bool = False) -> Number:
@@ -85,7 +85,7 @@ def power(chance: Number, times: int) -> Number:
 def product(first: Number, second: Number) -> Number:
     if isinstance(first, Bounded) or isinstance(second, Bounded):
         (first_low, first_high), (second_low, second_high) = _bounds(first), _bounds(second)
-        return Bounded(first * second, first_low * second_low, first_high * second_high)
+        return Bounded(float(first * second), first_low * second_low, first_high * second_high)
     if isinstance(first, float) or isinstance(second, float):
         return floating(_CONTEXT.multiply(to_decimal(first), to_decimal(second)))
     return first * second

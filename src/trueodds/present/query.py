@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from trueodds.api.explaining import field_names, is_endless
 from trueodds.api.questions import odds
 from trueodds.decision import Chooser
 from trueodds.limits import Limits
@@ -31,9 +30,9 @@ class Query:
     engine: str = "auto"
     limits: Limits = field(default_factory=Limits)
 
-    @cached_property
+    @property
     def fields(self) -> tuple[str, ...]:
-        return field_names(self.subject.model)
+        return self.subject.fields
 
     @cached_property
     def distribution(self) -> Distribution:
@@ -85,7 +84,7 @@ class Query:
     def terms(self) -> list[str]:
         """A paragraph with whatever changes the meaning of the numbers, if anything does."""
         sentences = []
-        if is_endless(self.subject.model):
+        if self.subject.endless:
             sentences.append("The game is endless: chances are its shares in the long run.")
         if self.subject.model.calls == "fresh":
             sentences.append("One call, from the state in which the file starts.")

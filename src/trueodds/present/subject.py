@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
+from trueodds.api.explaining import field_names, is_endless
 from trueodds.api.models import parameters
 from trueodds.errors import Span
 from trueodds.metadata import About, about_of
@@ -29,10 +31,20 @@ class Subject:
     #: What the loader has to say about a user's file, and the statements that it did not run.
     loader_notes: Sequence[str] = ()
     skipped: Sequence[Span] = ()
+    #: The model without a script's mere workings, for a question that names no variable.
+    brief: Model | None = None
 
     @property
     def about(self) -> About:
         return about_of(self.model.function)
+
+    @cached_property
+    def fields(self) -> tuple[str, ...]:
+        return field_names(self.model)
+
+    @cached_property
+    def endless(self) -> bool:
+        return is_endless(self.model)
 
     @property
     def title(self) -> str:
@@ -53,10 +65,11 @@ class Subject:
 
     def defaults(self) -> list[str]:
         """A note of the parameters that the user left alone, since the numbers hold only for those values."""
+        said = {*self.given, *self.about.assumptions}
         left = [
             text
             for name, value in parameters(self.model).items()
-            if name not in self.given and value is not None and len(text := settings({name: value})) <= _LONGEST_SETTING
+            if name not in said and value is not None and len(text := settings({name: value})) <= _LONGEST_SETTING
         ]
         more = f" and more (trueodds games {self.name})" if len(left) > _MOST_DEFAULTS else ""
         return [f"Left at their defaults: {', '.join(left[:_MOST_DEFAULTS])}{more}."] if left else []

@@ -7,7 +7,8 @@ import typer
 
 from trueodds.cli.options import EngineOptions, Exact, ModelOptions, Of, StrategyOptions
 from trueodds.cli.output import Output
-from trueodds.cli.question import QuestionOptions, for_each
+from trueodds.cli.question import QuestionOptions
+from trueodds.cli.sweeping import for_each
 from trueodds.cli.terminal import tell
 from trueodds.errors import InputError
 from trueodds.present.best import best_answer, objective, solve

@@ -6,7 +6,8 @@ import typer
 
 from trueodds.cli.options import EngineOptions, Exact, ModelOptions, StrategyOptions
 from trueodds.cli.output import Output
-from trueodds.cli.question import QuestionOptions, for_each
+from trueodds.cli.question import QuestionOptions
+from trueodds.cli.sweeping import for_each
 from trueodds.errors import InputError
 from trueodds.present.odds import odds_answer
 from trueodds.present.sweep import headline, sweep_answer

@@ -1,0 +1,92 @@
+"""Answers every setting of a sweep, on all cores where that pays."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
+from itertools import islice
+from typing import Any, TypeVar
+
+from trueodds.cli.terminal import progress
+from trueodds.errors import TrueOddsError
+from trueodds.present.query import Query
+from trueodds.present.values import settings
+
+Result = TypeVar("Result")
+
+_WORTH_WORKERS = 2.0  # seconds of work left
+#: A setting that takes longer than this may need much of the memory, so such settings run one at a time.
+_LONGEST_SHARED = 5.0
+#: A worker that is silent for this long has been killed, or has met such a setting.
+_PATIENCE = 60.0
+
+#: Forked workers inherit the job, so that no model has to be pickled.
+_job: Callable[[int], Any]
+
+
+def for_each(queries: Sequence[Query], answer: Callable[[Query], Result]) -> list[Result]:
+    """An error says at which setting it arose."""
+    if len(queries) == 1:
+        return [answer(queries[0])]
+
+    def job(index: int) -> Result:
+        try:
+            # A copy, so that what it solved is freed with it.
+            return answer(replace(queries[index]))
+        except TrueOddsError as error:
+            error.cause = f"With {settings(queries[index].subject.swept)}: {error.cause}"
+            raise
+
+    # The first setting pays for imports, so the second shows what the rest will take.
+    results = [job(0)]
+    started = time.process_time()
+    results.append(job(1))
+    each, rest = time.process_time() - started, range(2, len(queries))
+    shared = each < _LONGEST_SHARED and each * len(rest) > _WORTH_WORKERS and _can_fork()
+    with closing(_from_workers(job, rest) if shared else (job(index) for index in rest)) as answers:
+        # Workers fork as the first answer is asked for, which must be before the bar starts its thread.
+        results += islice(answers, 1)
+        with progress("Sweeping") as advance:
+            for result in answers:
+                results.append(result)
+                advance(len(results), len(queries))
+    return results
+
+
+def _can_fork() -> bool:
+    """Forking is unsafe on macOS, and once Numba may have started threads."""
+    return sys.platform == "linux" and "numba" not in sys.modules and len(os.sched_getaffinity(0)) > 1
+
+
+def _from_workers(job: Callable[[int], Result], indices: range) -> Generator[Result, None, None]:
+    """What a worker fails at is done again here, where its error can be told properly."""
+    import multiprocessing
+    import pickle
+
+    global _job
+    _job = job
+    cores = min(len(os.sched_getaffinity(0)), len(indices))
+    with multiprocessing.get_context("fork").Pool(cores, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        packets = pool.imap(_packed, indices)
+        for index in indices:
+            try:
+                packet = packets.next(_PATIENCE)
+            except multiprocessing.TimeoutError:
+                break
+            yield pickle.loads(packet) if packet else job(index)
+        else:
+            return
+    yield from map(job, range(index, indices.stop))
+
+
+def _packed(index: int) -> bytes:
+    import pickle
+
+    with suppress(Exception):
+        return pickle.dumps(_job(index))
+    return b""
