@@ -66,7 +66,7 @@ class Path:
         return self.pick(range(low, high + 1))
 
     def choices(self, values, weights):
-        return [self.branch(dict(zip(values, weights, strict=True)))]
+        return [self.pick(dict(zip(values, weights, strict=True)))]
 
     def randrange(self, stop):
         return Uniform(self, stop)

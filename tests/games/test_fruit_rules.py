@@ -1,10 +1,10 @@
 """The fruit machine's rules, under plain CPython, against the write-up's figures and sums done by hand."""
 
-from fractions import Fraction as F
+from fractions import Fraction
 
 import pytest
-
 from games.every_path import every_path, mean
+
 from trueodds.games.fruit.board import USUAL_BOARD, boards_that_fit
 
 PLAIN = {"double_triple": False, "bonus": False}
@@ -24,7 +24,7 @@ def wins_on(symbol, **params):
 
 
 def test_the_board_returns_the_reported_102_percent():
-    assert won(rigged=False, **PLAIN) == F(16 * 2 + 11 * 5 + 2 * 50 + 6 * 25 + 12 * F(25, 2), 53)
+    assert won(rigged=False, **PLAIN) == Fraction(16 * 2 + 11 * 5 + 2 * 50 + 6 * 25 + 12 * Fraction(25, 2), 53)
 
 
 def test_38_boards_fit_and_the_usual_one_is_among_them():
@@ -38,7 +38,7 @@ def test_38_boards_fit_and_the_usual_one_is_among_them():
 
 def test_a_board_of_ones_own():
     board = ["bar:7", ("cherry", 1), *["once-more"] * 22]
-    assert won(rigged=False, board=board, **PLAIN) == F(7 * 50 + 2, 52)
+    assert won(rigged=False, board=board, **PLAIN) == Fraction(7 * 50 + 2, 52)
 
 
 def test_the_parts_add_up_to_the_win():
@@ -56,9 +56,9 @@ def test_the_bonus_by_mashing():
 
 
 def test_the_limit_ignores_the_size_of_the_bet():
-    assert chance_of("bar", limit=50, bets={"bar": 20}) == F(2, 53)
+    assert chance_of("bar", limit=50, bets={"bar": 20}) == Fraction(2, 53)
     assert chance_of("bar", limit=49, bets={"bar": 1}) == 0
-    assert chance_of("bar", limit=49, bets={"cherry": 1}) == F(2, 53)
+    assert chance_of("bar", limit=49, bets={"cherry": 1}) == Fraction(2, 53)
 
 
 def test_the_coin_needs_the_limit_even_with_the_bonus_off():
@@ -81,7 +81,7 @@ def test_flag_4fd_triples_only_cherries():
 
 
 def test_the_authors_guesses():
-    assert chance_of("cherry", limit=0, cherries_pass=True) == F(16, 20)
+    assert chance_of("cherry", limit=0, cherries_pass=True) == Fraction(16, 20)
     assert wins_on("star", top_multiplier_barred=True, **PLAIN) == {20, 30}
     assert wins_on("star", limit=29, multiplier_held=True, **PLAIN) == {20}
     assert wins_on("bell", limit=15, multiplier_held=True, **PLAIN) == {10, 15}
@@ -89,14 +89,18 @@ def test_the_authors_guesses():
 
 def test_face_value_ignores_all_rigging():
     tricks = {"limit": 0, "cheats": 255, "cherry_only_triple": True, "top_multiplier_barred": True}
-    assert won(rigged=False, multiplier_held=True, **tricks) == F(12051, 848)
+    assert won(rigged=False, multiplier_held=True, **tricks) == Fraction(12051, 848)
 
 
 def test_cheats_override_the_limit_and_the_lowest_bit_wins():
     assert won(limit=0, cheats=BAR | DOUBLE) == 100
     assert won(limit=0, cheats=0b1111 | TRIPLE | DOUBLE) == 150
-    assert [chance_of("melon", limit=0, cheats=cheats) for cheats in (2, 4, 8)] == [F(1, 2), F(1, 4), F(1, 6)]
-    assert chance_of("star", cheats=2, cheat_symbols=["star", "star", "coin"]) == F(2, 3)
+    assert [chance_of("melon", limit=0, cheats=cheats) for cheats in (2, 4, 8)] == [
+        Fraction(1, 2),
+        Fraction(1, 4),
+        Fraction(1, 6),
+    ]
+    assert chance_of("star", cheats=2, cheat_symbols=["star", "star", "coin"]) == Fraction(2, 3)
     assert wins_on("coin", cheats=2 | TRIPLE) == {80}
 
 
@@ -104,13 +108,13 @@ def test_cheats_override_the_limit_and_the_lowest_bit_wins():
 @pytest.mark.parametrize(
     ("params", "chance"),
     [
-        ({"rigged": False}, F(7, 13)),
-        ({"winnings": 25}, F(42, 100)),
-        ({"winnings": 26}, F(28, 100)),
-        ({"winnings": 100}, F(28, 100)),
+        ({"rigged": False}, Fraction(7, 13)),
+        ({"winnings": 25}, Fraction(42, 100)),
+        ({"winnings": 26}, Fraction(28, 100)),
+        ({"winnings": 100}, Fraction(28, 100)),
         ({"winnings": 101}, 0),
-        ({"winnings": 30, "credits": 10}, F(42, 100)),
-        ({"winnings": 101, "hold": None, "threshold": 46}, F(46, 100)),
+        ({"winnings": 30, "credits": 10}, Fraction(42, 100)),
+        ({"winnings": 101, "hold": None, "threshold": 46}, Fraction(46, 100)),
         ({"queued_loss": True}, 0),
         ({"queued_loss": True, "queued_wins": 1}, 1),
     ],
@@ -121,7 +125,7 @@ def test_one_round_of_hi_lo(params, guess, chance):
 
 def test_the_cards_change_nothing():
     with_cards = every_path("fruit-hi-lo", {"max_wins": 2, "cards": True}, {"guess": "small"})
-    assert with_cards[40] == F(42, 100) ** 2
+    assert with_cards[40] == Fraction(42, 100) ** 2
 
 
 def test_the_round_after_the_last_queued_win_is_lost():
@@ -141,8 +145,8 @@ def test_once_more_clears_standing_bets_unless_they_are_placed_again():
 
 def test_a_sitting_ends_at_ruin_or_at_the_target():
     assert sitting(credits=1, bets={"bar": 1}, target=50) == {
-        (0, 1, True, False): F(51, 53),
-        (50, 1, False, True): F(2, 53),
+        (0, 1, True, False): Fraction(51, 53),
+        (50, 1, False, True): Fraction(2, 53),
     }
 
 
@@ -158,4 +162,4 @@ def test_the_hold_is_four_fifths_of_the_credits_put_in():
         return mean(every_path("fruit-session", params | forced, {"guess": "big"}), lambda s: s.credits > credits - 40)
 
     # After the stake, 2 × winnings + credits is 60 + 3 × bet.
-    assert [chance_of_doubling(100, bet) for bet in (6, 7)] == [F(42, 100), F(28, 100)]
+    assert [chance_of_doubling(100, bet) for bet in (6, 7)] == [Fraction(42, 100), Fraction(28, 100)]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
-from itertools import combinations
+from itertools import combinations_with_replacement, product
 from typing import Any
 
 from trueodds import InputError
@@ -69,23 +69,29 @@ def read_space(name: str, space: Any) -> tuple[str, int]:
 
 def base_return(board: Board) -> Fraction:
     """What a credit on each symbol returns per credit, with no feature and no rigging."""
-    won = sum(stops * Fraction(sum(PAYS[symbol]), len(PAYS[symbol])) for symbol, stops in board if symbol in PAYS)
-    return Fraction(won, len(SYMBOLS) * sum(stops for _, stops in board))
+    eighths = sum(stops * 8 * sum(PAYS[symbol]) // len(PAYS[symbol]) for symbol, stops in board if symbol in PAYS)
+    return Fraction(eighths, 8 * len(SYMBOLS) * sum(stops for _, stops in board))
 
 
 @cache
 def boards_that_fit() -> Sequence[Board]:
     """Each way to give symbols the extra stops (one on three spaces, two on a fourth) that returns about 102%."""
-    symbols = [symbol for symbol, _ in USUAL_BOARD]
-    ways: dict[frozenset[tuple[str, int]], tuple[int, ...]] = {}
-    for double in range(SPACES):
-        for singles in combinations((space for space in range(SPACES) if space != double), 3):
-            extra = (double, double, *singles)
-            ways.setdefault(frozenset(Counter(symbols[space] for space in extra).items()), extra)
-    boards = (
-        tuple((symbol, 2 + extra.count(space)) for space, symbol in enumerate(symbols)) for extra in ways.values()
-    )
-    return tuple(board for board in boards if Fraction("1.015") <= base_return(board) < Fraction("1.025"))
+    spaces = Counter(symbol for symbol, _ in USUAL_BOARD)
+    boards: dict[tuple[str, ...], Board] = {}
+    for double, singles in product(spaces, combinations_with_replacement(spaces, 3)):
+        lengthened = (double, *singles)
+        way = tuple(sorted((double, *lengthened)))
+        if way not in boards and all(lengthened.count(symbol) <= spaces[symbol] for symbol in lengthened):
+            boards[way] = with_extra_stops(lengthened, (2, 1, 1, 1))
+    return tuple(board for board in boards.values() if 1015 <= 1000 * base_return(board) < 1025)
+
+
+def with_extra_stops(symbols: Sequence[str], extras: Sequence[int]) -> Board:
+    """The usual order, with each extra on the first space of its symbol that has none yet."""
+    board = [(symbol, 2) for symbol, _ in USUAL_BOARD]
+    for symbol, extra in zip(symbols, extras, strict=True):
+        board[board.index((symbol, 2))] = (symbol, 2 + extra)
+    return tuple(board)
 
 
 @cache

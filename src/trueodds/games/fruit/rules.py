@@ -1,14 +1,15 @@
 """One spin of the fruit machine: the reel, the payout limit, double/triple, the timed bonus and the cheats."""
 
-from random import choice
+from random import choice, choices
 from typing import NamedTuple
 
 from trueodds import InputError
-from trueodds.games.fruit.board import COIN, HIGH_GROUP, LOW_GROUP, ONCE_MORE, SYMBOLS
+from trueodds.games.fruit.board import COIN, ONCE_MORE, SYMBOLS
 from trueodds.games.fruit.settings import ALWAYS_DOUBLE, ALWAYS_TRIPLE, MAX_LIMIT, Bets, Machine
 
-MUSHROOM = "mushroom"
-DOUBLE_CARDS = (*["cherry"] * 5, *["apple"] * 3, "bar", *HIGH_GROUP, *LOW_GROUP, MUSHROOM)
+#: Each symbol's share of the 16 double/triple cards. The one left over is the mushroom.
+OWN_CARDS = {**dict.fromkeys(SYMBOLS, 1), "cherry": 5, "apple": 3}
+DOUBLE_CARDS = 16
 TICKS_A_SECOND = 50
 
 
@@ -37,9 +38,13 @@ def spin(machine: Machine, bets: Bets, stake: int, limit: int, cheats: int = 0) 
         print(f"The coin! Mashing the button earns {bonus}.")
         return Spin(bonus, stake, symbol, space, 0, 0, bonus), limit_left
 
-    base = bets[symbol] * multiplier(machine, symbol, limit)
-    print(f"The {symbol} wins {base}.")
-    won = base * double_or_triple(machine, symbol, limit_left, cheats)
+    # Settled before the next draws, so that symbols which pay alike share their states.
+    bet, own_cards = bets[symbol], OWN_CARDS[symbol]
+    most = highest_factor(machine, symbol, limit_left)
+    print(f"The {symbol} wins!")
+    base = bet * multiplier(machine, machine.pays[symbol], limit)
+    print(f"It pays {base}.")
+    won = base * double_or_triple(machine, own_cards, most, cheats)
     return Spin(won, stake, symbol, space, base, won - base, 0), limit_left
 
 
@@ -69,16 +74,23 @@ def forced_stop(machine: Machine, cheats: int) -> int:
     return choice(machine.stops_on[symbol])
 
 
-def multiplier(machine: Machine, symbol: str, limit: int) -> int:
-    pays = machine.pays[symbol]
+def multiplier(machine: Machine, pays: tuple[int, ...], limit: int) -> int:
     while True:
         drawn = choice(pays)
         if not machine.multiplier_held or drawn * machine.scale <= limit or drawn == min(pays):
             return drawn
 
 
-def double_or_triple(machine: Machine, symbol: str, limit: int, cheats: int) -> int:
-    """1, 2 or 3. A card that would pay more than the limit allows is drawn again."""
+def highest_factor(machine: Machine, symbol: str, limit: int) -> int:
+    """3 if the win may be tripled, 2 if it may only be doubled, and otherwise 1."""
+    most = 2 if machine.cherry_only_triple and symbol != "cherry" else 3
+    while machine.limit_double and most > 1 and most * machine.bases[symbol] > limit:
+        most -= 1
+    return most
+
+
+def double_or_triple(machine: Machine, own_cards: int, most: int, cheats: int) -> int:
+    """1 for another symbol's card, 2 for its own, 3 for the mushroom. Over `most`, the card is drawn again."""
     if not machine.double_triple:
         return 1
     if cheats & (ALWAYS_TRIPLE | ALWAYS_DOUBLE):
@@ -86,13 +98,10 @@ def double_or_triple(machine: Machine, symbol: str, limit: int, cheats: int) -> 
         print(f"The dip switch multiplies it by {factor}.")
         return factor
     while True:
-        card = choice(DOUBLE_CARDS)
-        if card != symbol and card != MUSHROOM:
-            return 1
-        factor = 2 if card == symbol else 3
-        barred = factor == 3 and machine.cherry_only_triple and symbol != "cherry"
-        if not barred and (not machine.limit_double or factor * machine.bases[symbol] <= limit):
-            print(f"The {card} comes up, and multiplies it by {factor}!")
+        factor = choices((1, 2, 3), (DOUBLE_CARDS - own_cards - 1, own_cards, 1))[0]
+        if factor <= most:
+            if factor > 1:
+                print("Its own card doubles it!" if factor == 2 else "The mushroom triples it!")
             return factor
 
 

@@ -1,0 +1,108 @@
+from __future__ import annotations
+
+import secrets
+from dataclasses import replace
+from itertools import islice
+from typing import Annotated, Any
+
+import typer
+
+from trueodds.api import playing
+from trueodds.api.explaining import is_endless
+from trueodds.cli.options import ModelOptions, Of, Seed, StrategyOptions
+from trueodds.cli.prompts import Left, Prompter, say
+from trueodds.cli.reveal import Reveal
+from trueodds.limits import Limits
+from trueodds.model import Model
+from trueodds.present.query import Query
+from trueodds.present.subject import Subject
+from trueodds.present.values import shown
+
+EXAMPLES = ["play fruit-session", "play lucky-7 coins=50 --reveal", "play my_game.py:duel --seed 7"]
+
+
+def play(
+    model: ModelOptions,
+    player: StrategyOptions,
+    seed: Seed = None,
+    reveal: Annotated[
+        bool, typer.Option("--reveal", help="Show the draws, the hidden counters and the best choice.")
+    ] = False,
+    of: Of = None,
+    rounds: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Stop an endless game after N rounds, without pausing.")
+    ] = None,
+    max_states: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Give up on finding the best choice past this many states.")
+    ] = 30_000,
+) -> None:
+    """Let me play it, with the hidden numbers shown on request.
+
+    At a prompt, type an option or its first letters. Enter takes the one in brackets, and q leaves.
+    --always and --strategy answer for you. --of says what the best choice is best for.
+    """
+    subject = model.subject()
+    game = as_played(subject)
+    seed = secrets.randbelow(1_000_000) if seed is None else seed
+    seat = Seat(player, Reveal(Query(subject, of, limits=Limits(states=max_states))) if reveal else None)
+    endless = is_endless(game)
+
+    say(f"{subject.title}\nSeed {seed}. At a prompt, Enter takes the option in brackets and q leaves.")
+    for note in subject.loader_notes:
+        say(f"Note: {note}")
+    say("")
+    outcomes = playing.play(
+        game,
+        seed=seed,
+        chooser=seat.decide,
+        on_print=seat.narrate,
+        on_draw=seat.reveal.draw if seat.reveal else None,
+    )
+    try:
+        for number, outcome in enumerate(islice(outcomes, rounds), 1):
+            seat.narrate(f"{f'Round {number:,}' if endless else 'Result'}: {shown(outcome)}")
+            if endless and rounds is None:
+                seat.pause_unless_asked()
+    except Left:
+        say("You leave the game.")
+    except KeyboardInterrupt:
+        say("\nYou leave the game.")
+        raise
+
+
+def as_played(subject: Subject) -> Model:
+    return replace(subject.model, params={**subject.about.in_play, **subject.model.params})
+
+
+class Seat:
+    """The player's side of the game: what they are told, and who answers for them."""
+
+    def __init__(self, player: StrategyOptions, reveal: Reveal | None) -> None:
+        self.reveal = reveal
+        self._strategy = player.strategy()
+        self._prompter = Prompter()
+        self._was_asked = False
+
+    def narrate(self, text: str) -> None:
+        if self.reveal:
+            self.reveal.catch_up()
+        say(text.removesuffix("\n"))
+
+    def decide(self, name: str, options: tuple[Any, ...], seen: dict[str, Any]) -> Any:
+        if self.reveal:
+            self.reveal.advise(name, options, seen)
+        if callable(self._strategy):
+            answer = self._strategy(name, options, seen)
+        elif self._strategy and name in self._strategy:
+            answer = self._strategy[name]
+        else:
+            self._was_asked = True
+            return self._prompter.ask(name, options, seen)
+        say(f"{name}: {shown(answer)}")
+        return answer
+
+    def pause_unless_asked(self) -> None:
+        """Keeps an endless game from scrolling past."""
+        if not self._was_asked:
+            self._prompter.pause()
+        self._was_asked = False
