@@ -73,7 +73,9 @@ def _shared_out(
 ) -> Iterator[Counter[Any]]:
     import cloudpickle
 
-    packed = cloudpickle.dumps(job)
+    from trueodds.engine import shipping
+
+    packed = shipping.dumps(job)
     pending: deque[Future[bytes]] = deque()
     try:
         for stream in streams:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from trueodds.errors import ModelError
+from trueodds.language.lowering.console import ConsoleRoot
 from trueodds.language.lowering.root import Root
 from trueodds.language.passes.caps import cap_tallies
 from trueodds.language.passes.coarse import fuse_comparisons
@@ -75,7 +76,7 @@ class Compiler:
         return name in self.options.passes and name not in self.lessons["off"]
 
     def _attempt(self) -> Program:
-        root = Root(self.question, self.lessons, self.options.narrating)
+        root = (ConsoleRoot if self.question.console else Root)(self.question, self.lessons, self.options.narrating)
         program = Program(root.entry, build_heap(root, self.lessons), root.endless)
         self._shrink(program)
         self._settle_outer_variables(program, is_checked=bool(root.checks))

@@ -16,3 +16,18 @@ def apply(op: str, *args: Any, detail: Any = None) -> Any:
 def refuse(cause: str, fix: str) -> NoReturn:
     """Becomes an `ir.Refuse`."""
     raise NotImplementedError
+
+
+def recall(name: str) -> Any:
+    """Under a console, reads one of its generator's registers."""
+    raise NotImplementedError
+
+
+def keep(name: str, value: Any) -> None:
+    """Under a console, sets one of its generator's registers."""
+    raise NotImplementedError
+
+
+def ideal_below(count: int) -> int:
+    """Under a console, a draw that does not come from its generator."""
+    raise NotImplementedError

@@ -51,6 +51,7 @@ def definition(function: FunctionType) -> FunctionNode:
     )
 
 
+@lru_cache(maxsize=1024)
 def _find(code: CodeType, text: str) -> FunctionNode | None:
     try:
         tree, compiled = _parse(text, code.co_flags & __future__.annotations.compiler_flag)

@@ -131,6 +131,8 @@ def advice_for(callee: Any) -> str:
     name = full_name(callee)
     if "Random" in name or "random" in name or name.startswith("Generator"):
         return "Write it with randrange, randint, choice, choices, sample, shuffle, random or uniform."
+    if name.startswith("numba."):
+        return "Take @njit or @jit off the function: trueodds compiles it by itself."
     if callee is input:
         return 'For a decision, use trueodds.choose("name", options); for a setting, add a parameter.'
     if callee is next:

@@ -9,6 +9,7 @@ from typing import Any
 
 from trueodds.errors import Span
 from trueodds.program.heap import Heap
+from trueodds.program.library import type_name
 from trueodds.program.signals import Relearn, refusal
 from trueodds.program.snapshot import freeze
 from trueodds.program.values import UNBOUND
@@ -23,8 +24,12 @@ def load(value: Any, problem: tuple[type[Exception], str]) -> Any:
     return value
 
 
+def _is_number(value: Any) -> bool:
+    return type(value) in NUMBERS or type_name(type(value)) in ("numpy.int64", "numpy.float64")
+
+
 def expect_number(value: Any, line: Span) -> None:
-    if type(value) not in NUMBERS:
+    if not _is_number(value):
         raise Relearn("not a number", line)
 
 
@@ -43,7 +48,7 @@ def amount(value: Any, factor: int | Fraction) -> int | Fraction:
     """What a counter gains, without rounding."""
     if type(value) is int and type(factor) is int:
         return value * factor
-    if type(value) not in NUMBERS or (isinstance(value, float) and not math.isfinite(value)):
+    if not _is_number(value) or (isinstance(value, float) and not math.isfinite(value)):
         raise Relearn("off", "counters")
     exact = Fraction(*ratio_of(value)) * factor
     return exact.numerator if exact.denominator == 1 else exact

@@ -54,7 +54,7 @@ class Branch(Exit):
     """Goes to `to[0]` if `args[0]` is true, and otherwise to `to[1]`."""
 
 
-DrawKind = Literal["below", "bits", "uniform", "weighted", "shuffle", "continuous"]
+DrawKind = Literal["below", "bits", "uniform", "weighted", "shuffle", "continuous", "index"]
 
 
 @dataclass(eq=False, kw_only=True)
@@ -63,11 +63,14 @@ class Draw(Exit):
 
     below(n) and bits(k) give an integer; uniform() a float in [0, 1); weighted(weights) a position in a tuple of
     integers; shuffle(list) nothing; continuous(method name, *args) what that method of `random.Random` gives.
+    index() gives the number of the run, from which a console's program takes its seed.
     With a `test`, such as "lt", the result is instead whether `drawn <test> args[-1]`.
     """
 
     kind: DrawKind
     test: str | None = None
+    #: Whether a console's generator has made it already, as `args[-1]`, and it is here only for `play` to show.
+    made: bool = False
 
 
 @dataclass(eq=False, kw_only=True)

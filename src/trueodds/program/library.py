@@ -50,8 +50,8 @@ def is_user_module(name: str | None, file: str | None = None) -> bool:
     """Whether code in that module is followed rather than trusted or refused."""
     package = (name or "").partition(".")[0]
     if package == "trueodds":
-        return (name or "").startswith(("trueodds.games", "trueodds.language.prelude"))
-    if package in ("numpy", "scipy") or (name or "").startswith("namedtuple_"):
+        return (name or "").startswith(("trueodds.games", "trueodds.consoles", "trueodds.language.prelude"))
+    if package in ("numpy", "scipy", "numba", "pandas", "matplotlib") or (name or "").startswith("namedtuple_"):
         return False
     if package not in sys.stdlib_module_names:
         return True
@@ -65,12 +65,17 @@ def is_user_code(thing: Any) -> bool:
         return is_user_module(thing.__globals__.get("__name__"), thing.__globals__.get("__file__"))
     if isinstance(thing, ModuleType):
         return is_user_module(thing.__name__, getattr(thing, "__file__", None))
-    if not isinstance(thing, type):
+    if not isinstance(thing, type) or not _is_written_in_python(thing):
         return False
     module = sys.modules.get(thing.__module__)
     listed = getattr(module, thing.__name__, None) is thing
-    # 512 marks a class made at run time, as by a class statement.
-    return is_user_module(thing.__module__) or (not listed and bool(thing.__flags__ & 512) and _has_user_code(thing))
+    return is_user_module(thing.__module__) or (not listed and _has_user_code(thing))
+
+
+def _is_written_in_python(kind: type) -> bool:
+    immutable, made_at_run_time = 1 << 8, 1 << 9
+    is_cythons = not isinstance(kind.__module__, str) or kind.__module__.startswith("_cython")
+    return kind.__flags__ & (immutable | made_at_run_time) == made_at_run_time and not is_cythons
 
 
 def _has_user_code(kind: type) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from statistics import NormalDist
 from typing import Any
@@ -31,6 +31,17 @@ class Sample:
         if not (total := self.counts.total()):
             raise ModelError(f"None of the {self.runs:,} runs met the condition.", fix="Simulate more runs.")
         return total
+
+    def of(self, part: Callable[[Any], Any]) -> Sample:
+        """The same runs, counted by a function of their outcome."""
+
+        def recounted(counts: Counter[Any]) -> Counter[Any]:
+            parts = Counter[Any]()
+            for outcome, count in counts.items():
+                parts[hashable(part(outcome))] += count
+            return parts
+
+        return replace(self, counts=recounted(self.counts), batches=tuple(map(recounted, self.batches)))
 
     def pmf(self, outcome: Any) -> float:
         return self.counts[hashable(outcome)] / self.kept

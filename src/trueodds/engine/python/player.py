@@ -37,6 +37,8 @@ class _PlayPrinter(RunPrinter):
         return self.apply(self._player.say, *self.arguments(step)) if step.op == "print" else super().expression(step)
 
     def draw(self, draw: ir.Draw) -> str:
+        if self._player.is_on_console and not draw.made:
+            return super().draw(draw)
         live = sorted((r for r in self.live[draw.to[0]] if r.name and r is not draw.target), key=lambda r: r.name)
         variables = ", ".join(f"{register.name!r}: {self.name(register)}" for register in live)
         first = next((step for step in draw.to[0].steps if draw.target in step.args), None)
@@ -62,6 +64,7 @@ class Player:
         self._chooser, self._on_print, self._on_draw = chooser, on_print, on_draw
         self._history: list[Any] = []
         self._position = 0
+        self.is_on_console = False
 
     def _once(self, action: Callable[[], Any]) -> Any:
         if self._position == len(self._history):
@@ -91,6 +94,7 @@ class Player:
         return value
 
     def play(self, compiler: Compiler, seed: int, limits: Limits) -> Iterator[Any]:
+        self.is_on_console = compiler.question.console is not None
         while True:
             printer = _PlayPrinter(compiler.compile(), self, limits)
             games, self._position = printer.build()(random.Random(f"{seed}/0")), 0

@@ -5,10 +5,10 @@ from __future__ import annotations
 import random
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, islice
-from typing import Any
+from itertools import accumulate, count, islice
+from typing import Any, TypeVar
 
 from trueodds.decision import Chooser
 from trueodds.engine.python import outcomes
@@ -25,6 +25,8 @@ from trueodds.program.written import Written
 
 #: Stands for an outcome that fails one of the question's conditions.
 REJECTED = Marker.REJECTED
+
+Gathered = TypeVar("Gathered")
 
 # Scaling a 53-bit float to this many integers is off by at most 1e-10 of a chance.
 _SCALABLE = 1 << 20
@@ -59,7 +61,7 @@ class RunPrinter(Printer):
         self._chooser, self._steps = chooser, limits.steps
 
     def header(self) -> None:
-        self.line("def run(generator):")
+        self.line("def run(generator, index=int):")
         self.line(f"    label, steps, uniform = 0, {self._steps}, generator.random")
         self.unbind(self.live[self.program.entry], "    ")
 
@@ -82,6 +84,10 @@ class RunPrinter(Printer):
         return f"{drawn} {COMPARISONS[draw.test]} {args[-1]}" if draw.test else drawn
 
     def _drawn(self, draw: Draw, args: Sequence[str]) -> str:
+        if draw.made:
+            return args[-1]
+        if draw.kind == "index":
+            return "index()"
         if draw.kind == "uniform":
             return "uniform()"
         if draw.kind == "below":
@@ -125,11 +131,21 @@ class PythonSampler:
 
     def sample(self, seed: int, stream: int, batches: Sequence[int]) -> list[Counter[Any]]:
         """Counts the outcomes of one stream of random numbers, in batches of the given sizes."""
+        return self._played(f"{seed}/{stream}", 0, lambda games: [Counter(islice(games, size)) for size in batches])
+
+    def sweep(self, start: int, stop: int) -> Counter[Any]:
+        """Counts the outcomes of the runs with these numbers."""
+        return self._played(str(start), start, lambda games: Counter(islice(games, stop - start)))
+
+    def marks(self, start: int, stop: int) -> bytes:
+        """The outcomes, each True or False, of the runs with these numbers."""
+        return self._played(str(start), start, lambda games: bytes(islice(games, stop - start)))
+
+    def _played(self, seed: str, first: int, gather: Callable[[Iterator[Any]], Gathered]) -> Gathered:
         while True:
             try:
                 with outcomes.guarded(self._printer):
-                    games = self._run(random.Random(f"{seed}/{stream}"))
-                    return [Counter(islice(games, size)) for size in batches]
+                    return gather(self._run(random.Random(seed), count(first).__next__))
             except Relearn as lesson:
                 self._compiler.learn(lesson)
                 self._build()

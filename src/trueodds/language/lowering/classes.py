@@ -41,12 +41,14 @@ class Classes(Functions):
         )
 
     def fixed_attribute(self, owner: Value, name: str) -> Value | None:
-        """An attribute of a module, class or generator of random numbers, none of which a model can change."""
+        """An attribute of a module, class, function or generator of random numbers, if the owner is one."""
         if not isinstance(owner, Const):
             return None
         thing = owner.value
         if isinstance(thing, ModuleType) and is_user_code(thing):
             return self.read_outer(vars(thing), name)
+        if (home := _holder_of(thing, name)) and (id(home), name) in self.lessons["changing variable"]:
+            return self.read_outer(home, name)
         if not (isinstance(thing, ModuleType | type) or is_generator(thing)) or not hasattr(thing, name):
             return None
         value = getattr(thing, name)
@@ -59,6 +61,8 @@ class Classes(Functions):
     def set_attribute(self, owner: Value, name: str, value: Value) -> None:
         if isinstance(owner, Const) and isinstance(owner.value, ModuleType) and is_user_code(owner.value):
             self.write_outer(vars(owner.value), name, value)
+        elif isinstance(owner, Const) and _holder_of(owner.value, name) is owner.value is not None:
+            self.write_outer(owner.value, name, value)
         else:
             self.special(f"set {name}", owner, [value], lambda: self.emit("setattr", owner, value, detail=name))
 
@@ -135,6 +139,13 @@ class Classes(Functions):
             name: given.get(name) or self.constant(getattr(parameter, "default", UNBOUND), name)
             for name, parameter in signature.parameters.items()
         }
+
+
+def _holder_of(thing: Any, name: str) -> type | FunctionType | None:
+    """The user's class or function that has this attribute of its own."""
+    if not isinstance(thing, type | FunctionType) or not is_user_code(thing):
+        return None
+    return next((holder for holder in getattr(thing, "__mro__", [thing]) if name in vars(holder)), None)
 
 
 def is_dataclass_initialiser(function: FunctionType) -> bool:

@@ -25,6 +25,7 @@ from trueodds.program.heap import is_instance_of_user_class
 from trueodds.program.ir import Block, Const, Decide, Draw, Operand, Raise
 from trueodds.program.signals import Lessons
 from trueodds.program.values import Bound, Method, method_for
+from trueodds.wiring import burn
 
 Keywords = dict[str, Value]
 
@@ -99,7 +100,7 @@ class Dispatch(Classes):
             return self.emit("getitem", options, self._pause(Decide(span=self.span, args=given, seen=tuple(keywords))))
         if callee is choose:
             return self.throw(TypeError, "choose() takes a name and the options, and what is seen as keywords")
-        if is_narration(callee):
+        if is_narration(callee) or callee is burn:
             if self._narrating and callee is print:
                 self.emit("print", self.emit("tuple", *args), self._packed(keywords))
             return NONE

@@ -17,7 +17,9 @@ from trueodds.program.signals import Lessons, Relearn
 from trueodds.program.values import UNBOUND
 from trueodds.program.written import remembered
 
-#: The id of a module's namespace or of a closure's cell, and the variable's name.
+#: What holds an outer variable: a module's namespace, a closure's cell, or the class or function before the dot.
+Home = dict[str, Any] | CellType | type | FunctionType
+#: The id of its home, and its name.
 OuterKey = tuple[int, str]
 
 
@@ -27,11 +29,11 @@ class OuterVariable:
 
     register: Register
     initial: Const
-    in_cell: bool
+    home: Home
 
 
 def is_prelude(function: FunctionType) -> bool:
-    return str(function.__globals__.get("__name__")).startswith("trueodds.language.prelude")
+    return str(function.__globals__.get("__name__")).startswith(("trueodds.language.prelude", "trueodds.consoles"))
 
 
 class Names(Builder):
@@ -72,14 +74,14 @@ class Names(Builder):
         else:
             self.assign(variable.register, self.operand(value))
 
-    def _home_of(self, name: str) -> dict[str, Any] | CellType:
+    def _home_of(self, name: str) -> Home:
         scope = self.context.scope
         function = scope.home
         if name in function.__code__.co_freevars and name not in scope.declared_global and function.__closure__:
             return function.__closure__[function.__code__.co_freevars.index(name)]
         return function.__globals__
 
-    def read_outer(self, home: dict[str, Any] | CellType, name: str) -> Value:
+    def read_outer(self, home: Home, name: str) -> Value:
         missing = f"name {name!r} is not defined"
         if (id(home), name) in self.lessons["changing variable"]:
             return self.emit("load", self._outer_register(home, name), detail=(NameError, missing))
@@ -88,18 +90,18 @@ class Names(Builder):
             value = getattr(builtins, name, UNBOUND)
         return self.throw(NameError, missing) if value is UNBOUND else self.constant(value, name)
 
-    def write_outer(self, home: dict[str, Any] | CellType, name: str, value: Value) -> None:
+    def write_outer(self, home: Home, name: str, value: Value) -> None:
         if not self.is_reached:
             return
         if (id(home), name) not in self.lessons["changing variable"]:
             raise Relearn("changing variable", (id(home), name))
         self.assign(self._outer_register(home, name), self.operand(value))
 
-    def _outer_register(self, home: dict[str, Any] | CellType, name: str) -> Register:
+    def _outer_register(self, home: Home, name: str) -> Register:
         key = id(home), name
         if key not in self.outer:
             initial = self.constant(_current_value(home, name), name)
-            self.outer[key] = OuterVariable(Register(name), initial, isinstance(home, CellType))
+            self.outer[key] = OuterVariable(Register(name), initial, home)
         return self.outer[key].register
 
     def constant(self, value: Any, name: str) -> Const:
@@ -115,9 +117,11 @@ class Names(Builder):
         return f"_{owner[-1].lstrip('_')}{attribute}" if owner and is_private else attribute
 
 
-def _current_value(home: dict[str, Any] | CellType, name: str) -> Any:
+def _current_value(home: Home, name: str) -> Any:
     if isinstance(home, dict):
         return home.get(name, UNBOUND)
+    if not isinstance(home, CellType):
+        return vars(home).get(name, UNBOUND)
     try:
         return home.cell_contents
     except ValueError:

@@ -34,6 +34,7 @@ class Root(Statements):
         #: The block that sets module-level state up, and those that check that a call leaves it as it was.
         self.setup = self.new_block()
         self.checks: list[Block] = []
+        self.begin()
         if question.repeat == 1:
             self._play(self._finish)
         else:
@@ -41,6 +42,9 @@ class Root(Statements):
         self.connect_generators()
         self._set_up_outer_variables()
         flatten(self.entry, self.procedures.values(), lessons)
+
+    def begin(self) -> None:
+        """Lowers whatever comes before the first game."""
 
     def _play(self, finish: Callable[[Value], None]) -> None:
         self.continue_at(self.setup)

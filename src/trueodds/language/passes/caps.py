@@ -72,7 +72,7 @@ def cap_tallies(entry: Block) -> None:
         for instruction, kinds in analysis.walk(block):
             flows.record(instruction, kinds)
     for node in flows.settled():
-        if not node.is_observed and repeated.intersection(node.gains):
+        if not node.is_observed and (node.highest_compared < 0 or repeated.intersection(node.gains)):
             for step in node.gains:
                 step.op, step.detail = "add_up_to", node.highest_compared + 1
 
@@ -120,6 +120,9 @@ class _Flows:
         elif function == dict.fromkeys and len(args) == 2:
             self._observe(args[0])
             result.item().merge(self._node(args[1]))
+        elif op == "expect_unchanged":
+            # A change that no comparison can see does not carry over either.
+            pass
         elif op in ("len", "has_item", "expect_number"):
             self._observe(*args[1:])
         else:

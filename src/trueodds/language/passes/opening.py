@@ -11,6 +11,7 @@ from contextlib import nullcontext
 from typing import Any
 
 from trueodds.errors import Span
+from trueodds.language.passes.outer_objects import cloning_steps
 from trueodds.program.graph import split
 from trueodds.program.heap import SCALARS, Heap, contents, has_identity, holders, is_shared
 from trueodds.program.ir import Block, Branch, Const, Jump, Program, Register, Step
@@ -45,13 +46,10 @@ def run_opening(program: Program, lessons: Lessons) -> list[Register]:
         if key not in changing and has_identity(thing):
             program.heap.constants[key] = thing, Relearn("changing line", lines[key])
 
-    copied = [register for register, value in values.items() if id(value) in changing]
+    copied = {register: value for register, value in values.items() if id(value) in changing}
     fixed = [register for register in values if register not in copied]
     steps = [Step("copy", (Const(values[register]),), register, span) for register in fixed]
-    if copied:
-        bundle = Register()
-        steps.append(Step("clone", (Const(tuple(values[register] for register in copied)),), bundle, span))
-        steps += [Step("getitem", (bundle, Const(place)), register, span) for place, register in enumerate(copied)]
+    steps += cloning_steps(copied, span) if copied else []
     program.entry = Block(steps)
     program.entry.exit = Jump(span=span, to=(rest,))
     return fixed
@@ -84,7 +82,8 @@ class _Opening:
         return operand.value if isinstance(operand, Const) else self.values.get(operand, UNBOUND)
 
     def _execute(self, step: Step) -> bool:
-        if OPERATIONS[step.op].function is None:
+        # "deck" is the guard for the shuffle that follows, so it has to run once it is known what is constant.
+        if OPERATIONS[step.op].function is None or step.op == "deck":
             return False
         try:
             result = evaluate(step, [self._read(argument) for argument in step.args], self._heap)
