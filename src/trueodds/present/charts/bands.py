@@ -1,0 +1,104 @@
+"""A numeric distribution cut into few enough pieces to draw."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import islice, pairwise
+from typing import Any, NamedTuple
+
+from trueodds.present.charts.figure import coordinate
+from trueodds.present.measures import extremes
+from trueodds.present.numbers import difference
+from trueodds.present.query import Query
+from trueodds.present.values import shown
+from trueodds.rationals import meant_fraction
+from trueodds.results.numbers import Number
+
+MOST_BARS = 200
+_BANDS = 100
+#: A tail thinner than this is left off the chart.
+_TAIL = Fraction(1, 1000)
+#: An end this little further out is shown all the same.
+_SLACK = Fraction(1, 2)
+
+
+class Band(NamedTuple):
+    """The values from `first` to `last`, drawn from `left` to `right`."""
+
+    first: Any
+    last: Any
+    left: Any
+    right: Any
+    chance: Number
+
+    @property
+    def name(self) -> str:
+        return shown(self.first) if self.first == self.last else f"{shown(self.first)} to {shown(self.last)}"
+
+
+def window(query: Query, including: Sequence[Any] = ()) -> tuple[Any, Any]:
+    """The values worth showing."""
+    distribution = query.distribution
+    ending = 1 - Fraction(distribution.never)
+    low, high = (distribution.ppf(share * ending) for share in (_TAIL, 1 - _TAIL))
+    reach = (coordinate(high) - coordinate(low)) * _SLACK
+    lowest, highest = extremes(query)
+    if not isinstance(lowest, str) and low - lowest <= reach:
+        low = lowest
+    if not isinstance(highest, str) and highest - high <= reach:
+        high = highest
+    return min([low, *including]), max([high, *(value + abs(value - low) // 8 for value in including)])
+
+
+def bands(query: Query, low: Any, high: Any) -> list[Band]:
+    """One for each value where they are few, and otherwise of equal width."""
+    distribution = query.distribution
+    first = [item for item in islice(distribution.items(start=low), MOST_BARS + 1) if item[0] <= high]
+    values = [value for value, _ in first]
+    if len(first) <= MOST_BARS:
+        return single_values(first)
+    found = []
+    for above, up_to, step in pieces(values, high):
+        if distribution.cdf(above) < 0.5:
+            chance = difference(distribution.cdf(up_to), distribution.cdf(above))
+        else:
+            chance = difference(distribution.sf(above), distribution.sf(up_to))
+        found.append(band(above, up_to, step, chance))
+    return [each for each in found if each.chance > 0]
+
+
+def single_values(items: Sequence[tuple[Any, Number]]) -> list[Band]:
+    values = [_rational(value) for value, _ in items]
+    nearest = min((after - before for before, after in pairwise(values)), default=Fraction(1))
+    half = max(nearest * 2 / 5, (values[-1] - values[0]) / 600)
+    return [Band(value, value, at - half, at + half, chance) for at, (value, chance) in zip(values, items, strict=True)]
+
+
+def pieces(values: Sequence[Any], high: Any) -> list[tuple[Fraction, Fraction, Fraction]]:
+    """Equal ranges (above, up to, step) from the first of `values` to `high`.
+
+    Each holds equally many steps of the values' grid, or else the bars would show a pattern that the game has not.
+    """
+    exact = [_rational(value) for value in values]
+    scale = math.lcm(*(value.denominator for value in exact))
+    step = Fraction(math.gcd(*(int((value - exact[0]) * scale) for value in exact)), scale)
+    start = exact[0] - step
+    width = step * _round_up((_rational(high) - start) / step / _BANDS)
+    start -= start % width - start % step
+    edges = [start + width * index for index in range(math.ceil((_rational(high) - start) / width) + 1)]
+    return [(above, up_to, step) for above, up_to in pairwise(edges)]
+
+
+def band(above: Fraction, up_to: Fraction, step: Fraction, chance: Number) -> Band:
+    return Band(above + step, up_to, above + step / 2, up_to + step / 2, chance)
+
+
+def _round_up(count: Fraction) -> int:
+    power = 10 ** (len(str(math.ceil(count))) - 1)
+    return int(next(power * factor for factor in (1, 2, 5, 10) if power * factor >= count))
+
+
+def _rational(value: Any) -> Fraction:
+    return meant_fraction(value) if isinstance(value, float) else Fraction(value)

@@ -1,0 +1,71 @@
+"""Bars on their side, each with its figure written beside it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import altair as alt
+
+from trueodds.present.answer import Chance, Quantity, Ratio
+from trueodds.present.charts.figure import PERCENT, chance_text, layered, marks, names_by_index
+from trueodds.present.values import printable
+
+_BAR = 24
+_YOURS = "indexof(mine, datum.key) >= 0"
+
+
+class Bar(NamedTuple):
+    group: str
+    size: Quantity
+    #: Its name among the bars of its group.
+    series: str = ""
+    #: What the parameter `mine` holds if this is the user's result.
+    key: Any = ""
+
+
+def bar_chart(groups: Sequence[Sequence[Bar]], measure: str, grouped_by: str = "") -> alt.LayerChart:
+    bars = [bar for group in groups for bar in group]
+    series = list(dict.fromkeys(bar.series for bar in bars))
+    rows = [
+        {
+            "group": index,
+            "series": series.index(bar.series),
+            "size": bar.size.number,
+            "end": max(bar.size.number, 0),
+            "key": bar.key,
+            "text": f"{bar.series}: {bar.size}" if bar.series else _text(bar.size),
+            "tip": f"{', '.join(filter(None, (bar.group, bar.series)))}: {_text(bar.size)}",
+        }
+        for index, group in enumerate(groups)
+        for bar in group
+    ]
+    percentages = all(isinstance(bar.size, Chance | Ratio) for bar in bars)
+    axis = alt.Axis(title=printable(measure), format=PERCENT if percentages else ",~g", tickCount=5, grid=False)
+    names = names_by_index(group[0].group for group in groups)
+    base = marks(rows).encode(
+        y=alt.Y(
+            "group:O",
+            axis=alt.Axis(title=printable(grouped_by) or None, labelExpr=names, labelLimit=240, labelFontSize=13),
+            scale=alt.Scale(paddingInner=0.25, paddingOuter=0.15),
+        ),
+        tooltip="tip:N",
+    )
+    drawn = base.mark_bar().encode(x=alt.X("size:Q", axis=axis, stack=None))
+    written = base.encode(x="end:Q", text="text:N")
+    if len(series) > 1:
+        drawn = drawn.encode(yOffset="series:N", color=alt.Color("series:N", legend=None))
+        written = written.encode(yOffset="series:N")
+    layers = [drawn]
+    if any(isinstance(bar.size, Ratio) for bar in bars):
+        even = marks([{"size": 1}]).encode(x="size:Q")
+        layers += [even.mark_rule(style="guide"), even.mark_text(text="break even", style="soft", y=-8)]
+    if any(bar.key != "" for bar in bars):
+        written = written.transform_calculate(text=f"datum.text + ({_YOURS} ? '  ← your result' : '')")
+        layers[0] = drawn.encode(opacity=alt.condition(f"!length(mine) || {_YOURS}", alt.value(1), alt.value(0.4)))
+    layers += [written.mark_text(align="left", dx=6, style=style) for style in ("halo", "ink")]
+    return layered(*layers, height=len(groups) * (_BAR * len(series) + 8))
+
+
+def _text(size: Quantity) -> str:
+    return chance_text(size.number) if isinstance(size, Chance) else str(size)

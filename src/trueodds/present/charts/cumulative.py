@@ -1,0 +1,94 @@
+"""The chance of each value or less, with the points where it reaches 50%, 90% and 99%."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+import altair as alt
+
+from trueodds.present.charts.bands import bands, window
+from trueodds.present.charts.figure import PERCENT, Figure, layered, line_styles, marks, value_axis
+from trueodds.present.charts.sweep import odds_figures
+from trueodds.present.measures import QUANTILES, never_note, quantile, shape_of
+from trueodds.present.numbers import percent
+from trueodds.present.query import Query
+from trueodds.present.sweep import headline
+from trueodds.present.values import settings, shown
+
+
+def table_figures(queries: Sequence[Query], start: Any = None, up_to: Any = None) -> list[Figure]:
+    """Outcomes that have no order have no such curve, and get bars."""
+    queries = [query.narrowed() for query in queries]
+    if all(shape_of(query) == "number" for query in queries):
+        return [cumulative_figure(queries, [settings(query.subject.swept) for query in queries], start, up_to)]
+    return odds_figures(queries, [headline(query) for query in queries])
+
+
+def cumulative_figure(queries: Sequence[Query], names: Sequence[str], start: Any = None, up_to: Any = None) -> Figure:
+    label = queries[0].label
+    points = [_landmarks(query) for query in queries]
+    styles = line_styles(
+        [f"{name}: {', '.join(text for _, _, text in own)}" for name, own in zip(names, points, strict=True)]
+    )
+    windows = [window(query) for query in queries]
+    low = min(low for low, _ in windows) if start is None else start
+    high = max(low, *(high for _, high in windows)) if up_to is None else up_to
+    low = min(low, high)
+    steps = [
+        {"series": series, "value": value, "share": share, "order": order, "tip": tip}
+        for series, (query, name) in enumerate(zip(queries, names, strict=True))
+        for order, (value, share, tip) in enumerate(_steps(query, name, low, high))
+    ]
+    x = alt.X(
+        "value:Q",
+        axis=value_axis(label, (step["value"] for step in steps)),
+        scale=alt.Scale(nice=False, zero=False, padding=8),
+    )
+    y = alt.Y("share:Q", axis=alt.Axis(title="chance of this or less", format=PERCENT), scale=alt.Scale(domain=[0, 1]))
+    curve = marks(steps).encode(x=x, y=y)
+    dots = marks(
+        {"value": value, "share": share, "text": text, "late": value - low > (high - low) * 3 / 4}
+        for own in points
+        for value, share, text in own
+        if low <= value <= high
+    ).encode(x=x, y=y)
+    layers = [
+        curve.mark_line(interpolate="step-after").encode(order="order:Q", **styles),
+        dots.mark_circle(size=60, opacity=1, style="ink"),
+    ]
+    if len(queries) == 1:
+        beside = {"align": alt.expr("datum.late ? 'right' : 'left'"), "dx": alt.expr("datum.late ? -8 : 8")}
+        place: dict[str, Any] = {**beside, "dy": alt.expr("datum.late ? -12 : 14"), "fontWeight": "bold"}
+        layers.insert(0, dots.mark_rule(style="guide").encode(y2=alt.datum(0)))
+        layers += [dots.mark_text(style=style, **place).encode(text="text:N") for style in ("halo", "ink")]
+    layers.append(curve.mark_circle(size=500, opacity=0).encode(tooltip="tip:N"))
+    remark = " ".join(never_note(queries[0])) if len(queries) == 1 else ""
+    return Figure(f"The cumulative chance of {label}", layered(*layers), remark)
+
+
+def _steps(query: Query, name: str, low: Any, high: Any) -> list[tuple[Any, Any, str]]:
+    distribution = query.distribution
+    values = dict.fromkeys([low, *(each.last for each in bands(query, low, high) if each.last <= high), high])
+    prefix = f"{name}: " if name else ""
+    steps = [
+        (value, share, f"{prefix}{query.label} {shown(value)} or less: {percent(share)}")
+        for value in values
+        for share in [distribution.cdf(value)]
+    ]
+    # The curve rises from where it stood just before its first value.
+    return [(low, max(steps[0][1] - distribution.pmf(low), 0), steps[0][2]), *steps]
+
+
+def _landmarks(query: Query) -> list[tuple[Any, Fraction, str]]:
+    """Shares that one value reaches together have one label."""
+    shares = defaultdict(list)
+    for share in QUANTILES.values():
+        if not isinstance(value := quantile(query, share), str):
+            shares[value].append(share)
+    return [
+        (value, own[-1], f"{' and '.join(f'{share * 100}%' for share in own)} at {shown(value)}")
+        for value, own in shares.items()
+    ]

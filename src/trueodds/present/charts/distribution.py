@@ -1,0 +1,155 @@
+"""Each outcome's chance, with the user's own results marked.
+
+The marks follow the chart's parameter `mine`, so that a page can move them as one types.
+"""
+
+from __future__ import annotations
+
+import heapq
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice, pairwise
+from numbers import Real
+from typing import Any
+
+import altair as alt
+
+from trueodds.fields import fields_of
+from trueodds.present.answer import Chance
+from trueodds.present.charts.bands import MOST_BARS, Band, band, bands, pieces, single_values, window
+from trueodds.present.charts.bars import Bar, bar_chart
+from trueodds.present.charts.figure import PERCENT, Figure, chance_text, coordinate, layered, marks, value_axis
+from trueodds.present.luck import Run, just_below
+from trueodds.present.measures import NEVER, above, first_outcomes, shape_of
+from trueodds.present.numbers import Sampled, percent
+from trueodds.present.query import Query
+from trueodds.present.values import shown
+from trueodds.results.numbers import Number
+from trueodds.results.sample import Sample
+
+_MOST_NAMED = 30
+#: So few numbers, or a few more that are unevenly spaced, read better as a list.
+_ALWAYS_LISTED = 6
+_MOST_LISTED = 14
+_MOST_RANKED = 100_000
+
+
+def distribution_figures(query: Query, runs: Sequence[Run] = ()) -> list[Figure]:
+    query = query.narrowed()
+    caption = f"The chance of each {'result' if query.label == 'result' else f'value of {query.label}'}"
+    distribution = query.distribution
+    never = [(f"({NEVER})", distribution.never)] if distribution.never else []
+    first, complete = first_outcomes(query, _MOST_LISTED)
+    if shape_of(query) != "number":
+        items = [*islice(distribution.items(), _MOST_RANKED), *never]
+        return [_listed(caption, query.label, items, runs)]
+    if complete and _reads_as_list([value for value, _ in first]):
+        return [_listed(caption, query.label, [*first, *never], runs)]
+
+    values = [run.value for run in runs]
+    drawn = bands(query, *window(query, values))
+    remarks = [_your_chance(query, runs[0])] if len(runs) == 1 else []
+    if any(each.first != each.last for each in drawn):
+        remarks.append(f"Each bar covers a range, such as {drawn[len(drawn) // 2].name}.")
+    beyond = [
+        (f"less than {shown(drawn[0].first)}", distribution.cdf(drawn[0].left)),
+        (f"more than {shown(drawn[-1].last)}", distribution.sf(drawn[-1].last)),
+        *never,
+    ]
+    if left_out := [f"{name}, {percent(chance)}" for name, chance in beyond if chance]:
+        remarks.append(f"Not shown: {'; '.join(left_out)}.")
+    return [Figure(caption, _histogram(query, drawn, "chance", runs), " ".join(remarks))]
+
+
+def sample_figures(query: Query, sample: Sample) -> list[Figure]:
+    """What a simulation counted."""
+    if query.of is None and query.fields:
+        query = query.narrowed()
+        sample = sample.of(lambda outcome: fields_of(outcome)[str(query.of)])
+    caption = f"{query.label} in {sample.kept:,} simulated {'rounds' if sample.endless else 'games'}"
+    items = [(value, Sampled(sample.pmf(value), *sample.pmf_interval(value))) for value in sample.counts]
+    if not all(isinstance(value, Real) and not isinstance(value, bool) for value in sample.counts):
+        return [_listed(caption, query.label, sorted(items, key=lambda item: -item[1]), ())]
+    items.sort(key=lambda item: item[0])
+    values = [value for value, _ in items]
+    if _reads_as_list(values):
+        return [_listed(caption, query.label, items, ())]
+    if len(items) <= MOST_BARS // 4:
+        return [Figure(caption, _histogram(query, single_values(items), "share of games", ()))]
+    ranges = pieces(values, values[-1])
+    ends = [float(up_to) for _, up_to, _ in ranges]
+    counts = Counter[int]()
+    for value, count in sample.counts.items():
+        counts[bisect_left(ends, float(value))] += count
+    drawn = [band(*ranges[index], count / sample.kept) for index, count in sorted(counts.items())]
+    remark = f"Each bar covers a range, such as {drawn[0].name}." if drawn[0].first != drawn[0].last else ""
+    return [Figure(caption, _histogram(query, drawn, "share of games", ()), remark)]
+
+
+def _reads_as_list(values: Sequence[Any]) -> bool:
+    uneven = len({after - before for before, after in pairwise(values)}) > 1
+    return len(values) <= (_MOST_LISTED if uneven else _ALWAYS_LISTED)
+
+
+def _listed(caption: str, label: str, items: Sequence[tuple[Any, Number]], runs: Sequence[Run]) -> Figure:
+    mine = [_key(run.value) for run in runs if not run.unfinished]
+    remark = ""
+    if len(items) > _MOST_NAMED:
+        remark = f"Only the {_MOST_NAMED} likeliest of {len(items):,} are shown."
+        items = heapq.nlargest(_MOST_NAMED, items, key=lambda item: (_key(item[0]) in mine, item[1]))
+    groups = [[Bar(shown(value), Chance(chance), key=_key(value))] for value, chance in items]
+    measure = "share of games" if isinstance(items[0][1], Sampled) else "chance"
+    return Figure(caption, bar_chart(groups, measure, label).add_params(alt.param("mine", mine)), remark)
+
+
+def _key(value: Any) -> Any:
+    return coordinate(value) if isinstance(value, Real) else repr(value)
+
+
+def _your_chance(query: Query, run: Run) -> str:
+    distribution, value = query.distribution, shown(run.value)
+    if run.unfinished:
+        return f"More than {value}, the dark bars: {chance_text(above(query, run.value))}."
+    if query.lucky == "high":
+        return f"{value} or less, the dark bars: {chance_text(distribution.cdf(run.value))}."
+    return f"{value} or more, the dark bars: {chance_text(above(query, just_below(run.value)))}."
+
+
+def _histogram(query: Query, drawn: Sequence[Band], measure: str, runs: Sequence[Run]) -> alt.LayerChart:
+    mine = [coordinate(run.value) for run in runs]
+    unfinished = len(runs) == 1 and runs[0].unfinished
+    left, right = coordinate(drawn[0].left), coordinate(drawn[-1].right)
+    left, right = min([left, *mine]), max([right, *mine])
+    x = alt.X(
+        "left:Q",
+        axis=value_axis(query.label, (each.last for each in drawn)),
+        scale=alt.Scale(domain=[left, right], nice=False, zero=False, padding=4),
+    )
+    bars = marks(
+        {**each._asdict(), "tip": f"{query.label} {each.name}: {chance_text(each.chance)}"} for each in drawn
+    ).encode(x=x, x2="right:Q")
+    worse = "datum.first <= mine[0]" if query.lucky == "high" else "datum.last >= mine[0]"
+    shaded = f"length(mine) != 1 || {worse} && !(unfinished && datum.last == mine[0])"
+    yours = (
+        marks([{"one": 1}])
+        .transform_calculate(left="mine")
+        .transform_flatten(["left"])
+        .transform_filter(f"inrange(datum.left, [{left}, {right}])")
+        .transform_calculate(
+            text="(length(mine) == 1 ? 'your result: ' : '') + format(datum.left, ',') + (unfinished ? '+' : '')"
+        )
+        .encode(x=x)
+    )
+    side = alt.expr(f"length(mine) > 1 ? 'center' : datum.left > {(left + right) / 2} ? 'right' : 'left'")
+    return layered(
+        bars.mark_rect().encode(
+            y=alt.Y("chance:Q", axis=alt.Axis(title=measure, format=PERCENT)),
+            y2=alt.datum(0),
+            opacity=alt.condition(shaded, alt.value(1), alt.value(0.4)),
+        ),
+        yours.mark_rule(strokeWidth=1.5),
+        yours.mark_text(y=-8, align=side, fontWeight="bold", fontSize=13).encode(text="text:N"),
+        # A thin or low bar is hard to point at.
+        bars.mark_rect(opacity=0).encode(tooltip="tip:N"),
+    ).add_params(alt.param("mine", mine), alt.param("unfinished", unfinished))

@@ -1,0 +1,103 @@
+"""What all charts share.
+
+A user's text goes only into data, axis titles and `names_by_index`: Vega would read it as code in a field's name or
+a tooltip's heading. A mark's tooltip is the text in its `tip`.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import altair as alt
+
+from trueodds.errors import InputError
+from trueodds.present.numbers import one_in, percent
+from trueodds.present.query import Query
+from trueodds.present.values import printable, settings
+from trueodds.results.numbers import Number
+
+WIDTH = 640
+HEIGHT = 280
+PERCENT = ".6~p"
+#: With more lines than this, dashes no longer tell them apart.
+MOST_LINES = 8
+_DASHES = [[1, 0], [7, 3], [2, 3], [9, 3, 2, 3], [14, 4], [4, 7], [9, 3, 2, 3, 2, 3], [1, 6]]
+
+
+@dataclass(frozen=True)
+class Figure:
+    caption: str
+    chart: alt.LayerChart
+    #: How to read it.
+    remark: str = ""
+
+
+def for_each_setting(queries: Sequence[Query], figures: Iterable[Sequence[Figure]]) -> list[Figure]:
+    """The figures of each setting of a sweep, one below the other, with the setting in their captions."""
+    if len(queries) > MOST_LINES:
+        raise InputError(
+            f"{len(queries):,} charts are too many for one picture.", fix=f"Sweep over at most {MOST_LINES}."
+        )
+    return [
+        replace(figure, caption=f"{figure.caption} ({settings(query.subject.swept)})")
+        if query.subject.swept
+        else figure
+        for query, own in zip(queries, figures, strict=True)
+        for figure in own
+    ]
+
+
+def marks(rows: Iterable[dict[str, Any]]) -> alt.Chart:
+    return alt.Chart({"values": [{key: _plain(value) for key, value in row.items()} for row in rows]})
+
+
+def layered(*layers: Any, height: int = HEIGHT) -> alt.LayerChart:
+    return alt.LayerChart(layer=list(layers), height=height)
+
+
+def names_by_index(names: Iterable[str]) -> str:
+    """A label expression for an axis or legend whose values are places in `names`, which then need not differ."""
+    return f"{json.dumps([printable(name) for name in names])}[datum.value]"
+
+
+def value_axis(title: str, values: Iterable[Any]) -> alt.Axis:
+    whole = all(value == int(value) for value in values)
+    return alt.Axis(title=printable(title), grid=False, tickMinStep=1 if whole else alt.Undefined, format=",~g")
+
+
+def line_styles(names: Sequence[str]) -> dict[str, Any]:
+    """Encodings that tell lines apart by their `series`, with colour and without."""
+    if len(names) > MOST_LINES:
+        raise InputError(f"{len(names)} lines are too many for one chart.", fix=f"Sweep over at most {MOST_LINES}.")
+    if len(names) == 1:
+        return {}
+    legend = alt.Legend(title=None, labelExpr=names_by_index(names), symbolType="stroke", symbolSize=900)
+    return {
+        "stroke": alt.Stroke("series:N", legend=legend),
+        "strokeDash": alt.StrokeDash("series:N", legend=legend, scale=alt.Scale(range=_DASHES)),
+    }
+
+
+def chance_text(chance: Number) -> str:
+    odds = one_in(chance)
+    return f"{percent(chance)} ({odds})" if odds.startswith("1 in") else percent(chance)
+
+
+def coordinate(number: Any) -> float:
+    try:
+        place = float(number)
+    except OverflowError:
+        place = math.inf
+    if not math.isfinite(place):
+        raise InputError("A value is infinite, or too large to draw.", fix="Scale it or leave it out with --of.")
+    return place
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, str):
+        return printable(value)
+    return value if isinstance(value, bool) else coordinate(value)

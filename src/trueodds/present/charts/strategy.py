@@ -1,0 +1,150 @@
+"""A map of what to choose in each situation."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import altair as alt
+
+from trueodds.errors import InputError
+from trueodds.present.charts.figure import Figure, layered, marks, names_by_index
+from trueodds.present.query import Query
+from trueodds.present.strategy_table import Situation, span, ties_of, variables_of
+from trueodds.present.values import printable, shown
+from trueodds.results.strategy import Strategy
+from trueodds.solve.outcomes import sort_key
+
+_MOST_ROWS = 80
+#: With more columns than this, neighbours that agree are drawn as one.
+_MOST_TILES = 24
+_MOST_TICKS = 10
+_LETTER = 7
+_ROW = 30
+
+
+class _Verdict(NamedTuple):
+    choice: str
+    tied: bool
+    reached: bool
+
+
+def strategy_figures(queries: Sequence[Query], strategies: Sequence[Strategy]) -> list[Figure]:
+    """One for each decision."""
+    decisions: dict[tuple[str, frozenset[str]], list[Situation]] = defaultdict(list)
+    for query, strategy in zip(queries, strategies, strict=True):
+        for row in strategy.rows:
+            decisions[row.name, frozenset(row.seen)].append((query.subject.swept, row))
+    if not decisions:
+        raise InputError("The player decides nothing here, so there is no strategy to draw.", fix="Try `odds --plot`.")
+    aim = f"{'highest' if strategies[0].goal == 'max' else 'lowest'} mean of {queries[0].label}"
+    if not all(strategy.optimal for strategy in strategies):
+        aim += " that was found"
+    return [_map(name, own, aim) for (name, _), own in decisions.items()]
+
+
+def _map(decision: str, situations: list[Situation], aim: str) -> Figure:
+    variables = variables_of(situations)
+    across, *down = sorted(variables, key=lambda name: -len(set(variables[name]))) or [""]
+    along = variables.get(across, [""] * len(situations))
+    columns = sorted(set(along), key=sort_key)
+    places = {value: index for index, value in enumerate(columns)}
+    grid: dict[tuple[Any, ...], dict[int, _Verdict]] = defaultdict(dict)
+    for index, (_, row) in enumerate(situations):
+        key = tuple(variables[name][index] for name in down)
+        grid[key][places[along[index]]] = _Verdict(shown(row.choice), bool(ties_of(row)), row.reached)
+    if len(grid) > _MOST_ROWS:
+        raise InputError(
+            f"A map of {decision!r} would have {len(grid):,} rows, and can show {_MOST_ROWS}.",
+            fix="Sweep over less, or let the player see less.",
+        )
+    keys = sorted(grid, key=lambda key: tuple(map(sort_key, key)))
+    verdicts = {verdict for line in grid.values() for verdict in line.values()}
+    choices = sorted({verdict.choice for verdict in verdicts})
+
+    tiles = []
+    for line, key in enumerate(keys):
+        for run, verdict in _runs(grid[key], merge=len(columns) > _MOST_TILES):
+            where = [f"{across} {span({columns[place] for place in run}, set())}"] if across else []
+            where += [f"{name} {shown(value)}" for name, value in zip(down, key, strict=True)]
+            remarks = " (a tie)" * verdict.tied + " (not reached)" * (not verdict.reached)
+            tiles.append(
+                {
+                    "line": line,
+                    "left": run[0] - 0.5,
+                    "right": run[-1] + 0.5,
+                    "middle": (run[0] + run[-1]) / 2,
+                    "share": len(run) / len(columns),
+                    "choice": choices.index(verdict.choice),
+                    "text": verdict.choice + "*" * verdict.tied,
+                    "initial": _initials(verdict.choice, choices) + "*" * verdict.tied,
+                    "reached": verdict.reached,
+                    "tip": f"{', '.join(where) or decision}: {verdict.choice}{remarks}",
+                }
+            )
+
+    ticks = _ticks(columns)
+    x_axis = alt.Axis(
+        title=printable(across),
+        values=ticks,
+        labelExpr=names_by_index(map(shown, columns)),
+        grid=False,
+        domain=False,
+    )
+    names = names_by_index(", ".join(map(shown, key)) for key in keys)
+    scale = alt.Scale(domain=[-0.5, len(columns) - 0.5], nice=False, zero=False)
+    base = marks(tiles).encode(
+        y=alt.Y("line:O", axis=alt.Axis(title=printable(", ".join(down)), labelExpr=names) if down else None),
+        tooltip="tip:N",
+    )
+    legend = alt.Legend(title=None, labelExpr=names_by_index(choices), direction="horizontal", symbolType="square")
+    fits = f"datum.share * width > {_LETTER} * length(datum.{{}}) + 4"
+    chart = layered(
+        base.mark_rect(style="tile").encode(
+            x=alt.X("left:Q", axis=x_axis if across else None, scale=scale),
+            x2="right:Q",
+            fill=alt.Fill("choice:O", legend=legend, scale=alt.Scale(range="ordinal")),
+            fillOpacity=alt.condition("datum.reached", alt.value(1), alt.value(0.55)),
+        ),
+        base.mark_text(
+            style="on-tint",
+            text=alt.expr(f"{fits.format('text')} ? datum.text : {fits.format('initial')} ? datum.initial : ''"),
+            fontStyle=alt.expr("datum.reached ? 'normal' : 'italic'"),
+        ).encode(x=alt.X("middle:Q", axis=x_axis if across else None)),
+        height=_ROW * len(keys),
+    )
+    legends = {
+        "* Another option is just as good.": any(verdict.tied for verdict in verdicts),
+        "Italics: best play never gets there.": not all(verdict.reached for verdict in verdicts),
+        "A blank cannot happen.": any(len(line) < len(columns) for line in grid.values()),
+    }
+    return Figure(
+        f"What to choose at {decision}, for the {aim}", chart, " ".join(text for text, due in legends.items() if due)
+    )
+
+
+def _runs(line: dict[int, _Verdict], *, merge: bool) -> Iterator[tuple[list[int], _Verdict]]:
+    # Along a run without gaps, the place and the count rise together.
+    ordered = enumerate(sorted(line))
+    for (_, verdict), run in groupby(ordered, lambda it: (it[1] - it[0] if merge else it[1], line[it[1]])):
+        yield [place for _, place in run], verdict
+
+
+def _initials(choice: str, choices: Sequence[str]) -> str:
+    """The shortest start that no other choice has."""
+    others = [other for other in choices if other != choice]
+    starts = (choice[:length] for length in range(1, len(choice)))
+    return next((start for start in starts if not any(other.startswith(start) for other in others)), choice)
+
+
+def _ticks(columns: Sequence[Any]) -> list[int]:
+    """All columns if they are few, and otherwise those at round numbers."""
+    if len(columns) <= _MOST_TILES:
+        return list(range(len(columns)))
+    if all(isinstance(value, int) for value in columns):
+        for step in (factor * 10**power for power in range(9) for factor in (1, 2, 5)):
+            if 2 < len(ticks := [at for at, value in enumerate(columns) if not value % step]) <= _MOST_TICKS:
+                return sorted({0, *ticks})
+    return list(range(0, len(columns), len(columns) // _MOST_TICKS + 1))

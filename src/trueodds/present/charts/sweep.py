@@ -1,0 +1,106 @@
+"""A headline figure over the settings of a sweep."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from numbers import Real
+from typing import Any
+
+import altair as alt
+
+from trueodds.errors import InputError
+from trueodds.present.answer import Cell, Chance, Quantity, Ratio
+from trueodds.present.charts.bars import Bar, bar_chart
+from trueodds.present.charts.distribution import distribution_figures
+from trueodds.present.charts.figure import MOST_LINES, PERCENT, Figure, layered, line_styles, marks, value_axis
+from trueodds.present.measures import Measures
+from trueodds.present.query import Query
+from trueodds.present.sweep import aligned
+from trueodds.present.values import listed, printable, settings, shown
+
+#: A number with more values than this gets a curve.
+_MOST_BARS = 6
+_MOST_ROWS = 100
+_MOST_DOTS = 40
+
+
+def odds_figures(queries: Sequence[Query], results: Sequence[Measures]) -> list[Figure]:
+    """One setting gets its distribution, and needs no `results`."""
+    if len(queries) == 1:
+        return distribution_figures(queries[0])
+    swept = [query.subject.swept for query in queries]
+    measure, series = headline_series(queries[0], results, most=MOST_LINES if len(swept[0]) == 1 else 1)
+    counts = {
+        name: len({setting[name] for setting in swept})
+        for name in swept[0]
+        if all(isinstance(setting[name], Real) and not isinstance(setting[name], bool) for setting in swept)
+    }
+    caption = f"The {measure}, by {listed(swept[0])}"
+    along = max(counts, key=counts.__getitem__, default=None)
+    if along is not None and counts[along] > _MOST_BARS:
+        return [Figure(caption, _curves(swept, along, measure, series))]
+    if len(queries) > _MOST_ROWS:
+        raise InputError(f"{len(queries):,} settings are too many to draw as bars.", fix="Sweep over fewer.")
+    names = [", ".join(map(shown, setting.values())) for setting in swept]
+    return [Figure(caption, bar_chart(bar_groups(names, series), measure, ", ".join(swept[0])))]
+
+
+def headline_series(query: Query, results: Sequence[Measures], *, most: int) -> tuple[str, dict[str, list[Cell]]]:
+    """What is measured, and its value for each result: the first figure, or each outcome's chance if they are few."""
+    names, rows = aligned(results)
+    columns = {name: [row[index] for row in rows] for index, name in enumerate(names)}
+    first = columns[names[0]]
+    if not any(isinstance(cell, Quantity) for cell in first):
+        raise InputError(f"There is no {names[0]} to draw.", fix='Ask about a chance, as in --of "result > 0".')
+    if 1 < len(names) <= most and all(isinstance(cell, Chance) for row in rows for cell in row):
+        return "chance", columns
+    if isinstance(first[0], Chance):
+        return f"chance of {names[0]}", {"": first}
+    field, _, figure = names[0].rpartition(", ")
+    return (figure if isinstance(first[0], Ratio) else f"{figure} of {field or query.label}"), {"": first}
+
+
+def bar_groups(names: Sequence[str], series: dict[str, list[Cell]]) -> list[list[Bar]]:
+    groups = [
+        [Bar(name, cells[index], label) for label, cells in series.items() if isinstance(cells[index], Quantity)]
+        for index, name in enumerate(names)
+    ]
+    return [group for group in groups if group]
+
+
+def _curves(swept: Sequence[Any], along: str, measure: str, series: dict[str, list[Cell]]) -> alt.LayerChart:
+    lines: dict[str, list[tuple[Any, Quantity]]] = defaultdict(list)
+    for label, cells in series.items():
+        for setting, cell in zip(swept, cells, strict=True):
+            if isinstance(cell, Quantity):
+                others = settings({name: value for name, value in setting.items() if name != along})
+                lines[label or others].append((setting[along], cell))
+    rows = [
+        {
+            "series": index,
+            "value": value,
+            "size": cell.number,
+            "tip": f"{', '.join(filter(None, (settings({along: value}), name)))}: {cell}",
+        }
+        for index, (name, line) in enumerate(lines.items())
+        for value, cell in line
+    ]
+    example = next(iter(lines.values()))[0][1]
+    axis = alt.Axis(title=printable(measure), format=PERCENT if isinstance(example, Chance | Ratio) else ",~g")
+    base = marks(rows).encode(
+        x=alt.X(
+            "value:Q",
+            axis=value_axis(along, (row["value"] for row in rows)),
+            scale=alt.Scale(zero=False, nice=False, padding=8),
+        ),
+        y=alt.Y("size:Q", axis=axis),
+    )
+    layers = [base.mark_line().encode(**line_styles(list(lines)))]
+    if max(map(len, lines.values())) <= _MOST_DOTS:
+        layers.append(base.mark_circle(size=36, opacity=1).encode(fill=alt.Fill("series:N", legend=None)))
+    if isinstance(example, Ratio):
+        even = marks([{"size": 1}]).encode(y="size:Q")
+        label = even.mark_text(text="break even", style="soft", align="left", x=4, dy=-8)
+        layers = [even.mark_rule(style="guide"), label, *layers]
+    return layered(*layers, base.mark_circle(size=500, opacity=0).encode(tooltip="tip:N"))
