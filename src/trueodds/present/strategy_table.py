@@ -53,12 +53,12 @@ def span(values: set[Any], everywhere: set[Any]) -> str:
 
 
 def _table(name: str, situations: list[Situation], cost: type[Quantity]) -> tuple[Table, list[dict[str, Any]]]:
-    variables = _variables(situations)
+    variables = variables_of(situations)
     if not variables:
         return _single(name, situations[0][1], cost)
     names = list(variables)
     points = [
-        Point(tuple(values[index] for values in variables.values()), (row.choice, _ties(row)), row)
+        Point(tuple(values[index] for values in variables.values()), (row.choice, ties_of(row)), row)
         for index, (_, row) in enumerate(situations)
     ]
     order, groups = merged(points)
@@ -73,7 +73,7 @@ def _table(name: str, situations: list[Situation], cost: type[Quantity]) -> tupl
         costs = [_cost(own, option, cost) for option in options] if few else _next_best(own, cost)
         rows.append((*(span(set(values[axis]), everywhere[axis]) for axis in order), _choice(own), *costs))
         when = {names[axis]: values[axis] for axis in order}
-        rules.append({"decision": name, "when": when, "choose": own[0].choice, "ties": list(_ties(own[0]))})
+        rules.append({"decision": name, "when": when, "choose": own[0].choice, "ties": list(ties_of(own[0]))})
     headings = [f"{shown(option)} costs" for option in options] if few else ["next best", "it costs"]
     columns = [Column(heading) for heading in (*(names[axis] for axis in order), "choose", *headings)]
     return Table(name, columns, rows, f"Decision: {name}"), rules
@@ -84,10 +84,10 @@ def _single(name: str, row: Row, cost: type[Quantity]) -> tuple[Table, list[dict
     options = sorted(row.options, key=lambda option: (option != row.choice, row.costs[option]))
     rows = [(option, "(best)" if option == row.choice else _between([row.costs[option]], cost)) for option in options]
     table = Table(name, [Column("option"), Column("cost")], rows, f"Decision: {name}. Choose {_choice([row])}.")
-    return table, [{"decision": name, "when": {}, "choose": row.choice, "ties": list(_ties(row))}]
+    return table, [{"decision": name, "when": {}, "choose": row.choice, "ties": list(ties_of(row))}]
 
 
-def _variables(situations: list[Situation]) -> dict[str, list[Any]]:
+def variables_of(situations: list[Situation]) -> dict[str, list[Any]]:
     """All that tells situations apart: the sweep, what is seen and, where those do not settle them, the options."""
     variables = {name: [hashable(swept[name]) for swept, _ in situations] for name in situations[0][0]}
     for name in situations[0][1].seen:
@@ -100,12 +100,12 @@ def _variables(situations: list[Situation]) -> dict[str, list[Any]]:
     return variables
 
 
-def _ties(row: Row) -> tuple[Any, ...]:
+def ties_of(row: Row) -> tuple[Any, ...]:
     return tuple(option for option, cost in row.costs.items() if option != row.choice and cost == 0)
 
 
 def _choice(rows: list[Row]) -> str:
-    ties = _ties(rows[0])
+    ties = ties_of(rows[0])
     remarks = [f"{listed(map(shown, ties))} tie{'s' * (len(ties) == 1)}"] if ties else []
     if not any(row.reached for row in rows):
         remarks.append("not reached")
