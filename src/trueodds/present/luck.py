@@ -116,7 +116,7 @@ def _one(query: Query, run: Run) -> Iterator[tuple[str, str, Number]]:
 
 
 def _tails(query: Query, value: Any, key: str, prefix: str) -> Iterator[tuple[str, str, Number]]:
-    distribution, text, below = query.distribution, shown(value), _just_below(value)
+    distribution, text, below = query.distribution, shown(value), just_below(value)
     at_least, at_most = (f"{text} or more", above(query, below)), (f"{text} or less", distribution.cdf(value))
     more, less = (f"more than {text}", above(query, value)), (f"less than {text}", distribution.cdf(below))
     if query.lucky is None:
@@ -147,7 +147,7 @@ def _several(query: Query, runs: Sequence[Run]) -> Iterator[tuple[str, str, Numb
     if query.lucky != "high":
         least = min(runs, key=lambda run: (run.value, run.unfinished))
         words = f"more than {shown(least.value)}" if least.unfinished else f"{shown(least.value)} or more"
-        each = above(query, least.value if least.unfinished else _just_below(least.value))
+        each = above(query, least.value if least.unfinished else just_below(least.value))
         key, how = (
             ("all_this_bad", "as bad as your best") if query.lucky else ("all_at_least", "as high as your lowest")
         )
@@ -202,7 +202,7 @@ def _as_the_model_has_it(query: Query, value: Any) -> Any:
     return next((form for form in (_rational(value), float(value)) if query.distribution.pmf(form)), value)
 
 
-def _just_below(value: Any) -> Fraction:
+def just_below(value: Any) -> Fraction:
     """Its cdf is the chance of less than `value`, found without a subtraction that would lose a small tail."""
     least = min(Fraction(value), Fraction(_rational(value)))
     return least - Fraction(1, 10**400)
