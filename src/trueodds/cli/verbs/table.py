@@ -6,6 +6,7 @@ import typer
 
 from trueodds.cli.options import EngineOptions, Exact, ModelOptions, StrategyOptions
 from trueodds.cli.output import Output
+from trueodds.cli.plotting import Plot, draw
 from trueodds.cli.question import QuestionOptions
 from trueodds.cli.values import parse_number
 from trueodds.present.lookup_table import table_answer
@@ -29,8 +30,14 @@ def table(
         typer.Option(metavar="VALUE", help="The last. By default, a table with no end covers 99.9% of games."),
     ] = None,
     exact: Exact = None,
+    plot: Plot = None,
 ) -> None:
     """The look-up table: each value's chance, and the cumulative chance."""
     first = None if start is None else parse_number("--from", start)
     last = None if up_to is None else parse_number("--up-to", up_to)
-    output.show(table_answer(question.queries(model.subjects(), player, engine, exact), start=first, up_to=last))
+    queries = question.queries(model.subjects(), player, engine, exact)
+    output.show(table_answer(queries, start=first, up_to=last))
+    if plot:
+        from trueodds.present import charts
+
+        draw(plot, queries, charts.table_figures(queries, first, last))
