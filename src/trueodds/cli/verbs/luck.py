@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from trueodds.cli.options import EngineOptions, Exact, ModelOptions, StrategyOptions
 from trueodds.cli.output import Output
+from trueodds.cli.plotting import Plot, draw
 from trueodds.cli.question import QuestionOptions
 from trueodds.cli.values import parse_single
 from trueodds.errors import InputError
@@ -17,6 +18,7 @@ def luck(
     output: Output,
     engine: EngineOptions,
     exact: Exact = None,
+    plot: Plot = None,
 ) -> None:
     """How unlucky was I?
 
@@ -26,7 +28,13 @@ def luck(
     if not model.operands:
         raise InputError("luck needs your result.", fix=f"Give it after the model: trueodds luck {model.spec} 61")
     runs = [_run(word) for word in model.operands]
-    output.show(luck_answer(question.queries(model.subjects(operands=True), player, engine, exact), runs))
+    queries = question.queries(model.subjects(operands=True), player, engine, exact)
+    output.show(luck_answer(queries, runs))
+    if plot:
+        from trueodds.present import charts
+
+        figures = (charts.distribution_figures(query, runs) for query in queries)
+        draw(plot, queries, charts.for_each_setting(queries, figures))
 
 
 def _run(word: str) -> Run:
