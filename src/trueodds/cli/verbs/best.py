@@ -7,6 +7,7 @@ import typer
 
 from trueodds.cli.options import EngineOptions, Exact, ModelOptions, Of, StrategyOptions
 from trueodds.cli.output import Output
+from trueodds.cli.plotting import Plot, draw
 from trueodds.cli.question import QuestionOptions
 from trueodds.cli.sweeping import for_each
 from trueodds.cli.terminal import tell
@@ -31,6 +32,7 @@ def best(
     ] = None,
     save: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the strategy, for --strategy.")] = None,
     exact: Exact = None,
+    plot: Plot = None,
 ) -> None:
     """What should I choose?
 
@@ -52,3 +54,7 @@ def best(
         solved[0].strategy.save(save)
         tell(f"Saved the strategy. To follow it, add --strategy {save}")
     output.show(best_answer(queries, solved))
+    if plot:
+        from trueodds.present import charts
+
+        draw(plot, queries, charts.strategy_figures(queries, [it.strategy for it in solved]))
