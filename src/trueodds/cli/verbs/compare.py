@@ -9,6 +9,7 @@ from trueodds.api.models import parameters
 from trueodds.cli import lookup
 from trueodds.cli.options import EngineOptions, Exact, ModelOptions, StrategyOptions
 from trueodds.cli.output import Output
+from trueodds.cli.plotting import Plot, draw
 from trueodds.cli.question import QuestionOptions
 from trueodds.cli.values import is_assignment
 from trueodds.errors import InputError
@@ -35,6 +36,7 @@ def compare(
         list[str] | None, typer.Option("--with", metavar="NAME=VALUE", help="A parameter for every side.")
     ] = None,
     exact: Exact = None,
+    plot: Plot = None,
 ) -> None:
     """Two models or settings side by side, with the differences.
 
@@ -54,7 +56,12 @@ def compare(
             fix="`trueodds odds` gives a row to each setting of a sweep.",
         )
     queries = question.queries([replace(subject, swept={}) for subject in subjects], player, engine, exact)
-    output.show(compare_answer(queries))
+    output.show(answer := compare_answer(queries))
+    if plot:
+        from trueodds.present import charts
+
+        labels = [side["label"] for side in answer.data["sides"]]
+        draw(plot, queries, charts.comparison_figures(queries, labels), answer.title)
 
 
 def _sides(model: ModelOptions) -> list[tuple[str, list[str]]]:
