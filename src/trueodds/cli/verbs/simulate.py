@@ -7,9 +7,11 @@ import typer
 from trueodds import api
 from trueodds.cli.options import EngineOptions, ModelOptions, Seed, StrategyOptions
 from trueodds.cli.output import Output
+from trueodds.cli.plotting import Plot, Track, draw
 from trueodds.cli.question import QuestionOptions
 from trueodds.cli.terminal import progress
 from trueodds.cli.values import parse_count
+from trueodds.errors import InputError
 from trueodds.present.simulation import simulation_answer
 
 EXAMPLES = [
@@ -32,8 +34,12 @@ def simulate(
     with_exact: Annotated[
         bool, typer.Option("--exact/--no-exact", help="Give the true value too, if the model is small.")
     ] = True,
+    plot: Plot = None,
+    track: Track = None,
 ) -> None:
     """What do five million games say?"""
+    if track and not plot:
+        raise InputError("--track is for a chart.", fix="Add --plot FILE.png.")
     count = parse_count("--runs", runs)
     queries = question.queries(model.subjects(), player, engine)
     samples = []
@@ -56,3 +62,11 @@ def simulate(
         seed = sample.seed
         samples.append(sample)
     output.show(simulation_answer(queries, samples, with_exact=with_exact))
+    if plot:
+        from trueodds.present import charts
+
+        figures = (
+            charts.sitting_figures(query, track, sample.seed) if track else charts.sample_figures(query, sample)
+            for query, sample in zip(queries, samples, strict=True)
+        )
+        draw(plot, queries, charts.for_each_setting(queries, figures))
