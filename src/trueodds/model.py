@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from trueodds.wiring import Wiring
+
 #: A field's name, an expression over the fields (`result` is the whole outcome), or a function of the outcome.
 Selector = str | Callable[[Any], Any]
 
@@ -28,3 +30,5 @@ class Question:
     given: tuple[Selector, ...] = ()
     #: The outcome is the total of this many independent plays.
     repeat: int = 1
+    #: The generator that makes the draws, if not an ideal one.
+    console: Wiring | None = None

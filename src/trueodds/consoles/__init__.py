@@ -1,0 +1,1 @@
+"""The generators of real games, and sweeps over their seeds."""

@@ -1,0 +1,66 @@
+"""Checks a console's definition, so that a slip in it is an error and not a sweep of wrong numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from trueodds.consoles.linear import Step
+from trueodds.consoles.readings import Below, Uniform
+from trueodds.errors import InputError, Span
+
+_PROBES = 64
+
+
+def whole(name: str, value: Any, least: int = 0, most: int | None = None) -> int:
+    is_whole = hasattr(value, "__index__") and not isinstance(value, bool)
+    if not is_whole or value < least or (most is not None and value > most):
+        bounds = f"from {least} up" if most is None or not is_whole or value < least else f"up to {most:,}"
+        raise InputError(f"{name} must be a whole number {bounds}, not {value!r}.")
+    return int(value)
+
+
+def probe(step: Step, seeds: range, below: Below, uniform: Uniform, widest: int) -> None:
+    """Makes a few draws from the highest seed, where a forgotten mask shows soonest."""
+    state, count = seeds.stop - 1, min(10, widest)
+
+    def advance() -> int:
+        nonlocal state
+        before, state = state, _called(step, state)
+        if type(state) is not int or state not in seeds:
+            raise InputError(
+                f"The step from {before:#x} gives {state!r}, which is not a state in {seeds!r}.",
+                span=_place(step),
+                fix="Return the new state, cut to its width as the hardware would: & 0xFFFF for 16 bits.",
+            )
+        return state
+
+    for _ in range(_PROBES):
+        if type(value := _called(below, advance, count)) is not int or not 0 <= value < count:
+            raise InputError(
+                f"below(advance, {count}) gives {value!r}.",
+                span=_place(below),
+                fix=f"Return a whole number from 0 to {count - 1}.",
+            )
+        if not isinstance(value := _called(uniform, advance), float) or not 0 <= value <= 1:
+            raise InputError(
+                f"uniform(advance) gives {value!r}.", span=_place(uniform), fix="Return a float in 0 to 1."
+            )
+
+
+def _called(function: Callable[..., Any], *args: Any) -> Any:
+    try:
+        return function(*args)
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(
+            f"The console's function fails with {type(error).__name__}: {error}",
+            span=_place(function),
+            fix="A console's functions are step(state), below(advance, n) and uniform(advance).",
+        ) from None
+
+
+def _place(function: Any) -> Span | None:
+    code = getattr(function, "__code__", None)
+    return Span(code.co_filename, code.co_firstlineno) if code else None

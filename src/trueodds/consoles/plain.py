@@ -1,0 +1,120 @@
+"""Runs ordinary Python on a console's generator, with no compiler involved."""
+
+from __future__ import annotations
+
+import gc
+import random
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from types import BuiltinFunctionType, CellType, FunctionType, MethodType
+from typing import Any, NoReturn
+from unittest.mock import patch
+
+from trueodds.consoles.console import Console
+from trueodds.consoles.draws import Machine, draws
+from trueodds.errors import InputError, ModelError
+from trueodds.language.prelude import draws as prelude
+from trueodds.program.operations import OPERATIONS
+from trueodds.wiring import burner
+
+#: The methods of `random.Random` that the prelude defines.
+_METHODS = [
+    name for name in vars(prelude) if not name.startswith("_") and name != "seed" and hasattr(random.Random, name)
+]
+
+
+class Running:
+    """A console's generator, as the code in a `with seeded(...)` block has left it."""
+
+    def __init__(self, console: Console, seed: int) -> None:
+        if console.varies:
+            raise InputError(
+                "The steps between draws vary, so a seed has no one outcome to replay.", fix="Give one number of steps."
+            )
+        self._console = console
+        self._registers = {"state": console.state_of(seed), "steps": 0}
+        machine = Machine(self._registers.__getitem__, self._registers.__setitem__, _refuse, secrets.randbelow)
+        self.draws = draws(console, machine)
+
+    @property
+    def seed(self) -> int:
+        """The seed that would go on from here. Setting it is much quicker than a new `with` block."""
+        return self._registers["state"] ^ self._console.scramble
+
+    @seed.setter
+    def seed(self, seed: int) -> None:
+        self._registers.update(state=self._console.state_of(seed), steps=0)
+
+    @property
+    def steps(self) -> int:
+        """How many steps it has taken since it was seeded."""
+        return self._registers["steps"]
+
+
+@contextmanager
+def running(console: Console, seed: int) -> Iterator[Running]:
+    generator = Running(console, seed)
+    methods = _prelude_over(generator.draws)
+    everything = gc.get_objects()
+    ideal = [(each, each.getstate()) for each in everything if type(each) is random.Random]
+    # `from random import randrange` holds a method that was bound before any patch.
+    bound = [each for each in everything if type(each) in (MethodType, BuiltinFunctionType) and _is_draw(each)]
+    del everything
+    with ExitStack() as undo:
+        for name in _METHODS:
+            undo.enter_context(patch.object(random.Random, name, methods[name]))
+        for name in ("random", "getrandbits"):
+            undo.enter_context(patch.object(random.SystemRandom, name, methods[name]))
+        undo.enter_context(patch.object(secrets, "randbelow", methods["randbelow"]))
+        _replace_everywhere(bound, lambda method: partial(methods[_name_of(method)], None), undo)
+        undo.callback(burner.reset, burner.set(generator.draws["burn"]))
+        yield generator
+    if any(each.getstate() != state for each, state in ideal):
+        _refuse(
+            "Something drew from Python's own generator, where it could not be redirected to the console's.",
+            "Call random's functions by name, not through a default argument or a tuple, and do not seed it.",
+        )
+
+
+def _refuse(cause: str, fix: str) -> NoReturn:
+    raise ModelError(cause, fix=fix)
+
+
+def _prelude_over(console_draws: dict[str, Callable[..., Any]]) -> dict[str, Any]:
+    """The compiler's own definitions of `randint`, `sample` and the rest, with working intrinsics."""
+
+    def apply(op: str, *args: Any, detail: Any = None) -> Any:
+        function = OPERATIONS[op].function
+        assert function is not None
+        # The one operation that wants the heap, "deck", only checks its list.
+        return args[0] if op == "deck" else function(*args, *([] if detail is None else [detail]))
+
+    namespace = dict(vars(prelude))
+    for name, function in vars(prelude).items():
+        if isinstance(function, FunctionType) and function.__module__ == prelude.__name__:
+            namespace[name] = FunctionType(function.__code__, namespace, name, function.__defaults__)
+            namespace[name].__kwdefaults__ = function.__kwdefaults__
+    namespace.update(draw=lambda kind, *args: console_draws[kind](*args), apply=apply, refuse=_refuse)
+    return namespace
+
+
+def _name_of(method: Any) -> str:
+    return str(getattr(method, "__name__", ""))
+
+
+def _is_draw(method: Any) -> bool:
+    return issubclass(type(method.__self__), random.Random) and _name_of(method) in _METHODS
+
+
+def _replace_everywhere(old: list[Any], new: Callable[[Any], Any], undo: ExitStack) -> None:
+    ids = set(map(id, old))
+    for holder in gc.get_referrers(*old):
+        if type(holder) is dict:
+            for key in [key for key, value in holder.items() if id(value) in ids]:
+                undo.callback(holder.__setitem__, key, holder[key])
+                holder[key] = new(holder[key])
+        elif type(holder) is CellType:
+            undo.callback(setattr, holder, "cell_contents", holder.cell_contents)
+            holder.cell_contents = new(holder.cell_contents)
