@@ -116,11 +116,12 @@ def test_rigged_logs_are_mostly_rejected(model, draw):
 def test_stopping_when_it_looks_bad_fools_only_the_ordinary_test():
     random.seed(2)
     ordinary = anytime = 0
+    look_at = cache(lambda hits, tries: verdict(drop, f"{hits}/{tries}"))
     for _ in range(60):
         hits, looks = 0, []
         for tries in range(100, 1501, 100):
             hits += sum(random.random() < 0.1 for _ in range(100))
-            looks.append(verdict(drop, f"{hits}/{tries}"))
+            looks.append(look_at(hits, tries))
         ordinary += any(look.p_value <= 0.05 for look in looks)
         anytime += any(look.anytime_p_value <= 0.05 for look in looks)
     assert anytime <= 3 < 7 <= ordinary

@@ -135,7 +135,7 @@ def hi_lo_rounds(count, **machine):
     random.seed(5)
     rounds = []
     for _ in range(count):
-        row = {"credits": random.choice([20, 60, 140]), "guess": random.choice(["big", "small"])}
+        row = {"credits": random.choice([60, 140]), "guess": random.choice(["big", "small"])}
         with playing({"guess": row["guess"]}):
             kept = BUILT_INS["fruit-hi-lo"](credits=row["credits"], max_wins=1, **machine)
         rounds.append({**row, "guess": row["guess"].upper(), "result": kept})

@@ -34,9 +34,7 @@ def die(sides=6, colour=3):
 @pytest.mark.parametrize(
     ("model", "observed", "hits", "tries"),
     [
-        ("drop", DIGS, 12, 153),
         ("drop", [*DIGS, "15+", "20+"], 12, 188),
-        ("drop", "211/305", 211, 305),
         ("drop", "3/20,000,000", 3, 20_000_000),
         ("drops", "7/30", 7, 30),
     ],

@@ -17,7 +17,7 @@ from trueodds.limits import Limits
 from trueodds.logs.estimates import Fit, Rival
 from trueodds.logs.log import Log
 from trueodds.logs.reading.options import LogFormat
-from trueodds.logs.stats.search import Axis, highest, reach
+from trueodds.logs.stats.search import CERTAIN, Axis, highest, reach
 from trueodds.model import Selector
 
 if TYPE_CHECKING:
@@ -123,10 +123,13 @@ def _search(log: Log, scorer: Scorer, format: LogFormat, name: str, axis: Axis) 
             fix="Fit another parameter with --for, or another field with --of.",
         )
     low, high = (reach(curve, axis, best, direction, curve(best) - _DROP) for direction in (-1, 1))
+    verdict = verdict_on(log, scorer.with_params({name: best}), format)
+    # With no hits at all, the search closes in on a rate of 0, at which the game itself would never end.
+    if curve(best) > -CERTAIN and abs(best - axis.low) < CERTAIN * abs(axis.start - axis.low) < math.inf:
+        best = axis.low
     notes = [_LENIENT]
     if best in (axis.low, axis.high):
         notes.append(
             f"The likeliest value is at an end of the range searched, {axis.low:g} to {axis.high:g} (--between)."
         )
-    verdict = verdict_on(log, scorer.with_params({name: best}), format)
     return Fit({name: best}, (low, high), (), verdict, tuple(notes))

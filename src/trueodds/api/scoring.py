@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+import dataclasses
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from trueodds.api.explaining import field_names, is_endless
 from trueodds.api.models import parameters, resolve
@@ -30,6 +31,8 @@ from trueodds.results.exploration import complete_chain
 #: The model is solved once for each different setting in a log.
 MOST_SETTINGS = 5_000
 
+Fact = TypeVar("Fact")
+
 
 @dataclass(frozen=True)
 class Scorer:
@@ -38,8 +41,13 @@ class Scorer:
     strategy: Chooser | Mapping[str, Any] | None
     engine: str
     limits: Limits
-    #: `of` is final, even if None, so that no further setting has to be run to find the model's first field.
-    settled: bool = False
+    #: What holds under every setting. Each fact costs a compilation, so the scorers of one question share them.
+    _facts: dict[str, Any] = dataclasses.field(default_factory=dict)
+
+    def _fact(self, name: str, find: Callable[[Model], Fact]) -> Fact:
+        if name not in self._facts:
+            self._facts[name] = find(self.model)
+        return cast(Fact, self._facts[name])
 
     def with_params(self, params: Mapping[str, Any]) -> Scorer:
         return replace(self, model=resolve(self.model, params)) if params else self
@@ -54,23 +62,21 @@ class Scorer:
     def parameters(self) -> Mapping[str, Any]:
         return parameters(self.model)
 
-    @cached_property
+    @property
     def selector(self) -> Selector | None:
-        return self.of if self.settled or self.of is not None else next(iter(field_names(self.model)), None)
+        return self.of if self.of is not None else next(iter(self._fact("fields", field_names)), None)
 
     @property
     def field(self) -> str | None:
         return self.selector if isinstance(self.selector, str) else None
 
-    @cached_property
+    @property
     def endless(self) -> bool:
-        return is_endless(self.model)
+        return self._fact("endless", is_endless)
 
-    @cached_property
+    @property
     def decisions(self) -> tuple[str, ...]:
-        program = explorer(question_for(self.model, None, None), deciding=True, engine="python").program
-        names = [block.exit.args[0] for block in blocks_from(program.entry) if isinstance(block.exit, Decide)]
-        return tuple(dict.fromkeys(str(name.value) for name in names if isinstance(name, Const)))
+        return self._fact("decisions", _decision_names)
 
     @cached_property
     def distribution(self) -> Distribution:
@@ -88,7 +94,7 @@ class Scorer:
         return Outcomes(labels=frozenset(map(plain, values)))
 
     def can_be_false(self, field: str) -> bool:
-        name = next((name for name in field_names(self.model) if heading(name) == field), None)
+        name = next((name for name in self._fact("fields", field_names) if heading(name) == field), None)
         return name is not None and bool(replace(self, of=name).distribution.pmf(False))
 
     def score(self, log: Log, hit: str | None, *, whole: bool) -> tuple[Scored, tuple[Rows, ...], list[str]]:
@@ -103,10 +109,9 @@ class Scorer:
                 fix="Leave out a column that makes no difference with --ignore.",
             )
         notes: list[str] = []
-        settled = replace(self, of=first.selector, settled=True)
 
         def law_of(setting: Setting, seen: Collection[Observation]) -> Law:
-            distribution = (first if len(settings) == 1 else settled.under(setting)).distribution
+            distribution = (first if len(settings) == 1 else self.under(setting)).distribution
             if distribution.never:
                 notes[:] = ["Some games never end. A log cannot hold those, so it is judged against the ones that do."]
             law = tabulate(distribution, seen, whole=whole)
@@ -139,6 +144,12 @@ class Scorer:
         if stop is None:
             return scored, (), notes
         return scored, (Rows(f"{log.sequence[stop]} after the rows before it", 1, (log.rows[stop],)),), notes
+
+
+def _decision_names(model: Model) -> tuple[str, ...]:
+    program = explorer(question_for(model, None, None), deciding=True, engine="python").program
+    names = [block.exit.args[0] for block in blocks_from(program.entry) if isinstance(block.exit, Decide)]
+    return tuple(dict.fromkeys(str(name.value) for name in names if isinstance(name, Const)))
 
 
 @dataclass(frozen=True)

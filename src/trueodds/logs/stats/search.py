@@ -12,6 +12,10 @@ Curve = Callable[[float], float]
 #: A range of whole numbers up to this long is tried in full.
 _FEW_VALUES = 130
 _MOST_STEPS = 24
+#: After so many steps, a walk over level ground is given up.
+_PATIENCE = 12
+#: A log likelihood this close to 0 cannot be bettered.
+CERTAIN = 1e-9
 _GOLDEN = (3 - math.sqrt(5)) / 2
 
 
@@ -25,7 +29,8 @@ class Axis:
     def away_from(self, origin: float, direction: int) -> Iterator[float]:
         """Ever larger steps, which close in on an end by ratios and reach it last."""
         end = self.high if direction > 0 else self.low
-        step, last = 1.0 if self.whole else (abs(origin) or min(1.0, self.high - self.low)) / 4, origin
+        scale = max(abs(origin), abs(self.start) / 100) or min(1.0, self.high - self.low)
+        step, last = 1.0 if self.whole else scale / 4, origin
         for _ in range(_MOST_STEPS):
             value = last + direction * step
             if (end - value) * direction < abs(end - last) / 2 < math.inf:
@@ -44,24 +49,32 @@ class Axis:
 
 
 def highest(curve: Curve, axis: Axis) -> float:
-    """The top of the hill nearest the start. The curve is -inf where it has no value."""
+    """The top of the hill nearest the start. The curve is a log likelihood, and -inf where it has no value."""
     if every := axis.every_value():
         return max(every, key=curve)
     tried = [axis.start]
     ways = {direction: axis.away_from(axis.start, direction) for direction in (1, -1)}
     while ways:
         for direction, way in list(ways.items()):
-            value = next(way, None)
-            if value is None or curve(value) < max(map(curve, tried)):
+            value, top = next(way, None), max(map(curve, tried))
+            flat = value is not None and len(tried) > _PATIENCE and curve(value) == top > -math.inf
+            if value is None or curve(value) < top or flat:
                 del ways[direction]
             tried += [] if value is None else [value]
     tried.sort()
     place = tried.index(max(tried, key=lambda value: (curve(value), value in (axis.low, axis.high))))
-    return _narrow(curve, tried[max(place - 1, 0)], tried[place], tried[min(place + 1, len(tried) - 1)], axis.whole)
+    low, best, high = tried[max(place - 1, 0)], tried[place], tried[min(place + 1, len(tried) - 1)]
+    if curve(best) == -math.inf or curve(best) > -CERTAIN:
+        return best
+    if not axis.whole and all(-math.inf < curve(end) < curve(best) for end in (low, high)):
+        from scipy.optimize import brent
+
+        return float(brent(lambda value: -curve(float(value)), brack=(low, best, high), tol=1e-7))
+    return _narrow(curve, low, best, high, axis.whole)
 
 
 def _narrow(curve: Curve, low: float, best: float, high: float, whole: bool) -> float:
-    """Golden-section search, which unlike SciPy's takes whole numbers and values of -inf."""
+    """Golden-section search, which is slower than Brent's but takes whole numbers and values of -inf."""
     tolerance = 1e-7 * (abs(best) or high - low)
     for _ in range(60):
         far = low if best - low > high - best else high
