@@ -26,6 +26,17 @@ def locks_up():
     return random.randint(1, 3)
 
 
+def petersburg():
+    pot = 1
+    while random.random() < 0.5:
+        pot *= 2
+    return pot
+
+
+def lookalikes():
+    return random.choice([1, "1", ""])
+
+
 def crashes():
     return 10 // random.randrange(100)
 

@@ -36,6 +36,16 @@ def test_a_game_that_may_not_end_has_no_mean():
     assert "(never ends) 25%" in words and "undefined" in words
 
 
+def test_a_mean_that_may_be_infinite_is_not_called_the_mean():
+    answer = run("odds", f"{MODELS}:petersburg", "-f", "json").json
+    assert "mean" not in answer["tables"]["summary"][0] and "or infinite" in " ".join(answer["notes"])
+
+
+def test_text_is_told_from_a_number():
+    words = run("odds", f"{MODELS}:lookalikes").words
+    assert all(f" {outcome} 33.33%" in words for outcome in ("1", "'1'", "''"))
+
+
 def test_a_condition_is_said_and_applied():
     words = run("odds", f"{MODELS}:die", "--given", "result > 4").words
     assert "only the games in which result > 4" in words and "5 50%" in words

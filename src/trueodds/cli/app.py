@@ -29,7 +29,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         app([f" {word}" if _NEGATIVE_NUMBER.match(word) else word for word in words], prog_name="trueodds")
     except TrueOddsError as error:
         tell(f"Error: {error}")
-        if isinstance(error, TooLargeError) and error.bounds:
+        if isinstance(error, TooLargeError) and error.bounds and "lies between" not in error.cause:
             tell("  The answer lies between {:.9g} and {:.9g}.".format(*error.bounds))
         sys.exit(BAD_INPUT)
     except MemoryError:

@@ -14,7 +14,7 @@ from trueodds.present.answer import Answer, Block, Chance, Column, Row, Table
 from trueodds.present.measures import NEVER, QUANTILES, above, extremes, never_note, quantile, shape_of
 from trueodds.present.numbers import either, one_in
 from trueodds.present.query import Query
-from trueodds.present.values import listed, shown
+from trueodds.present.values import listed, outcome, shown
 
 #: A table with no end stops where this share of games is covered.
 _COVERED = Fraction(999, 1000)
@@ -135,6 +135,6 @@ def _unordered(query: Query) -> Iterator[Row]:
             fix="Choose a number with --of, or narrow it with --given.",
         )
     for value, chance in distribution.items():
-        yield *swept, value, Chance(chance)
+        yield *swept, outcome(value), Chance(chance)
     if distribution.never:
         yield *swept, f"({NEVER})", Chance(distribution.never)

@@ -89,11 +89,11 @@ def _read(query: Query, runs: Sequence[Run]) -> _Reading:
 
 def _said_back(query: Query, runs: Sequence[Run]) -> str:
     def words(run: Run) -> str:
-        value = with_unit(query, run.value) if query.unit else f"{query.label} {shown(run.value)}"
+        value = with_unit(query, run.value) if query.unit or not query.of else f"{query.label} = {shown(run.value)}"
         return f"{value} and nothing yet" if run.unfinished else value
 
     if len(runs) > 1:
-        return f"Your {len(runs)} runs: {'; '.join(map(words, runs))}."
+        return f"Your {len(runs)} runs: {listed(map(words, runs))}."
     still = f", so it will take more than {shown(runs[0].value)}" if runs[0].unfinished else ""
     return f"Your {'streak' if still else 'result'}: {words(runs[0])}{still}."
 
@@ -187,7 +187,7 @@ def _unordered(query: Query, runs: Sequence[Run]) -> _Reading:
             raise InputError(f"Under this model {query.label} cannot be {run}.", fix=nearest_names(str(run), known))
     chance = reduce(product, (distribution.pmf(run.value) for run in runs))
     said = ", ".join(map(str, runs))
-    words = f"exactly this ({said})" if len(runs) == 1 else "exactly these, in this order"
+    words = "exactly this" if len(runs) == 1 else "exactly these, in this order"
     return _Reading([f"Your {query.label}: {said}."], [("exactly", words, chance)], [])
 
 

@@ -12,7 +12,7 @@ from trueodds.errors import ModelError, TooLargeError
 from trueodds.present.answer import Cell, Chance, Quantity
 from trueodds.present.numbers import percent, total
 from trueodds.present.query import Query
-from trueodds.present.values import shown
+from trueodds.present.values import outcome, shown
 from trueodds.results.numbers import Number
 
 Shape = Literal["truth", "number", "category"]
@@ -152,10 +152,5 @@ def _chances(query: Query, shape: Shape, prefix: str) -> Measures:
         return Measures({query.label if query.of else "True": Chance(query.distribution.pmf(True))})
     outcomes, complete = first_outcomes(query, MOST_OUTCOMES)
     cut = f"Only the first {MOST_OUTCOMES} values of {query.label} are shown. `trueodds table` lists them all."
-    figures = {prefix + _name(value, outcomes): Chance(chance) for value, chance in outcomes}
+    figures = {prefix + shown(outcome(value)): Chance(chance) for value, chance in outcomes}
     return Measures(figures, complete=[prefix]) if complete else Measures(figures, [cut])
-
-
-def _name(value: Any, outcomes: list[tuple[Any, Any]]) -> str:
-    """The number 1 and the text "1" must not share a column."""
-    return repr(value) if sum(shown(other) == shown(value) for other, _ in outcomes) > 1 else shown(value)

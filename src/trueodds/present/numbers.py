@@ -99,13 +99,12 @@ def percent(chance: Number) -> str:
     """
     if isinstance(chance, Sampled) and float(chance) in (0, 1):
         return "all seen" if chance else "none seen"
-    if kind_of(chance) == "bounded":
-        assert isinstance(chance, Bounded)
+    if isinstance(chance, Bounded) and _is_loose(chance):
         low, high = percent(chance.low), percent(chance.high)
         if chance.high >= 1 and chance.low:
             return f">{low.lstrip('>')}"
         return low if low == high else f"{low} to {high}" if chance.low else f"<{high}"
-    if chance == 1:
+    if chance == 1 and not isinstance(chance, Bounded):
         return "100%"
     value = to_decimal(chance)
     rest = _CONTEXT.subtract(1, value)
@@ -141,8 +140,7 @@ def amount(number: Number, digits: int = 5) -> str:
     >>> amount(Fraction(10)), amount(654.12198), amount(1234567.8), amount(math.inf)
     ('10', '654.12', '1,234,568', 'infinite')
     """
-    if kind_of(number) == "bounded":
-        assert isinstance(number, Bounded)
+    if isinstance(number, Bounded) and _is_loose(number):
         low, high = amount(number.low, digits), amount(number.high, digits)
         return low if low == high else f"{low} to {high}"
     if isinstance(number, float) and not math.isfinite(number):
@@ -186,6 +184,11 @@ def number_json(number: Number) -> dict[str, Any]:
     if isinstance(number, Bounded):
         record |= {"low": _double(number.low), "high": _double(number.high)}
     return record
+
+
+def _is_loose(number: Bounded) -> bool:
+    """Bounds as close as a float's own error would differ only where they straddle a rounding."""
+    return not isinstance(number, Sampled) and number.high - number.low > abs(number) * 1e-8
 
 
 def _bounds(number: Number) -> tuple[float, float]:

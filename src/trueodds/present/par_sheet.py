@@ -16,7 +16,8 @@ from trueodds.present.answer import Answer, Cell, Chance, Column, Quantity, Rati
 from trueodds.present.measures import SPREAD, SPREAD_NOTE, Measures, extremes, first_outcomes, shape_of
 from trueodds.present.numbers import total
 from trueodds.present.query import Query
-from trueodds.present.ranges import ranges
+from trueodds.present.ranges import ForEach, ranges
+from trueodds.present.values import outcome
 from trueodds.rationals import meant_fraction
 from trueodds.results.numbers import Number
 
@@ -41,10 +42,10 @@ def par_measures(query: Query) -> Measures:
     return _Sheet(query).measures()
 
 
-def par_sheet(query: Query, *, with_ranges: bool) -> Answer:
+def par_sheet(query: Query, *, ranges_by: ForEach | None) -> Answer:
     sheet = _Sheet(query)
     found = sheet.measures()
-    spans, records = ranges(query, "the return", lambda other: _Sheet(other).payback) if with_ranges else ([], [])
+    spans, records = ranges(query, "the return", lambda other: _Sheet(other).payback, ranges_by)
     summary = Table(
         "summary", [Column("par sheet", key="measure"), Column("value", one_in=True)], list(found.figures.items())
     )
@@ -137,7 +138,7 @@ class _Sheet:
             groups, complete = first_outcomes(self.query.about(name), _MOST_GROUPS)
             for value, chance in groups if complete else ():
                 wins = self._wins.distribution.given(f"{name} == {value!r}")
-                rows.append((value, Chance(chance), Ratio(chance * wins.mean() / self._stake)))
+                rows.append((outcome(value), Chance(chance), Ratio(chance * wins.mean() / self._stake)))
         else:
             chances: dict[Any, list[Number]] = defaultdict(list)
             won: dict[Any, Any] = defaultdict(int)

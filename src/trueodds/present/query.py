@@ -58,7 +58,7 @@ class Query:
 
     def with_params(self, params: Mapping[str, Any]) -> Query:
         model = replace(self.subject.model, params={**self.subject.model.params, **params})
-        return replace(self, subject=replace(self.subject, model=model))
+        return replace(self, subject=replace(self.subject, model=model, swept=params))
 
     @property
     def unit(self) -> str:

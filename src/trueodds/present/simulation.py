@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,7 @@ from trueodds.present.answer import Answer, Cell, Chance, Column, Quantity, Rati
 from trueodds.present.numbers import Sampled
 from trueodds.present.par_sheet import RETURN, STAKE, is_played_for_a_stake, win_field
 from trueodds.present.query import Query
-from trueodds.present.values import shown
+from trueodds.present.values import outcome, shown
 
 if TYPE_CHECKING:
     from trueodds.results.sample import Sample
@@ -70,7 +71,7 @@ def _estimates(query: Query, sample: Sample, notes: list[str]) -> Iterator[_Esti
     if query.of is not None or not query.fields:
         yield from _of_value(query, sample, notes, alone=True)
         return
-    by_field = {name: sample.of(lambda outcome, name=name: fields_of(outcome)[name]) for name in query.fields}
+    by_field = {name: sample.of(partial(_field, name)) for name in query.fields}
     if is_played_for_a_stake(query):
         yield from _of_stakes(query, sample, by_field)
     for name, own in by_field.items():
@@ -82,9 +83,7 @@ def _of_stakes(query: Query, sample: Sample, by_field: dict[str, Sample]) -> Ite
     win = str(win_field(query))
     if stake := float(by_field[STAKE].mean()):
         paid = float(by_field[win].mean()) / stake
-        low, high = sample.of(
-            lambda outcome: fields_of(outcome)[win] - paid * fields_of(outcome)[STAKE]
-        ).mean_interval()
+        low, high = sample.of(lambda result: _field(win, result) - paid * _field(STAKE, result)).mean_interval()
         value = Ratio(Sampled(paid, paid + low / stake, paid + high / stake))
         yield _Estimate(
             RETURN,
@@ -110,8 +109,13 @@ def _of_value(query: Query, sample: Sample, notes: list[str], *, alone: bool) ->
         if len(seen) > _MOST_OUTCOMES:
             notes.append(f"Of {len(seen):,} values of {query.label}, the {_MOST_OUTCOMES} commonest are shown.")
         yield from (
-            _share(prefix + shown(value), query, sample, value) for value, _ in seen.most_common(_MOST_OUTCOMES)
+            _share(prefix + shown(outcome(value)), query, sample, value)
+            for value, _ in seen.most_common(_MOST_OUTCOMES)
         )
+
+
+def _field(name: str, result: object) -> Any:
+    return fields_of(result)[name]
 
 
 def _share(name: str, query: Query, sample: Sample, value: Any) -> _Estimate:

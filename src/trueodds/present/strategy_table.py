@@ -63,7 +63,7 @@ def _table(name: str, situations: list[Situation], cost: type[Quantity]) -> tupl
     ]
     order, groups = merged(points)
     everywhere = [set(values) for values in variables.values()]
-    options = list(dict.fromkeys(option for _, row in situations for option in row.options))
+    options = list(dict.fromkeys(option for _, row in situations for option in row.options if option != row.choice))
     few = len(options) <= _MOST_COST_COLUMNS
 
     rows, rules = [], []

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from enum import Enum
 from fractions import Fraction
 from typing import Any
@@ -14,7 +15,23 @@ from trueodds.present.numbers import amount, decimal, fraction
 
 #: Control characters, line breaks and marks that reorder text would all break out of a cell.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_MISTAKABLE = re.compile(r"\s*|-?[\d.,]+|None|True|False")
 _LONGEST_INTEGER = 10**30
+
+
+@dataclass(frozen=True)
+class Quoted:
+    """Text that is shown in quotes, lest it be taken for a number or a blank."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return repr(self.text)
+
+
+def outcome(value: object) -> object:
+    """An outcome as a table's cell."""
+    return Quoted(value) if type(value) is str and _MISTAKABLE.fullmatch(value) else value
 
 
 def printable(text: str) -> str:
@@ -31,7 +48,7 @@ def shown(value: object) -> str:
         return value.name
     if isinstance(value, str):
         return value or "''"
-    if isinstance(value, bool) or value is None:
+    if isinstance(value, bool | Quoted) or value is None:
         return str(value)
     if isinstance(value, int | Fraction):
         return _rational(Fraction(value))
@@ -62,6 +79,8 @@ def counted(count: int, noun: str) -> str:
 def value_json(value: object) -> Any:
     if isinstance(value, Enum):
         return value.name
+    if isinstance(value, Quoted):
+        return value.text
     if value is None or isinstance(value, bool | str):
         return value
     if isinstance(value, float):

@@ -42,4 +42,4 @@ def odds(
     elif sort or sort_by:
         raise InputError("There is no sweep to sort.", fix="Give a parameter several values, as in multiplier=4,8,16.")
     else:
-        output.show(odds_answer(queries[0], with_ranges=with_ranges))
+        output.show(odds_answer(queries[0], ranges_by=for_each if with_ranges else None))

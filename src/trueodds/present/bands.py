@@ -1,0 +1,76 @@
+"""A number with too many outcomes to list, in a screenful of rows."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import pairwise
+from typing import Any
+
+from trueodds.present.answer import Chance, Row
+from trueodds.present.measures import extremes, first_outcomes
+from trueodds.present.numbers import difference
+from trueodds.present.query import Query
+from trueodds.present.values import shown
+from trueodds.results.numbers import Bounded
+
+MOST_LISTED = 30
+_BANDS = 12
+_CANCELLED = 1e-4
+_FLOAT_ERROR = 2e-9
+
+
+def bands(query: Query) -> Iterator[Row]:
+    """Bands of equal width over all but the extreme tails, which take the first and last row.
+
+    Where few values come before the upper tail, each has its own row.
+    """
+    distribution = query.distribution
+    lowest, highest = extremes(query)
+    ending = 1 - Fraction(distribution.never)
+    low, high = (distribution.ppf(share * ending) for share in (Fraction(1, 200), Fraction(199, 200)))
+    first_few = first_outcomes(query, MOST_LISTED)[0] if lowest != "no limit" else []
+    if first_few and first_few[-1][0] > high:
+        yield from ((value, Chance(chance)) for value, chance in first_few if value <= high)
+        yield f"over {shown(high)}", Chance(distribution.sf(high))
+        return
+    whole = all(isinstance(value, int) for value in (low, high, *(value for value, _ in first_few)))
+    step = _round_step(Fraction(high - low) / _BANDS or Fraction(1), whole)
+    edges = [step * index for index in range(math.ceil(low / step), math.ceil(high / step) + 1)]
+    edges = [edge for edge in edges if edge != highest and (isinstance(highest, str) or edge < highest)] or [low]
+
+    def band(above: Any, up_to: Any) -> str:
+        if not whole:
+            return f"over {shown(above)} to {shown(up_to)}"
+        return shown(up_to) if above + 1 == up_to else f"{shown(above + 1)} to {shown(up_to)}"
+
+    first = band(lowest - 1, edges[0]) if whole and isinstance(lowest, int) else f"up to {shown(edges[0])}"
+    yield first, Chance(distribution.cdf(edges[0]))
+    for above, up_to in pairwise(edges):
+        yield band(above, up_to), Chance(_between(query, above, up_to))
+    last = f"over {shown(edges[-1])}" if isinstance(highest, str) else band(edges[-1], highest)
+    yield last, Chance(distribution.sf(edges[-1]))
+
+
+def _between(query: Query, above: Any, up_to: Any) -> Any:
+    """From the nearer tail, where the subtraction loses fewest digits."""
+    distribution = query.distribution
+    if distribution.cdf(above) < 0.5:
+        whole, outside = distribution.cdf(up_to), distribution.cdf(above)
+    else:
+        whole, outside = distribution.sf(above), distribution.sf(up_to)
+    chance = difference(whole, outside)
+    if isinstance(chance, Bounded):
+        return Bounded(max(chance, 0), max(chance.low, 0), chance.high)
+    if type(chance) is float and chance < whole * _CANCELLED:
+        # The subtraction has left too few digits to tell a rare band from an empty one.
+        return Bounded(max(chance, 0), max(chance - whole * _FLOAT_ERROR, 0), chance + whole * _FLOAT_ERROR)
+    return chance
+
+
+def _round_step(least: Fraction, whole: bool) -> Fraction:
+    """The first of 1, 2, 5, 10, 20 and so on that is wide enough."""
+    power = Fraction(10) ** math.floor(math.log10(least.numerator) - math.log10(least.denominator))
+    step = next(power * factor for factor in (1, 2, 5, 10, 20) if power * factor >= least)
+    return max(step, Fraction(1)) if whole else step
