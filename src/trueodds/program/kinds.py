@@ -173,6 +173,8 @@ def _operator_result(op: str, given: list[int]) -> int:
             return NUMBER | UNIFORM
         if (op == "add" and union == STR) or (op == "mod" and given[0] == STR):
             return STR
+        if op in ("add", "mul") and union & LIST and within(union, LIST | WHOLE) and LIST in given:
+            return LIST
         if op == "mul" and within(union, STR | WHOLE):
             return STR | INT
     return ANY

@@ -22,7 +22,7 @@ from trueodds.program.signals import Refusal, Relearn
 from trueodds.program.snapshot import Key, freeze, thaw
 from trueodds.program.values import UNBOUND
 
-DEFAULT_STATES = 1_000_000
+DEFAULT_STATES = 500_000
 #: No variable of a state may be an integer of more bits.
 MOST_BITS = 4_096
 

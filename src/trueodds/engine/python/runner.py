@@ -46,7 +46,7 @@ def draw_weighted(generator: random.Random, weights: tuple[int, ...]) -> int:
     return bisect_right(totals, draw_below(generator, totals[-1]))
 
 
-def _too_long(steps: int) -> Refusal:
+def too_long(steps: int) -> Refusal:
     return Refusal(
         TooLargeError(
             f"One game went through {steps:,} passes of its loops without coming to an end.",
@@ -68,7 +68,7 @@ class RunPrinter(Printer):
     def arrive(self, block: Block) -> None:
         if block in self.heads:
             self.line("steps -= 1")
-            self.line(f"if steps < 0: raise {self.apply(_too_long, str(self._steps))}")
+            self.line(f"if steps < 0: raise {self.apply(too_long, str(self._steps))}")
 
     def text(self, operand: Operand) -> str:
         # A sample cannot tell a chance from the float nearest to it, and plain floats are much faster.
@@ -114,6 +114,11 @@ class RunPrinter(Printer):
             self.line("label = 0; continue")
 
 
+def _counted(games: Iterator[Any], runs: int) -> Counter[Any]:
+    # What passed for a bool may have been NumPy's.
+    return Counter({outcomes.outcome(key): times for key, times in Counter(islice(games, runs)).items()})
+
+
 class PythonSampler:
     engine = "python"
 
@@ -131,11 +136,11 @@ class PythonSampler:
 
     def sample(self, seed: int, stream: int, batches: Sequence[int]) -> list[Counter[Any]]:
         """Counts the outcomes of one stream of random numbers, in batches of the given sizes."""
-        return self._played(f"{seed}/{stream}", 0, lambda games: [Counter(islice(games, size)) for size in batches])
+        return self._played(f"{seed}/{stream}", 0, lambda games: [_counted(games, size) for size in batches])
 
     def sweep(self, start: int, stop: int) -> Counter[Any]:
         """Counts the outcomes of the runs with these numbers."""
-        return self._played(str(start), start, lambda games: Counter(islice(games, stop - start)))
+        return self._played(str(start), start, lambda games: _counted(games, stop - start))
 
     def marks(self, start: int, stop: int) -> bytes:
         """The outcomes, each True or False, of the runs with these numbers."""

@@ -50,6 +50,12 @@ class TransitionPrinter(Printer):
         super().__init__(program)
         self._chooser, self._deciding, self._lazily = chooser, deciding, lazily
         self._has_cards = any(isinstance(b.exit, Draw) and b.exit.kind == "shuffle" for b in self.blocks)
+        self._read_coarsely = {
+            argument
+            for user in instructions(self.blocks)
+            if isinstance(user, Branch) or getattr(user, "op", "") in (*wide.WIDE_OPERATIONS, *COMPARISONS, "not")
+            for argument in user.args
+        }
         self._wide = self._find_wide_registers()
         everything = instructions(self.blocks)
         order = {r: None for step in everything for r in registers((*step.args, step.target or Const(None)))}
@@ -62,6 +68,8 @@ class TransitionPrinter(Printer):
 
     def _is_wide(self, draw: Exit) -> bool:
         if not isinstance(draw, Draw) or draw.kind not in ("below", "bits") or draw.test or not self._lazily:
+            return False
+        if draw.target not in self._read_coarsely:
             return False
         size = draw.args[0]
         return not isinstance(size, Const) or (size.value if draw.kind == "below" else 1 << size.value) > wide.NARROW

@@ -7,9 +7,11 @@ from typing import Any
 
 from trueodds.program.graph import instructions, registers
 from trueodds.program.ir import Block, Const, Exit, Register, Step
+from trueodds.program.kinds import library_callee
 from trueodds.program.values import UNBOUND
 
-_MADE_BY: dict[str, type] = {"tuple": tuple, "list": list, "dict": dict, "set": set}
+_MADE_BY: dict[Any, type] = {"tuple": tuple, "list": list, "dict": dict, "set": set}
+_MADE_BY |= {dict: dict, dict.fromkeys: dict, list: list, sorted: list, set: set}
 
 
 @dataclass(eq=False)
@@ -43,7 +45,7 @@ def _class_made(maker: Step | Exit) -> Any:
         return first.value
     if maker.op == "copy" and isinstance(first, Const) and isinstance(first.value, tuple):
         return type(first.value)
-    return _MADE_BY.get(maker.op)
+    return _MADE_BY.get(library_callee(maker) or maker.op)
 
 
 def alias_groups(blocks: list[Block]) -> list[Aliases]:

@@ -75,9 +75,18 @@ class _Propagation:
             for register, value in left.constants.items()
             if register in right.constants and _is_same(value.value, right.constants[register].value, self._heap)
         }
-        return _Known(
-            constants, {copy: source for copy, source in left.copies.items() if right.copies.get(copy) is source}
-        )
+        copies = {copy: source for copy, source in left.copies.items() if self._holds(right, copy, source)}
+        for copy, source in right.copies.items():
+            if copy not in copies and source not in copies and self._holds(left, copy, source):
+                copies[copy] = source
+        return _Known(constants, copies)
+
+    def _holds(self, known: _Known, copy: Register, source: Register) -> bool:
+        """Two registers that enter a loop with the same constant are copies from the start."""
+        if known.copies.get(copy) is source:
+            return True
+        one, other = known.constants.get(copy), known.constants.get(source)
+        return one is not None and other is not None and _is_same(one.value, other.value, self._heap)
 
     def _apply(self, step: Step, known: _Known) -> Step | None:
         """Updates what is known, and gives the step as it can now be written, or None if it is not needed."""

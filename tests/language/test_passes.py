@@ -1,0 +1,151 @@
+"""Each pass keeps some model small. The answers are closed forms."""
+
+import itertools
+import random
+from dataclasses import dataclass
+from fractions import Fraction as F
+from random import choice, getrandbits, randint, randrange
+
+import numpy
+import pytest
+
+from trueodds import odds, simulate
+from trueodds.api.explaining import explain
+
+
+def kills(rate=4):
+    for n in itertools.count(1):
+        print(f"kill {n}, {n * 2.5:.1f} s;", "so far " + str(n), "kill" if n == 1 else "kills")
+        if randrange(rate) == 0:
+            return n
+
+
+def test_a_counter_is_no_state_though_it_is_printed():
+    assert explain(kills).states <= 3
+    assert odds(kills).var() == 12
+
+
+def test_counters_add_up_across_helpers_and_plays():
+    def three():
+        return sum(kills() for _ in range(3))
+
+    assert odds(three).pmf(4) == odds(kills, repeat=3).pmf(4) == 3 * F(1, 4) ** 3 * F(3, 4)
+    assert explain(three).states <= 5
+
+
+def test_a_counter_of_floats_is_summed_without_rounding():
+    def seconds():
+        time = 0.0
+        while randrange(2):
+            time += 0.1
+        return time
+
+    assert odds(seconds).mean() == F(1, 10)
+    assert odds(seconds).pmf(0.3) == F(1, 16)
+
+
+@dataclass
+class Run:
+    tries: int = 0
+    gold: int = 0
+    found: bool = False
+
+    def dig(self):
+        self.tries += 1
+        self.gold += randint(1, 50_000)
+        self.found = random.random() < 0.2
+
+
+def run():
+    state = Run()
+    while not state.found and randrange(5):
+        state.dig()
+    return state
+
+
+def test_attributes_are_variables_and_unasked_ones_go_with_their_draws():
+    assert explain(run, of="tries").states <= 4
+    assert odds(run, of="tries").mean() == F(4, 5) / (1 - F(16, 25))
+
+
+def test_a_condition_keeps_the_counter():
+    assert odds(run, of="tries").given("found").mean() == 1 / (1 - F(16, 25))
+
+
+def test_a_tally_stops_where_comparisons_do():
+    def full_set():
+        got, tries = dict.fromkeys("ab", 0), 0
+        while not all(got.values()):
+            got[choice("ab")] += 1
+            tries += 1
+        return tries
+
+    assert odds(full_set).mean() == 3
+    assert odds(full_set, of="result <= 3").pmf(True) == F(3, 4)
+
+
+def test_tables_built_in_the_opening_are_constants():
+    def collect():
+        weights = [n * n for n in range(1, 4)]
+        while random.choices(range(3), weights)[0]:
+            pass
+        return True
+
+    assert explain(collect).constants == ("weights",)
+
+
+def test_a_stored_wide_draw_splits_only_as_it_is_read():
+    def encounter():
+        word = getrandbits(32)
+        if (word >> 16) % 100 < 10:
+            return "rare"
+        return "shiny" if word & 0xFFFF < 8 else "plain"
+
+    rare = F(656 * 10, 65536)
+    assert odds(encounter).pmf("shiny") == (1 - rare) * F(8, 65536)
+
+
+def test_written_chances_stay_exact_through_arithmetic():
+    def chance(n):
+        return lambda: random.random() < 1 - (1 - 2**-70) ** n
+
+    assert odds(chance(2)).pmf(True) == 1 - (1 - F(1, 2**70)) ** 2
+
+
+GENERATOR = numpy.random.default_rng()
+
+
+def numpy_booleans_add_as_or():
+    return (GENERATOR.integers(2) > 0) + (GENERATOR.integers(1, 2, endpoint=True) > 1)
+
+
+def numpy_counter():
+    total = 0
+    while numpy.random.uniform(0, 10) >= 5:
+        total += GENERATOR.integers(1, 4)
+    return total
+
+
+def numpy_shuffle():
+    cards = numpy.arange(3)
+    GENERATOR.shuffle(cards)
+    return cards[0] == numpy.random.permutation(3)[1]
+
+
+@pytest.mark.parametrize(
+    ("model", "mean"),
+    [
+        (lambda: numpy.random.randint(1, 7, size=2).max() > numpy.random.randint(1, 7), F(125, 216)),
+        (lambda: numpy.random.choice(["a", "b"], p=[0.25, 0.75]) == "a", F(1, 4)),
+        (lambda: GENERATOR.choice(4, 2, replace=False).min(), F(2, 3)),
+        (lambda: (numpy.random.rand(3) < 0.1).sum(), F(3, 10)),
+        (lambda: numpy.random.binomial(5, 0.3), F(3, 2)),
+        (numpy_booleans_add_as_or, F(3, 4)),
+        (numpy_counter, 2),
+        (numpy_shuffle, F(1, 3)),
+    ],
+)
+def test_numpy_draws(model, mean):
+    assert odds(model).mean() == mean
+    low, high = simulate(model, runs=2_000, seed=1).mean_interval(0.9999)
+    assert low < mean < high
