@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from trueodds.api.models import ModelLike, Params
 from trueodds.api.questions import question_for
+from trueodds.consoles.built_in import ConsoleLike
+from trueodds.consoles.built_in import console as find_console
+from trueodds.consoles.draws import from_seed
 from trueodds.decision import Chooser
 from trueodds.engine.python.player import Draw, Player
 from trueodds.language.compiler import PLAYING, Compiler
@@ -23,7 +27,9 @@ def play(
     chooser: Chooser,
     on_print: Callable[[str], None],
     on_draw: Callable[[Draw], None] | None = None,
+    console: ConsoleLike | None = None,
 ) -> Iterator[Any]:
     """Gives the outcome, or each yield of an endless game. `on_print` gets each text without its last newline."""
-    compiler = Compiler(question_for(model, params, None), PLAYING)
+    wiring = None if console is None else from_seed(find_console(console), seed)
+    compiler = Compiler(replace(question_for(model, params, None), console=wiring), PLAYING)
     return Player(chooser, on_print, on_draw).play(compiler, seed, Limits())

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from trueodds.cli import lookup
-from trueodds.cli.values import is_assignment, parse_assignments, parse_value
+from trueodds.cli.values import is_assignment, parse_assignments, parse_single, parse_value
 from trueodds.decision import Chooser
 from trueodds.errors import InputError, nearest_names
 from trueodds.games import BUILT_INS
@@ -23,6 +23,12 @@ def complete_model(incomplete: str) -> list[str]:
     from glob import escape, glob
 
     return [name for name in (*BUILT_INS, *glob(f"{escape(incomplete)}*.py")) if name.startswith(incomplete)]
+
+
+def parse_seed(text: str) -> int:
+    if type(seed := parse_single(text)) is not int:
+        raise InputError(f"A seed is a whole number, not {text.strip()!r}.", fix="Write it like 55789 or 0xD9ED.")
+    return seed
 
 
 Of = Annotated[
@@ -40,7 +46,10 @@ Exact = Annotated[
         show_default=False,
     ),
 ]
-Seed = Annotated[int | None, typer.Option("--seed", metavar="N", help="The same seed gives the same draws.")]
+Seed = Annotated[
+    int | None,
+    typer.Option("--seed", metavar="N", parser=parse_seed, help="The same seed gives the same draws: 7, or 0xD9ED."),
+]
 
 
 @dataclass(frozen=True)

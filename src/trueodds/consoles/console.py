@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -102,6 +103,9 @@ class Console:
     def varies(self) -> bool:
         """Whether a seed leaves the outcome open."""
         return self.between[0] != self.between[1]
+
+    def any_seed(self) -> int:
+        return self.seeds.start + secrets.randbelow(self.seeds.stop - self.seeds.start)
 
     def state_of(self, seed: int) -> int:
         if isinstance(seed, bool) or not hasattr(seed, "__index__"):

@@ -13,5 +13,6 @@ VERBS: tuple[str, ...] = (
     "check",
     "fit",
     "tune",
+    "seeds",
     "explain",
 )

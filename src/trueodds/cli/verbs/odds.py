@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from trueodds.cli.console_odds import console_odds
+from trueodds.cli.console_options import ConsoleOptions, SweepOptions
 from trueodds.cli.options import EngineOptions, Exact, ModelOptions, StrategyOptions
 from trueodds.cli.output import Output
 from trueodds.cli.question import QuestionOptions
@@ -16,6 +18,7 @@ EXAMPLES = [
     "odds chomp-race multiplier=4,8,16,32,64",
     'odds dampe --of "digs <= 10" --fractions',
     "odds fruit-spin rigged=false bets.bar,seven,apple,cherry=1 --sort",
+    "odds chomp-race --console mario-party-3 --between 2",
 ]
 
 
@@ -25,6 +28,8 @@ def odds(
     player: StrategyOptions,
     output: Output,
     engine: EngineOptions,
+    generator: ConsoleOptions,
+    seeds: SweepOptions,
     exact: Exact = None,
     sort: Annotated[bool, typer.Option("--sort", help="Put a sweep's best result first.")] = False,
     sort_by: Annotated[str | None, typer.Option(metavar="COLUMN", help="The same, by another of its results.")] = None,
@@ -37,6 +42,12 @@ def odds(
     A model with the fields `stake` and `won` gets a par sheet.
     """
     queries = question.queries(model.subjects(), player, engine, exact)
+    if console := generator.chosen():
+        if sort or sort_by:
+            raise InputError("The odds on a console come as one plain table.", fix="Leave out --sort.")
+        output.show(console_odds(queries, console, seeds))
+        return
+    seeds.refuse_without_console()
     if len(queries) > 1:
         output.show(sweep_answer(queries, for_each(queries, headline), sort=sort_by or ("" if sort else None)))
     elif sort or sort_by:

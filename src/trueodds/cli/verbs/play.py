@@ -9,11 +9,13 @@ import typer
 
 from trueodds.api import playing
 from trueodds.api.explaining import is_endless
+from trueodds.cli.console_options import ConsoleOptions
 from trueodds.cli.options import ModelOptions, Of, Seed, StrategyOptions
 from trueodds.cli.prompts import Left, Prompter, say
 from trueodds.cli.reveal import Reveal
 from trueodds.limits import Limits
 from trueodds.model import Model
+from trueodds.present.consoles import on_console
 from trueodds.present.query import Query
 from trueodds.present.subject import Subject
 from trueodds.present.values import shown
@@ -24,6 +26,7 @@ EXAMPLES = ["play fruit-session", "play lucky-7 coins=50 --reveal", "play my_gam
 def play(
     model: ModelOptions,
     player: StrategyOptions,
+    generator: ConsoleOptions,
     seed: Seed = None,
     reveal: Annotated[
         bool, typer.Option("--reveal", help="Show the draws, the hidden counters and the best choice.")
@@ -42,22 +45,27 @@ def play(
     --always and --strategy answer for you. --of says what the best choice is best for.
     """
     subject = model.subject()
-    game = as_played(subject)
-    seed = secrets.randbelow(1_000_000) if seed is None else seed
+    console = generator.chosen()
+    # What is added for show may draw, and a seed would no longer give what `seeds` found.
+    game = subject.model if console else as_played(subject)
+    if seed is None:
+        seed = console.any_seed() if console else secrets.randbelow(1_000_000)
     seat = Seat(player, Reveal(Query(subject, of, limits=Limits(states=max_states))) if reveal else None)
     endless = is_endless(game)
 
-    say(f"{subject.title}\nSeed {seed}. At a prompt, Enter takes the option in brackets and q leaves.")
-    for note in subject.loader_notes:
-        say(f"Note: {note}")
-    say("")
     outcomes = playing.play(
         game,
         seed=seed,
         chooser=seat.decide,
         on_print=seat.narrate,
         on_draw=seat.reveal.draw if seat.reveal else None,
+        console=console,
     )
+    origin = f"{on_console(console)}, from the seed {console.hex(seed)}.\n" if console else f"Seed {seed}. "
+    say(f"{subject.title}\n{origin}At a prompt, Enter takes the option in brackets and q leaves.")
+    for note in subject.loader_notes:
+        say(f"Note: {note}")
+    say("")
     try:
         for number, outcome in enumerate(islice(outcomes, rounds), 1):
             seat.narrate(f"{f'Round {number:,}' if endless else 'Result'}: {shown(outcome)}")

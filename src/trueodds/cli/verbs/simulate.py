@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from trueodds import api
+from trueodds.cli.console_options import ConsoleOptions
 from trueodds.cli.options import EngineOptions, ModelOptions, Seed, StrategyOptions
 from trueodds.cli.output import Output
 from trueodds.cli.plotting import Plot, Track, draw
@@ -12,11 +13,13 @@ from trueodds.cli.question import QuestionOptions
 from trueodds.cli.terminal import progress
 from trueodds.cli.values import parse_count
 from trueodds.errors import InputError
+from trueodds.present.consoles import with_console
 from trueodds.present.simulation import simulation_answer
 
 EXAMPLES = [
     "simulate chomp-race multiplier=32 --runs 5000000 --seed 1",
     "simulate fruit-session --always guess=collect --runs 20k",
+    "simulate chomp-race --console mario-party-3 --seed 0xD9ED --between 0..5",
 ]
 
 
@@ -26,6 +29,7 @@ def simulate(
     player: StrategyOptions,
     output: Output,
     engine: EngineOptions,
+    generator: ConsoleOptions,
     runs: Annotated[
         str, typer.Option("--runs", "-n", metavar="N", help="How many games: 5000000, 5e6 or 5M.")
     ] = "100,000",
@@ -40,6 +44,8 @@ def simulate(
     """What do five million games say?"""
     if track and not plot:
         raise InputError("--track is for a chart.", fix="Add --plot FILE.png.")
+    if (console := generator.chosen()) and track:
+        raise InputError("--track draws sittings from an ideal generator.", fix="Leave out --console.")
     count = parse_count("--runs", runs)
     queries = question.queries(model.subjects(), player, engine)
     samples = []
@@ -57,11 +63,13 @@ def simulate(
                 repeat=query.repeat,
                 limits=query.limits,
                 progress=advance,
+                console=console,
             )
         # One seed must reproduce the whole sweep.
         seed = sample.seed
         samples.append(sample)
-    output.show(simulation_answer(queries, samples, with_exact=with_exact))
+    answer = simulation_answer(queries, samples, with_exact=with_exact)
+    output.show(with_console(answer, console, samples) if console else answer)
     if plot:
         from trueodds.present import charts
 

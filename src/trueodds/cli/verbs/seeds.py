@@ -1,0 +1,94 @@
+from __future__ import annotations
+
+from typing import Annotated, Any
+
+import typer
+
+from trueodds.api import searching
+from trueodds.cli.console_options import ConsoleOptions, SweepOptions, parse_span
+from trueodds.cli.options import EngineOptions, ModelOptions, StrategyOptions, parse_seed
+from trueodds.cli.output import Output
+from trueodds.cli.terminal import progress
+from trueodds.cli.values import parse_count, parse_value
+from trueodds.errors import InputError
+from trueodds.present.query import Query
+from trueodds.present.seeds import Asked, seeds_answer
+
+EXAMPLES = [
+    'seeds dampe --console ocarina-n64 --want "digs == 1" --seed 0x1234ABCD --per-frame 3',
+    "seeds chomp-race --console mario-party-3 --want \"result == 'little'\"",
+    "seeds dampe --console ocarina-n64 --of digs --observed 3,21,8,14,1,30",
+]
+
+
+def seeds(
+    model: ModelOptions,
+    generator: ConsoleOptions,
+    sweep: SweepOptions,
+    player: StrategyOptions,
+    output: Output,
+    engine: EngineOptions,
+    want: Annotated[str | None, typer.Option(metavar="EXPR", help='The outcome to get: "digs == 1".')] = None,
+    observed: Annotated[
+        str | None, typer.Option(metavar="A,B,...", help="Results seen in a row, to find the states that fit.")
+    ] = None,
+    of: Annotated[
+        str | None, typer.Option("--of", metavar="EXPR", help="What was observed. By default, the first field.")
+    ] = None,
+    between_games: Annotated[
+        str, typer.Option(metavar="STEPS", help="Steps between two observed games: 40, or any of 30..50.")
+    ] = "0",
+    seed: Annotated[
+        int | None, typer.Option("--seed", metavar="N", parser=parse_seed, help="Try the waits from this seed.")
+    ] = None,
+    within: Annotated[
+        str | None, typer.Option(metavar="FRAMES", help=f"How many waits to try.  [default: {searching.WITHIN:,}]")
+    ] = None,
+    per_frame: Annotated[int, typer.Option(metavar="STEPS", min=1, help="Steps in each frame of waiting.")] = 1,
+    fps: Annotated[float | None, typer.Option(metavar="N", min=0.001, help="Give the waits in seconds too.")] = None,
+    top: Annotated[int, typer.Option(metavar="N", min=1, help="How many to list.")] = 10,
+    earliest: Annotated[bool, typer.Option("--earliest", help="List the first, not the widest windows.")] = False,
+) -> None:
+    """Which console seeds give this outcome?
+
+    It tries every seed, or with --seed every wait from that one. A window is a stretch of frames that all give the
+    outcome. Ctrl-C shows what has been found so far.
+    """
+    from trueodds.consoles.search import Stopped
+
+    if seed is None and (within is not None or fps is not None):
+        raise InputError("--within and --fps are about waits from a seed.", fix="Add --seed, such as --seed 0xD9ED.")
+    query = Query(model.subject(), of, strategy=player.strategy(), engine=engine.engine, limits=engine.limits)
+    query, results = (query, None) if observed is None else (query.narrowed(), _results(observed))
+    gaps = parse_span("--between-games", between_games)
+    asked = Asked(query, generator.required(), want, results, gaps, seed, sweep.seeds, per_frame, fps, earliest)
+    try:
+        with progress("Searching (Ctrl-C stops)") as advance:
+            found = searching.seeds(
+                query.subject.model,
+                console=asked.console,
+                want=want,
+                observed=results,
+                of=query.of,
+                between_games=gaps,
+                seed=seed,
+                within=searching.WITHIN if within is None else parse_count("--within", within),
+                among=asked.among,
+                per_frame=per_frame,
+                top=top,
+                earliest=earliest,
+                strategy=query.strategy,
+                engine=query.engine,
+                workers=sweep.workers,
+                limits=query.limits,
+                progress=advance,
+            )
+    except Stopped as stop:
+        output.show(seeds_answer(asked, stop.search))
+        raise
+    output.show(seeds_answer(asked, found))
+
+
+def _results(text: str) -> list[Any]:
+    results: list[Any] = parse_value(f"[{text}]")
+    return results

@@ -1,0 +1,75 @@
+"""Which seed each run of a sweep starts from."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import accumulate
+
+from trueodds.consoles.checks import whole
+from trueodds.consoles.console import Console
+from trueodds.errors import InputError, TooLargeError
+
+#: About an hour, for a small game on a few cores.
+MOST_SEEDS = 2**36
+#: A generator that cannot leap is stepped through the whole wait beforehand.
+_MOST_WALKED_FRAMES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Course:
+    runs: int
+    #: In the model language: from the number of a run to its state.
+    start: Callable[[int], int]
+    #: Whether each run starts one frame after the one before.
+    in_frames: bool = False
+    #: If so, and the frames go round in circles: after how many runs they are back at the start, and take the next.
+    lap: int | None = None
+
+
+def listed(console: Console, among: range | None, instead: str) -> Course:
+    """The seeds in ascending order. `instead` says what else to try if they are too many."""
+    if among is not None and (not isinstance(among, range) or not among or among.step < 0):
+        raise InputError(f"The seeds to try cannot be {among!r}.", fix="Give a range that goes upwards: 0..0xFFFF.")
+    seeds = console.distinct if among is None else among
+    for end in (seeds[0], seeds[-1]):
+        console.state_of(end)
+    first, stride, scramble = seeds.start, seeds.step, console.scramble
+    runs = (seeds[-1] - first) // stride + 1
+    _require_few(runs, f"seeds of {console.name}", f"Take some of them, as in --among 0..0xFFFFFF, or {instead}.")
+    return Course(runs, lambda index: (first + index * stride) ^ scramble)
+
+
+def waits(console: Console, seed: int, frames: int, per_frame: int) -> Course:
+    """The generator after waiting 0, 1, 2, ... frames from that seed."""
+    origin, frames = console.state_of(seed), whole("The number of frames to try", frames, 1)
+    _require_few(frames, "waits", "Give fewer with --within.")
+    if console.linear is not None:
+        leap = console.linear.repeated(per_frame).leaper()
+        return Course(frames, lambda index: leap(origin, index), in_frames=True)
+    if frames > _MOST_WALKED_FRAMES:
+        raise TooLargeError(
+            f"{console.name} is not linear, so it cannot leap over {frames:,} frames.",
+            fix=f"Give --within {_MOST_WALKED_FRAMES} at most, and go on from a later seed.",
+        )
+    skip = console.skipper(per_frame)
+    states = tuple(accumulate(range(frames - 1), lambda state, _: skip(state), initial=origin))
+    return Course(frames, lambda index: states[index], in_frames=True)
+
+
+def circling(console: Console, per_frame: int) -> Course | None:
+    """Every seed, in the order in which waiting meets them, if one cycle passes through all."""
+    period = console.distinct.stop
+    if console.linear is None or not console.linear.has_full_period or period > MOST_SEEDS:
+        return None
+    # With an even number of steps to a frame, waiting never gets from an odd step to an even one.
+    lap, mask = period // math.gcd(per_frame, period), period - 1
+    leap, leap_frames = console.leaper(), console.linear.repeated(per_frame).leaper()
+    return Course(period, lambda index: leap_frames(leap(0, index // lap), index % lap) & mask, True, lap)
+
+
+def _require_few(runs: int, what: str, fix: str) -> None:
+    if runs > MOST_SEEDS:
+        size = f"2^{runs.bit_length() - 1}" if runs.bit_count() == 1 else f"{runs:,}"
+        raise TooLargeError(f"The {size} {what} are too many to try: the limit is 2^36.", fix=fix)

@@ -1,0 +1,107 @@
+"""Finds the seeds, or the waits from a seed, for which a question's answer is True."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from trueodds.consoles import courses
+from trueodds.consoles.console import Console
+from trueodds.consoles.courses import Course
+from trueodds.consoles.draws import state_now, wiring
+from trueodds.consoles.sweeping import Effort, Sweep
+from trueodds.consoles.windows import FirstMatches, FollowedWindows, Picker, Windows
+from trueodds.engine.sampling import Job
+
+#: Following each match in Python takes a few seconds at this size.
+_MOST_FOLLOWED = 2**22
+
+
+@dataclass(frozen=True)
+class Find:
+    #: The generator just before the game's first draw.
+    seed: int
+    #: How many frames in a row match, from this one on. None where windows were not looked for.
+    width: int | None = None
+    #: The wait from the given seed, if one was given.
+    frames: int | None = None
+    steps: int | None = None
+    #: For observed results, the generator just after the last of them.
+    after: int | None = None
+
+
+@dataclass(frozen=True)
+class Search:
+    finds: list[Find]
+    #: How many seeds or waits matched, of how many that were tried, and how many there were to try.
+    matches: int
+    tried: int
+    total: int
+    engine: str
+
+
+class Stopped(KeyboardInterrupt):
+    """Ctrl-C, carrying what had been found by then."""
+
+    def __init__(self, search: Search) -> None:
+        self.search = search
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Where to look, and what to bring back."""
+
+    seed: int | None
+    within: int
+    among: range | None
+    per_frame: int
+    top: int
+    earliest: bool
+    #: Observed results pin single states down, and have no use for windows.
+    is_observed: bool
+
+
+def search(job: Job, console: Console, scope: Scope, effort: Effort) -> Search:
+    course, picker = _plan(console, scope)
+    sweep, matches, tried = Sweep(job, console, course, effort), 0, 0
+
+    def so_far() -> Search:
+        windows = picker.picked()
+        finds = [Find(sweep.seed_of(start), width) for start, width in windows]
+        if scope.seed is not None:
+            finds = [
+                replace(find, frames=start, steps=start * scope.per_frame)
+                for find, (start, _) in zip(finds, windows, strict=True)
+            ]
+        if scope.is_observed and finds:
+            finds = _with_ends(job, console, finds)
+        return Search(finds, matches, tried, course.runs, sweep.engine)
+
+    try:
+        for marks in sweep.marks():
+            picker.feed(marks)
+            matches, tried = matches + marks.count(1), tried + len(marks)
+    except KeyboardInterrupt:
+        raise Stopped(so_far()) from None
+    return so_far()
+
+
+def _plan(console: Console, scope: Scope) -> tuple[Course, Picker]:
+    if scope.seed is not None:
+        course = courses.waits(console, scope.seed, scope.within, scope.per_frame)
+        return course, FirstMatches(scope.top) if scope.is_observed else Windows(scope.top, None, scope.earliest)
+    wants_windows = not (scope.is_observed or scope.earliest or scope.among is not None)
+    if wants_windows and (circling := courses.circling(console, scope.per_frame)):
+        return circling, Windows(scope.top, circling.lap, earliest=False)
+    course = courses.listed(console, scope.among, "search the waits from a known seed with --seed")
+    if wants_windows and course.runs <= _MOST_FOLLOWED:
+        skip, period = console.skipper(scope.per_frame), console.distinct.stop
+        return course, FollowedWindows(scope.top, console.distinct, lambda seed: skip(seed) % period)
+    return course, FirstMatches(scope.top)
+
+
+def _with_ends(job: Job, console: Console, finds: list[Find]) -> list[Find]:
+    states = tuple(console.state_of(find.seed) for find in finds)
+    question = replace(job.question, of=state_now, console=wiring(console, lambda index: states[index]))
+    sampler = replace(job, question=question).sampler()
+    ends = [next(iter(sampler.sweep(index, index + 1))) for index in range(len(finds))]
+    return [replace(find, after=end ^ console.scramble) for find, end in zip(finds, ends, strict=True)]

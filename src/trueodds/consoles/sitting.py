@@ -1,0 +1,60 @@
+"""Games played one after another from a single seed, as they would be on the console."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any
+
+from trueodds.consoles.console import Console
+from trueodds.consoles.draws import from_seed, steps_taken
+from trueodds.consoles.sweeping import Effort
+from trueodds.engine.python.runner import REJECTED
+from trueodds.engine.sampling import Job
+from trueodds.language.compiler import SAMPLING, Compiler
+from trueodds.results.sample import Sample
+
+_BATCHES = 20
+_MEASURED_GAMES = 200
+
+
+@dataclass(frozen=True)
+class ConsoleSample(Sample):
+    #: About how many times the games went round all the generator's states.
+    laps: float = 0.0
+
+    def pmf_interval(self, outcome: Any, confidence: float = 0.95) -> tuple[float, float]:
+        low, high = self._widened(self.pmf(outcome), *super().pmf_interval(outcome, confidence))
+        return max(low, 0.0), min(high, 1.0)
+
+    def mean_interval(self, confidence: float = 0.95) -> tuple[float, float]:
+        return self._widened(self.mean(), *super().mean_interval(confidence))
+
+    def _widened(self, value: float, low: float, high: float) -> tuple[float, float]:
+        """A second lap meets the same numbers, and so is worth nothing."""
+        if self.laps <= 1:
+            return low, high
+        factor = math.sqrt(self.laps)
+        return value - (value - low) * factor, value + (high - value) * factor
+
+
+def play_on(job: Job, console: Console, seed: int, runs: int, effort: Effort) -> ConsoleSample:
+    """Each game needs the state that the one before left, so the work cannot be shared out."""
+    endless = Compiler(job.question, SAMPLING).compile().endless
+    question = replace(job.question, console=from_seed(console, seed, chained=True))
+    sampler = replace(job, question=question).sampler()
+    sizes = [size for batch in range(_BATCHES) if (size := (runs + batch) // _BATCHES)]
+    counts, batches, done = Counter[Any](), [], 0
+    for batch in sampler.sample(seed, 0, sizes):
+        done += batch.total()
+        del batch[REJECTED]
+        counts.update(batch)
+        batches.append(batch)
+        if effort.progress:
+            effort.progress(done, runs)
+    measured = min(runs, _MEASURED_GAMES)
+    counting = replace(job, question=replace(question, of=steps_taken, given=(), repeat=1))
+    steps = max(next(iter(counting.sampler().sample(seed, 0, [measured])))) / measured * runs * question.repeat
+    laps = steps / (console.distinct.stop - console.distinct.start)
+    return ConsoleSample(counts, runs, seed, sampler.engine, endless, tuple(batches) if endless else (), laps)

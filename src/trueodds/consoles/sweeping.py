@@ -1,0 +1,137 @@
+"""Plays one game from each seed of a course, in chunks, on as many cores as are worth it."""
+
+from __future__ import annotations
+
+import os
+import signal
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+from trueodds.consoles.console import Console
+from trueodds.consoles.courses import Course
+from trueodds.consoles.draws import wiring
+from trueodds.engine.sampling import Job
+from trueodds.errors import ModelError, TooLargeError
+
+#: Fixed sizes, so that steps which vary are drawn alike whatever the workers. Each takes a fraction of a second.
+_CHUNK = {"python": 2**12, "native": 2**21}
+_WORTH_SHARING_SECONDS = 1.5
+
+Chunk = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Effort:
+    """Where the work is done, and who hears of it."""
+
+    engine: str = "auto"
+    workers: int | None = None
+    executor: Executor | None = None
+    progress: Callable[[int, int], None] | None = None
+
+
+class Sweep:
+    def __init__(self, job: Job, console: Console, course: Course, effort: Effort) -> None:
+        self._console, self._course, self._effort = console, course, effort
+        self._job = replace(job, question=replace(job.question, console=wiring(console, course.start)))
+        self._sampler = self._job.sampler()
+
+    @property
+    def engine(self) -> str:
+        return self._sampler.engine
+
+    def seed_of(self, index: int) -> int:
+        return self._course.start(index) ^ self._console.scramble
+
+    def counts(self) -> Counter[Any]:
+        counts = Counter[Any]()
+        for part in self._results("sweep"):
+            counts.update(part)
+        return counts
+
+    def marks(self) -> Iterator[bytes]:
+        return self._results("marks")
+
+    def _results(self, method: str) -> Iterator[Any]:
+        runs, size, done = self._course.runs, _CHUNK[self.engine], 0
+        chunks = ((start, min(start + size, runs)) for start in range(0, runs, size))
+        try:
+            for result in self._shared_out(method, chunks):
+                yield result
+                done = min(done + size, runs)
+                if self._effort.progress:
+                    self._effort.progress(done, runs)
+        except (ModelError, TooLargeError) as error:
+            if (index := self._first_failure(done, min(done + size, runs))) is not None:
+                error.cause = f"From the seed {self._console.hex(self.seed_of(index))}: {error.cause}"
+            raise
+
+    def _first_failure(self, start: int, stop: int) -> int | None:
+        """Goes forwards in ever smaller strides, since a game that fails may be slow to."""
+        while stop - start > 1:
+            stride = max((stop - start) // 256, 1)
+            for first in range(start, stop, stride):
+                try:
+                    self._sampler.sweep(first, last := min(first + stride, stop))
+                except (ModelError, TooLargeError):
+                    start, stop = first, last
+                    break
+            else:
+                return None
+        return start
+
+    def _shared_out(self, method: str, chunks: Iterator[Chunk]) -> Iterator[Any]:
+        workers = self._effort.workers or os.cpu_count() or 1
+        if self._effort.executor is not None:
+            yield from self._on(self._effort.executor, method, chunks, 4 * (self._effort.workers or 16))
+            return
+        started = time.monotonic()
+        for start, stop in chunks:
+            yield getattr(self._sampler, method)(start, stop)
+            if (
+                workers > 1
+                and (time.monotonic() - started) * (self._course.runs - stop) / stop > _WORTH_SHARING_SECONDS
+            ):
+                from loky import ProcessPoolExecutor
+
+                pool = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
+                try:
+                    yield from self._on(pool, method, chunks, 4 * workers)
+                finally:
+                    pool.shutdown(kill_workers=True)
+
+    def _on(self, executor: Executor, method: str, chunks: Iterator[Chunk], ahead: int) -> Iterator[Any]:
+        import cloudpickle
+
+        from trueodds.engine.shipping import dumps
+
+        packed = dumps(self._job)
+        pending: deque[Future[bytes]] = deque()
+        try:
+            for chunk in chunks:
+                pending.append(executor.submit(_work, packed, method, chunk))
+                if len(pending) >= ahead:
+                    yield cloudpickle.loads(pending.popleft().result())
+            while pending:
+                yield cloudpickle.loads(pending.popleft().result())
+        finally:
+            for future in pending:
+                future.cancel()
+
+
+@lru_cache(maxsize=4)
+def _unpacked(packed: bytes) -> Any:
+    import cloudpickle
+
+    return cloudpickle.loads(packed).sampler()
+
+
+def _work(packed: bytes, method: str, chunk: Chunk) -> bytes:
+    import cloudpickle
+
+    return cloudpickle.dumps(getattr(_unpacked(packed), method)(*chunk))  # type: ignore[no-any-return]

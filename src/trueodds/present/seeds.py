@@ -1,0 +1,118 @@
+"""The seeds or waits that a search found."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from trueodds.consoles.console import Console
+from trueodds.present.answer import Answer, Block, Cell, Chance, Column, Table
+from trueodds.present.consoles import UNCHECKED, console_data, low_bits_note, on_console, steps, which_seeds
+from trueodds.present.query import Query
+from trueodds.present.values import counted, shown
+
+if TYPE_CHECKING:
+    from trueodds.consoles.search import Find, Search
+
+
+@dataclass(frozen=True)
+class Asked:
+    query: Query
+    console: Console
+    want: str | None
+    observed: Sequence[Any] | None
+    between_games: tuple[int, int]
+    seed: int | None
+    among: range | None
+    per_frame: int
+    fps: float | None
+    earliest: bool
+
+
+def seeds_answer(asked: Asked, search: Search) -> Answer:
+    console = asked.console
+    blocks: list[Block] = [_terms(asked), *asked.query.terms, _verdict(asked, search)]
+    if search.finds:
+        columns = _columns(asked, search.finds[0])
+        rows = [[cell(find) for cell in columns.values()] for find in search.finds]
+        blocks.append(Table("seeds", list(columns), rows, _caption(asked, search)))
+    data = {
+        "want": asked.want,
+        "observed": asked.observed,
+        "seed": asked.seed,
+        "per_frame": asked.per_frame,
+        "matches": search.matches,
+        "tried": search.tried,
+        "complete": search.tried == search.total,
+        "engine": search.engine,
+    }
+    low_bits = low_bits_note(console) if asked.seed is None else []
+    notes = [*_advice(asked, search), *replace(asked.query, of=asked.want or asked.query.of).notes(), *low_bits, UNCHECKED]
+    return Answer(asked.query.subject.title, blocks, notes, asked.query.subject.data() | console_data(console) | data)
+
+
+def _terms(asked: Asked) -> str:
+    sentences = [f"{on_console(asked.console)}."]
+    if asked.observed is not None and len(asked.observed) > 1:
+        least, most = asked.between_games
+        gap = steps(least, most) if least == most else f"any of {least:,} to {most:,} steps"
+        sentences.append(f"The games follow one another with {gap} between them.")
+    if asked.want is not None or asked.seed is not None:
+        sentences.append(f"A frame of waiting is {counted(asked.per_frame, 'step')}.")
+    return " ".join(sentences)
+
+
+def _verdict(asked: Asked, search: Search) -> str:
+    if search.tried < search.total:
+        tried = f"Stopped early. Of the {search.tried:,} tried, out of {search.total:,}"
+    elif asked.seed is not None:
+        tried = f"Of the waits of under {counted(search.total, 'frame')} from {asked.console.hex(asked.seed)}"
+    else:
+        tried = f"Of {which_seeds(asked.console, asked.among, search.total)}"
+    many, ending = f"{search.matches:,}" if search.matches else "none", "s" if search.matches <= 1 else ""
+    if asked.observed is not None:
+        of = "" if asked.query.of is None else f" of {asked.query.label}"
+        return f"{tried}, {many} fit{ending} the {counted(len(asked.observed), 'observed result')}{of}."
+    share = f" ({Chance(Fraction(search.matches, search.tried))})" if search.matches else ""
+    return f"{tried}, {many}{share} give{ending} {asked.want}."
+
+
+def _columns(asked: Asked, first: Find) -> dict[Column, Callable[[Find], Cell]]:
+    hexadecimal, fps = asked.console.hex, asked.fps
+    columns: dict[Column, Callable[[Find], Cell]] = {}
+    if first.frames is not None:
+        columns[Column("wait, frames", key="frames")] = lambda find: find.frames
+        columns[Column("wait, steps", key="steps")] = lambda find: find.steps
+        if fps is not None:
+            columns[Column("wait, seconds", key="seconds")] = lambda find: round((find.frames or 0) / fps, 3)
+    columns[Column("seed")] = lambda find: hexadecimal(find.seed)
+    if first.width is not None:
+        columns[Column("window, frames", key="width")] = lambda find: find.width
+    if first.after is not None:
+        columns[Column("seed afterwards", key="after")] = lambda find: hexadecimal(find.after or 0)
+    return columns
+
+
+def _caption(asked: Asked, search: Search) -> str:
+    if search.finds[0].width is not None:
+        return f"The {'earliest' if asked.earliest else 'widest'} windows, each from its first frame"
+    if search.matches == len(search.finds):
+        return ""
+    return f"The {'lowest' if asked.seed is None else 'earliest'} {len(search.finds):,}"
+
+
+def _advice(asked: Asked, search: Search) -> list[str]:
+    if asked.observed is not None and search.matches > 1:
+        return ["More observed results would narrow it down."]
+    if asked.observed is not None and not search.matches:
+        results = ", ".join(map(shown, asked.observed[:5])) + (", ..." if len(asked.observed) > 5 else "")
+        return [f"Check the results ({results}), and the steps: --between-games takes a range, such as 0..20."]
+    if asked.seed is not None and not search.matches:
+        return ["--within tries longer waits."]
+    if asked.seed is None and search.finds and search.finds[0].width is None and asked.want and not asked.earliest:
+        return [
+            "These seeds do not follow one another as the generator steps. For windows, give a --seed to wait from."
+        ]
+    return []
