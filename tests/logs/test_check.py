@@ -228,5 +228,8 @@ def test_hits_and_tries_under_pity():
 
 def test_hits_and_tries_of_a_named_outcome():
     assert check(chest, "9/100", format=LogFormat(hit="Gold")).total.expected == pytest.approx(9)
+    assert check(die, "9/60", format=LogFormat(hit="6")).total.expected == pytest.approx(10)
+    with pytest.raises(InputError, match="--hit"):
+        check(lambda: random.randrange(20), "9/100")
     with pytest.raises(InputError, match="gold"):
         check(chest, "9/100", format=LogFormat(hit="gols"))

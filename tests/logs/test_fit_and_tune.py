@@ -52,7 +52,7 @@ def test_the_likeliest_rate_and_its_interval(model, observed, hits, tries):
 def test_no_hits_or_no_misses_put_the_rate_at_an_end():
     none, every = fit("drop", "0/50"), fit("drop", "50/50")
     edge = 2.718281828 ** (-stats.chi2.ppf(0.95, 1) / 100)
-    assert (none.value, *none.interval) == pytest.approx((0, 0, 1 - edge), abs=1e-6)
+    assert (none.value, *none.interval) == (0, 0, pytest.approx(1 - edge))
     assert (every.value, *every.interval) == pytest.approx((1, edge, 1), abs=1e-6)
 
 

@@ -122,11 +122,14 @@ def _search(log: Log, scorer: Scorer, format: LogFormat, name: str, axis: Axis) 
             f"{name} makes no difference to this log's chance, from {min(tried):g} to {max(tried):g}.",
             fix="Fit another parameter with --for, or another field with --of.",
         )
-    low, high = (reach(curve, axis, best, direction, curve(best) - _DROP) for direction in (-1, 1))
     verdict = verdict_on(log, scorer.with_params({name: best}), format)
+    floor = curve(best) - _DROP
+    high = reach(curve, axis, best, 1, floor)
     # With no hits at all, the search closes in on a rate of 0, at which the game itself would never end.
     if curve(best) > -CERTAIN and abs(best - axis.low) < CERTAIN * abs(axis.start - axis.low) < math.inf:
-        best = axis.low
+        best = low = axis.low
+    else:
+        low = reach(curve, axis, best, -1, floor)
     notes = [_LENIENT]
     if best in (axis.low, axis.high):
         notes.append(

@@ -78,8 +78,11 @@ def tune_answer(subject: Subject, tuning: Tuning) -> Answer:
     if math.isclose(tuning.achieved, tuning.wanted, rel_tol=1e-8, abs_tol=1e-300):
         finding = f"With {setting}, the {measure} is {kind(tuning.wanted)}."
     else:
-        nearest = f"The nearest is {setting}, where the {measure} is {kind(tuning.achieved)}."
-        finding = f"No value gives exactly {kind(tuning.wanted)}. {nearest}"
+        scale, sign = (100, "%") if kind is Chance else (1, "")
+        sides = listed(
+            f"{tuning.parameter}={value:.12g} gives {amount(scale * gives, 7)}{sign}" for value, gives in sorted(tried)
+        )
+        finding = f"No value makes the {measure} exactly {kind(tuning.wanted)}: {sides}."
     table = Table("tuned", [Column(tuning.parameter), Column(tuning.measure)], rows)
     found = {tuning.parameter: tuning.value}
     subject = _without(subject, found)

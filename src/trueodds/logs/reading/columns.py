@@ -70,10 +70,12 @@ def choose_columns(
         batches := _batches(table, free, field, outcomes, value, tries, options)
     ):
         return Columns(batches.value, count, batches.tries)
-    if options.layout == "batches" or tries is not None:
+    unasked = options.layout is None and value is None and not (field and _headed(table, free, {heading(field)}))
+    headed_so = unasked and _headed(table, free, HITS_HEADINGS) and _headed(table, free, TRIES_HEADINGS)
+    if options.layout == "batches" or tries is not None or (headed_so and not _is_index(table, headed_so[0])):
         raise InputError(
             f"{table.source} cannot be read as tries and hits per row for this model.",
-            fix="Name the columns with --tries and --column, and the outcome that is a hit with --hit.",
+            fix="Name the outcome that is a hit with --hit, or the columns with --tries and --column.",
         )
     if value is None:
         value = _value_column(table, free, field, outcomes, options)

@@ -169,9 +169,10 @@ class _Reader:
         one_streak_a_row = heading(self.table.headings[self.columns.value]) in words.FINISHED_HEADINGS or (
             not self.outcomes.memoryless and len(self.table.sample) > 1
         )
-        if self.outcomes.counts_tries and one_streak_a_row and all(seen.value <= 1 for seen in observed.values()):
+        of_streaks = self.outcomes.counts_tries and self.options.hit is None
+        if of_streaks and one_streak_a_row and all(seen.value <= 1 for seen in observed.values()):
             return {kind: Observation(seen.tries, unfinished=not seen.value) for kind, seen in observed.items()}
-        if self.outcomes.counts_tries and not self.outcomes.memoryless:
+        if of_streaks and not self.outcomes.memoryless:
             self.notes.append("Each row is taken to start a fresh streak.")
         return observed
 
@@ -214,7 +215,9 @@ class _Reader:
         if not found:
             raise InputError(f"{self.table.source} holds no streak whose start is known.")
         unfinished = sum(streak.unfinished for streak in found)
-        note = f"The tries make {len(found) - unfinished:,} finished streaks and {unfinished:,} unfinished."
+        note = (
+            f"In this order, the tries make {len(found) - unfinished:,} finished streaks and {unfinished:,} unfinished."
+        )
         reading = replace(log.reading, notes=(*log.reading.notes, note), rows_used=log.reading.rows_used - len(lost))
         if lost:
             unplaced = Rows(

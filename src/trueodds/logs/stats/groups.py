@@ -11,6 +11,7 @@ import numpy as np
 
 from trueodds.errors import TooLargeError
 from trueodds.logs.log import Observation, Setting
+from trueodds.logs.reading.numerals import number
 from trueodds.logs.stats.law import Law
 
 #: The work of one row of hits and tries, under a model whose tries differ, grows as tries² × the longest streak.
@@ -79,7 +80,7 @@ def _batches(
     hit: str | None,
     impossible: set[Observation],
 ) -> Iterable[Group]:
-    law = law_of(setting, ())
+    law = law_of(setting, [] if hit is None else [Observation(number(hit, "."))])
     if (rate := _rate(law, hit)) is not None:
         # The rows are pooled, which stays right whether a row ended at a set number of tries or at a hit.
         group = Group(Law.yes_or_no(rate), setting)
@@ -101,10 +102,8 @@ def _batches(
 
 def _rate(law: Law, hit: str | None) -> float | None:
     """The chance that one try is a hit, unless it depends on the streak."""
-    if law.rate is not None:
+    if hit is None and law.numeric and not isinstance(law.values[0], bool) and law.values[0] >= 1:
         return law.rate
-    if law.numeric and not isinstance(law.values[0], bool) and law.values[0] >= 1:
-        return None
     place = law.place_of_hit(hit)
     return 0.0 if place is None else min(float(law.chances[place]), 1.0)
 

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trueodds.errors import TooLargeError
+from trueodds.logs.reading.numerals import number
 from trueodds.logs.reading.words import plain, yes_or_no
 
 Floats = NDArray[np.float64]
@@ -98,7 +99,10 @@ class Law:
         return place if place < len(self.values) else None
 
     def place_of_hit(self, hit: str | None) -> int | None:
-        return self.place(True if hit is None or (self.numeric and yes_or_no(hit)) else hit)
+        if hit is None or not self.numeric:
+            return self.place(True if hit is None else hit)
+        value = number(hit, ".")
+        return self.place(yes_or_no(hit) if value is None else value)
 
     def _require_listed(self, place: int, value: float) -> None:
         if self.open_ended and place >= len(self.values) - 1:
