@@ -14,5 +14,6 @@ VERBS: tuple[str, ...] = (
     "fit",
     "tune",
     "seeds",
+    "report",
     "explain",
 )

@@ -37,7 +37,8 @@ _MOST_RANKED = 100_000
 
 def distribution_figures(query: Query, runs: Sequence[Run] = ()) -> list[Figure]:
     query = query.narrowed()
-    caption = f"The chance of each {'result' if query.label == 'result' else f'value of {query.label}'}"
+    each = f"number of {query.label}" if query.unit == query.label else f"value of {query.label}"
+    caption = f"The chance of each {'result' if query.label == 'result' else each}"
     distribution = query.distribution
     never = [(f"({NEVER})", distribution.never)] if distribution.never else []
     first, complete = first_outcomes(query, _MOST_LISTED)
@@ -110,10 +111,10 @@ def _key(value: Any) -> Any:
 def _your_chance(query: Query, run: Run) -> str:
     distribution, value = query.distribution, shown(run.value)
     if run.unfinished:
-        return f"More than {value}, the dark bars: {chance_text(above(query, run.value))}."
+        return f"More than {value} (shaded): {chance_text(above(query, run.value))}."
     if query.lucky == "high":
-        return f"{value} or less, the dark bars: {chance_text(distribution.cdf(run.value))}."
-    return f"{value} or more, the dark bars: {chance_text(above(query, just_below(run.value)))}."
+        return f"{value} or less (shaded): {chance_text(distribution.cdf(run.value))}."
+    return f"{value} or more (shaded): {chance_text(above(query, just_below(run.value)))}."
 
 
 def _histogram(query: Query, drawn: Sequence[Band], measure: str, runs: Sequence[Run]) -> alt.LayerChart:
@@ -129,8 +130,6 @@ def _histogram(query: Query, drawn: Sequence[Band], measure: str, runs: Sequence
     bars = marks(
         {**each._asdict(), "tip": f"{query.label} {each.name}: {chance_text(each.chance)}"} for each in drawn
     ).encode(x=x, x2="right:Q")
-    worse = "datum.first <= mine[0]" if query.lucky == "high" else "datum.last >= mine[0]"
-    shaded = f"length(mine) != 1 || {worse} && !(unfinished && datum.last == mine[0])"
     yours = (
         marks([{"one": 1}])
         .transform_calculate(left="mine")
@@ -142,11 +141,12 @@ def _histogram(query: Query, drawn: Sequence[Band], measure: str, runs: Sequence
         .encode(x=x)
     )
     side = alt.expr(f"length(mine) > 1 ? 'center' : datum.left > {(left + right) / 2} ? 'right' : 'left'")
+    worse = yours.transform_filter("length(mine) == 1").mark_rect(style="shade")
     return layered(
+        worse.encode(x2=alt.datum(left if query.lucky == "high" else right)),
         bars.mark_rect().encode(
             y=alt.Y("chance:Q", axis=alt.Axis(title=measure, format=PERCENT)),
             y2=alt.datum(0),
-            opacity=alt.condition(shaded, alt.value(1), alt.value(0.4)),
         ),
         yours.mark_rule(strokeWidth=1.5),
         yours.mark_text(y=-8, align=side, fontWeight="bold", fontSize=13).encode(text="text:N"),

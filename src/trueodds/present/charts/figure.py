@@ -23,6 +23,7 @@ from trueodds.results.numbers import Number
 WIDTH = 640
 HEIGHT = 280
 PERCENT = ".6~p"
+PLAIN = ",.12~g"
 #: With more lines than this, dashes no longer tell them apart.
 MOST_LINES = 8
 _DASHES = [[1, 0], [7, 3], [2, 3], [9, 3, 2, 3], [14, 4], [4, 7], [9, 3, 2, 3, 2, 3], [1, 6]]
@@ -66,7 +67,7 @@ def names_by_index(names: Iterable[str]) -> str:
 
 def value_axis(title: str, values: Iterable[Any]) -> alt.Axis:
     whole = all(value == int(value) for value in values)
-    return alt.Axis(title=printable(title), grid=False, tickMinStep=1 if whole else alt.Undefined, format=",~g")
+    return alt.Axis(title=printable(title), grid=False, tickMinStep=1 if whole else alt.Undefined, format=PLAIN)
 
 
 def line_styles(names: Sequence[str]) -> dict[str, Any]:

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import pairwise
 from statistics import fmean
 
 Edge = tuple[int, int]
 
 _PASSES = 4
-_POINTS = 40
+_POINTS = 80
+#: How far a curve may be pulled aside, in widths of a box.
+_BENDS = [0, *(bend * sign for bend in (0.4, 0.8, 1.3, 1.9, 2.6, 3.4, 4.4, 5.6) for sign in (1, -1))]
+_CELL = 10
+_ROOM = 24
 
 
 def rows_of(edges: Sequence[Edge], last: Collection[int]) -> list[list[int]]:
@@ -49,26 +54,61 @@ def rows_of(edges: Sequence[Edge], last: Collection[int]) -> list[list[int]]:
     return rows
 
 
-def route(start: complex, end: complex, others: Collection[complex], box: complex, both_ways: bool) -> list[complex]:
-    """The straightest curve between two boxes of this size that keeps clear of the others."""
-    if start == end:
-        side = start + box.real / 2
-        return _curve([side - 9j, side + 46 - 34j, side + 46 + 34j, side + 9j])
-    sideways = (end - start) / abs(end - start) * 1j
-    bends = [0.2, 0.4, 0.7, 1.1, 1.6, 2.2]
-    bends = bends if both_ways else [0, *(bend * sign for bend in bends for sign in (1, -1))]
-    curves = [_curve([start, (start + end) / 2 + sideways * bend * box.real * 1.6, end]) for bend in bends]
-    clearest = min(curves, key=lambda curve: sum(_inside(at, other, box * 1.2) for at in curve for other in others))
-    return [at for at in clearest if not _inside(at, start, box) and not _inside(at, end, box + 4 + 4j)]
+def routes(edges: Iterable[Edge], centres: Mapping[int, complex], box: complex) -> dict[Edge, list[complex]]:
+    """For each edge, the straightest curve that keeps clear of other boxes, and does not run along another curve."""
+    found: dict[Edge, list[complex]] = {}
+    taken: set[complex] = set()
+    for source, target in sorted(edges, key=lambda edge: abs(centres[edge[0]] - centres[edge[1]])):
+        start, end = centres[source], centres[target]
+        if source == target:
+            side = start + box.real / 2
+            curve = _curve([side - 9j, side + 60 - 40j, side + 60 + 40j, side + 3 + 10j])
+        else:
+            others = [centre for centre in centres.values() if centre not in (start, end)]
+            sideways = (end - start) / abs(end - start) * 1j * box.real
+            curves = [_curve([start, (start + end) / 2 + sideways * bend, end]) for bend in _BENDS]
+            curves = [
+                [at for at in each if not _inside(at, start, box) and not _inside(at, end, box + 6 + 6j)]
+                for each in curves
+            ]
+            costs = [
+                abs(bend) * 2
+                + len(taken & _cells(each))
+                + 20 * any(_inside(at, other, box * 1.2) for other in others for at in each[::2])
+                for bend, each in zip(_BENDS, curves, strict=True)
+            ]
+            curve = curves[costs.index(min(costs))]
+        found[source, target] = curve
+        taken |= _cells(curve)
+    return found
+
+
+def label_places(curves: Mapping[Edge, list[complex]]) -> dict[Edge, complex]:
+    """The point of each curve, towards its middle, that is furthest from other curves and labels."""
+    places: dict[Edge, complex] = {}
+    for edge, curve in curves.items():
+        lines = [at for other, points in curves.items() if other != edge for at in points[::2]]
+        middle = curve[len(curve) // 2]
+
+        def room(at: complex, lines: list[complex] = lines, middle: complex = middle) -> float:
+            gaps = [abs(at - other) for other in lines] + [abs(at - other) - 24 for other in places.values()]
+            return min([*gaps, _ROOM]) - abs(at - middle) / 100
+
+        places[edge] = max(curve[len(curve) // 6 : len(curve) * 5 // 6 : 2], key=room)
+    return places
+
+
+def _cells(curve: list[complex]) -> set[complex]:
+    return {complex(round(at.real / _CELL), round(at.imag / _CELL)) for at in curve}
 
 
 def _curve(controls: list[complex]) -> list[complex]:
     """A Bézier curve, by de Casteljau's rule."""
     points = []
-    for step in range(_POINTS * 2 + 1):
-        level, share = controls, step / (_POINTS * 2)
+    for step in range(_POINTS + 1):
+        level, share = controls, step / _POINTS
         while len(level) > 1:
-            level = [first + (second - first) * share for first, second in zip(level, level[1:], strict=False)]
+            level = [first + (second - first) * share for first, second in pairwise(level)]
         points.append(level[0])
     return points
 

@@ -16,7 +16,7 @@ from trueodds.api.explaining import Explanation, explain
 from trueodds.chain import Chain, Crash
 from trueodds.errors import InputError
 from trueodds.present.charts.figure import Figure, layered, marks
-from trueodds.present.charts.layout import Edge, route, rows_of
+from trueodds.present.charts.layout import Edge, label_places, routes, rows_of
 from trueodds.present.numbers import percent
 from trueodds.present.query import Query
 from trueodds.present.values import printable, settings, shown
@@ -44,22 +44,13 @@ def state_figures(query: Query) -> list[Figure]:
     labels = _labels(found, [node for row in rows for node in row])
     lines = [line for label in labels.values() for line in label]
     box = complex(max(map(len, lines)) * 6.6 + 22, max(map(len, labels.values())) * 14 + 14)
-    pitch = box + complex(90, 74)
+    pitch = box + complex(130, 80)
     centres = {
         node: complex((place - (len(row) - 1) / 2) * pitch.real, level * pitch.imag)
         for level, row in enumerate(rows)
         for place, node in enumerate(row)
     }
-    routes = {
-        (source, target): route(
-            centres[source],
-            centres[target],
-            [centre for node, centre in centres.items() if node not in (source, target)],
-            box,
-            (target, source) in arrows,
-        )
-        for source, target in arrows
-    }
+    curves = routes(arrows, centres, box)
     labelled = len(arrows) <= _MOST_LABELLED
     remarks = ["The game starts at the top." + " Arrows give their chances." * labelled]
     if chain.rewards is not None:
@@ -67,7 +58,8 @@ def state_figures(query: Query) -> list[Figure]:
     if chain.yields is not None:
         remarks.append("After » comes what is yielded.")
     nodes = [(centres[node], labels[node], 2 if node < 0 else int(node in chain.decisions)) for node in centres]
-    chart = _drawn(nodes, box, [(routes[edge], arrows[edge] if labelled else []) for edge in arrows])
+    captions = [(place, arrows[edge]) for edge, place in label_places(curves).items()] if labelled else []
+    chart = _drawn(nodes, box, list(curves.values()), captions)
     return [Figure("The states, and the ways between them", chart, " ".join(remarks))]
 
 
@@ -122,9 +114,12 @@ def _shortened(lines: list[str]) -> list[str]:
 
 
 def _drawn(
-    nodes: list[tuple[complex, list[str], int]], box: complex, arrows: list[tuple[list[complex], list[str]]]
+    nodes: list[tuple[complex, list[str], int]],
+    box: complex,
+    arrows: list[list[complex]],
+    captions: list[tuple[complex, list[str]]],
 ) -> alt.LayerChart:
-    points = [at for curve, _ in arrows for at in curve]
+    points = [at for curve in arrows for at in curve]
     points += [centre + box / 2 * side for centre, _, _ in nodes for side in (-1, 1)]
     origin = complex(min(at.real for at in points), min(at.imag for at in points))
 
@@ -141,15 +136,12 @@ def _drawn(
     x, y = alt.X("x:Q", scale=None, axis=None), alt.Y("y:Q", scale=None, axis=None)
     curves = marks(
         {**at(point), "arrow": arrow, "order": order}
-        for arrow, (curve, _) in enumerate(arrows)
+        for arrow, curve in enumerate(arrows)
         for order, point in enumerate(curve)
     )
-    heads = marks(
-        {**at(curve[-1]), "angle": math.degrees(cmath.phase(curve[-1] - curve[-2])) + 90} for curve, _ in arrows
-    )
+    heads = marks({**at(curve[-1]), "angle": math.degrees(cmath.phase(curve[-1] - curve[-2])) + 90} for curve in arrows)
     corners = [(at(centre - box / 2), at(centre + box / 2), kind) for centre, _, kind in nodes]
     boxes = marks({**near, "x2": far["x"], "y2": far["y"], "kind": _KINDS[kind]} for near, far, kind in corners)
-    captions = written([(curve[len(curve) * 2 // 5], lines) for curve, lines in arrows], 12)
     return layered(
         curves.mark_line(strokeWidth=1, style="soft").encode(x=x, y=y, detail="arrow:N", order="order:Q"),
         heads.mark_point(shape="triangle", filled=True, size=70, opacity=1, style="soft").encode(
@@ -162,6 +154,6 @@ def _drawn(
             fill=alt.expr("{state: '#dcebfa', decision: '#fde3b4', result: '#ffffff'}[datum.kind]"),
         ).encode(x=x, y=y, x2="x2:Q", y2="y2:Q"),
         written([(centre, lines) for centre, lines, _ in nodes], 14).mark_text(style="on-tint"),
-        *(captions.mark_text(fontSize=11, style=style) for style in ("halo", "ink")),
+        *(written(captions, 12).mark_text(fontSize=11, style=style) for style in ("halo", "ink")),
         height=math.ceil(max(at.imag for at in points) - origin.imag),
     ).properties(width=math.ceil(max(at.real for at in points) - origin.real))

@@ -13,7 +13,7 @@ from trueodds.errors import InputError
 from trueodds.present.answer import Cell, Chance, Quantity, Ratio
 from trueodds.present.charts.bars import Bar, bar_chart
 from trueodds.present.charts.distribution import distribution_figures
-from trueodds.present.charts.figure import MOST_LINES, PERCENT, Figure, layered, line_styles, marks, value_axis
+from trueodds.present.charts.figure import MOST_LINES, PERCENT, PLAIN, Figure, layered, line_styles, marks, value_axis
 from trueodds.present.measures import Measures
 from trueodds.present.query import Query
 from trueodds.present.sweep import aligned
@@ -58,7 +58,11 @@ def headline_series(query: Query, results: Sequence[Measures], *, most: int) -> 
     if isinstance(first[0], Chance):
         return f"chance of {names[0]}", {"": first}
     field, _, figure = names[0].rpartition(", ")
-    return (figure if isinstance(first[0], Ratio) else f"{figure} of {field or query.label}"), {"": first}
+    return (
+        figure
+        if isinstance(first[0], Ratio)
+        else f"{figure}{'' if figure == 'mean' and query.unit else ' of'} {field or query.label}"
+    ), {"": first}
 
 
 def bar_groups(names: Sequence[str], series: dict[str, list[Cell]]) -> list[list[Bar]]:
@@ -87,7 +91,7 @@ def _curves(swept: Sequence[Any], along: str, measure: str, series: dict[str, li
         for value, cell in line
     ]
     example = next(iter(lines.values()))[0][1]
-    axis = alt.Axis(title=printable(measure), format=PERCENT if isinstance(example, Chance | Ratio) else ",~g")
+    axis = alt.Axis(title=printable(measure), format=PERCENT if isinstance(example, Chance | Ratio) else PLAIN)
     base = marks(rows).encode(
         x=alt.X(
             "value:Q",

@@ -23,7 +23,7 @@ def theme(*, dark: bool = False) -> dict[str, Any]:
         "aria": False,
         "view": {"stroke": None},
         "axis": {**labels, "gridColor": faint, "domainColor": soft, "tickColor": soft, "titlePadding": 8},
-        "axisY": {"domain": False, "ticks": False, "labelPadding": 6, "tickCount": 5},
+        "axisY": {"domain": False, "ticks": False, "labelPadding": 6, "tickCount": 5, "labelLimit": 260},
         "axisX": {"labelOverlap": True, "labelSeparation": 8, "labelFlush": False},
         "legend": {
             **labels,
@@ -41,6 +41,7 @@ def theme(*, dark: bool = False) -> dict[str, Any]:
         "rule": {"color": ink},
         "style": {
             "guide": {"color": soft, "strokeDash": [4, 3]},
+            "shade": {"color": series[1], "fillOpacity": 0.22},
             "ink": {"color": ink},
             "soft": {"color": soft},
             "halo": {"color": paper, "stroke": paper, "strokeWidth": 4},

@@ -1,0 +1,166 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from trueodds import api
+from trueodds.cli.options import EngineOptions, Exact, ModelOptions, Seed, StrategyOptions
+from trueodds.cli.plotting import Track
+from trueodds.cli.question import QuestionOptions
+from trueodds.cli.sweeping import for_each
+from trueodds.cli.terminal import tell
+from trueodds.cli.values import parse_count, parse_number
+from trueodds.errors import InputError, TooLargeError
+from trueodds.games import BUILT_INS
+from trueodds.present.query import Query
+from trueodds.present.ranges import ForEach, in_turn
+
+if TYPE_CHECKING:
+    from trueodds.present.report import Page, Setting
+
+EXAMPLES = [
+    "report dampe method=reset,intended -o dampe.html",
+    "report fruit-session --always guess=collect --runs 2000 --track credits -o sitting.html",
+    "report all -o site",
+]
+ALL = "all"
+_MOST_SETTINGS = 100
+_INDEX = "index.html"
+
+
+@dataclass(frozen=True)
+class PageOptions:
+    up_to: Annotated[str | None, typer.Option(metavar="VALUE", help="The look-up table's last value.")] = None
+    runs: Annotated[
+        str | None, typer.Option("--runs", "-n", metavar="N", help="Simulate N games, for a model too large to solve.")
+    ] = None
+    seed: Seed = None
+    track: Track = None
+    with_source: Annotated[bool, typer.Option("--source/--no-source", help="Show the model's files.")] = True
+    with_ranges: Annotated[
+        bool, typer.Option("--range/--no-range", help="Give the headline's range over an assumption's alternatives.")
+    ] = True
+
+    def __post_init__(self) -> None:
+        if self.runs is None and (self.track or self.seed is not None):
+            raise InputError("--track and --seed are for a simulated page.", fix="Add --runs 10000.")
+        if self.runs is not None and self.up_to is not None:
+            raise InputError("A simulated page has no look-up table.", fix="Leave out --up-to or --runs.")
+
+
+#: The sweep on each built-in's page, where it has one.
+_SWEEPS = {
+    "chomp-race": "multiplier=4,8,16,32,64",
+    "sweet-surprise": "coins=10,21,50,100,200,500",
+    "dampe": "method=reset,intended",
+    "fruit-spin": "rigged=false,true",
+    "fruit-hi-lo": "rigged=false,true",
+    "fruit-machine": "refill=0.4..1:0.1",
+    "drop": "rate=1/10,1/20,1/50,1/100,1/256,1/512",
+    "pity": "copies=1..3",
+}
+#: Those that are too large to solve, with how they are played.
+_SIMULATED = {"fruit-session": (StrategyOptions(["guess=collect"]), {"runs": "5000", "seed": 1, "track": "credits"})}
+
+
+def report(
+    model: ModelOptions,
+    file: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The page, or for `all` a folder.")],
+    question: QuestionOptions,
+    player: StrategyOptions,
+    options: PageOptions,
+    engine: EngineOptions,
+    exact: Exact = None,
+) -> None:
+    """One page to publish.
+
+    It is a single HTML file that works offline. A sweep becomes selectors. With `all` for MODEL, the pages of all
+    built-in games and an index are written to a folder.
+    """
+    if not file.parent.is_dir():
+        raise InputError(f"Cannot write {file}: its folder does not exist.")
+    if model.spec == ALL:
+        plain = PageOptions(with_source=options.with_source, with_ranges=options.with_ranges)
+        if (model, question, player, options) != (
+            ModelOptions(ALL, model.words),
+            QuestionOptions(),
+            StrategyOptions(),
+            plain,
+        ) or model.words:
+            raise InputError("`report all` asks each game its own question.", fix="Name one game to ask another.")
+        _write_site(file, options, engine, exact)
+        return
+    if file.suffix.lower() not in (".html", ".htm") or file.is_dir():
+        raise InputError(f"A report is an HTML file, and {file} is not named like one.", fix="Try -o page.html.")
+    from trueodds.present.report import write_page
+
+    write_page(file, _page(question.queries(model.subjects(), player, engine, exact), options))
+    tell(f"Wrote {file}.")
+
+
+def _write_site(folder: Path, options: PageOptions, engine: EngineOptions, exact: bool | None) -> None:
+    from trueodds.present.report import write_index, write_page
+
+    try:
+        folder.mkdir(exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
+    pages = {}
+    for name in BUILT_INS:
+        player, changes = _SIMULATED.get(name, (StrategyOptions(), {}))
+        subjects = ModelOptions(name, _SWEEPS.get(name, "").split()).subjects()
+        address = f"{name}.html"
+        pages[address] = _page(QuestionOptions().queries(subjects, player, engine, exact), replace(options, **changes))
+        write_page(folder / address, pages[address], index=_INDEX)
+        tell(f"Wrote {folder / address}.")
+    write_index(folder / _INDEX, pages)
+    tell(f"Wrote {folder / _INDEX}.")
+
+
+def _page(queries: Sequence[Query], options: PageOptions) -> Page:
+    from trueodds.present.report import page, solved_setting
+
+    if len(queries) > _MOST_SETTINGS:
+        raise InputError(
+            f"A page holds up to {_MOST_SETTINGS} settings, and this sweep has {len(queries):,}.",
+            fix="Sweep in larger steps, as in n=0..1000:50.",
+        )
+    if options.runs is not None:
+        return page(queries, _simulated(queries, options.runs, options), with_source=options.with_source)
+    up_to = None if options.up_to is None else parse_number("--up-to", options.up_to)
+    # A sweep has the cores already.
+    ranges_by: ForEach | None = (for_each if len(queries) == 1 else in_turn) if options.with_ranges else None
+    try:
+        found = for_each(
+            queries,
+            lambda query: solved_setting(query, among=len(queries), up_to=up_to, ranges_by=ranges_by),
+        )
+    except TooLargeError as error:
+        error.fix = f"{error.fix or ''} For a page of simulated figures, add --runs 10000.".strip()
+        raise
+    return page(queries, found, with_source=options.with_source)
+
+
+def _simulated(queries: Sequence[Query], runs: str, options: PageOptions) -> list[Setting]:
+    from trueodds.present.report import simulated_setting
+
+    seed, found = options.seed, []
+    for query in queries:
+        sample = api.simulate(
+            query.subject.model,
+            runs=parse_count("--runs", runs),
+            seed=seed,
+            of=query.of,
+            strategy=query.strategy,
+            engine=query.engine,
+            given=query.given,
+            repeat=query.repeat,
+            limits=query.limits,
+        )
+        seed = sample.seed
+        found.append(simulated_setting(query, sample, options.track))
+    return found

@@ -1,0 +1,88 @@
+"""What the page's luck box needs to answer any value, and to know where it can only give bounds."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from itertools import pairwise
+from typing import Any
+
+from trueodds.present.charts.figure import coordinate
+from trueodds.present.luck import just_below
+from trueodds.present.measures import extremes
+from trueodds.present.query import Query
+from trueodds.results.distribution import Distribution
+from trueodds.results.numbers import Bounded, Number, log10
+
+#: Values that follow one another, shared among a page's settings.
+MOST_VALUES = 100_000
+#: These many are listed however unlikely, and further ones until the tail is negligible.
+_ALWAYS = 1_000
+_NEGLIGIBLE = Fraction(1, 10**9)
+#: Where the list stops short of all but this share of games, single values mark the way on.
+_UNCOVERED = Fraction(1, 10**4)
+_MILESTONES = 200
+
+
+def tails(query: Query, most: int) -> dict[str, Any] | None:
+    """Chances as logarithms, since they may be below any double. None if values are too close for doubles.
+
+    `gaps[i]` is the chance of the unlisted values just before `values[i]`, or after the last. It is absent only where
+    there are none.
+    """
+    distribution = replace(query, exact=False).distribution
+    ending = 1 - Fraction(distribution.never)
+    lowest = extremes(query)[0]
+    low = distribution.ppf(_NEGLIGIBLE * ending) if lowest != "unknown" else -math.inf
+    far = lowest == "no limit" or (lowest != "unknown" and low - lowest > _ALWAYS)
+    listed = list(_consecutive(distribution, low if far else -math.inf, most))
+    if not listed:
+        return None
+    gaps = {0: _at_most(distribution.cdf(just_below(listed[0][0])))}
+    if distribution.sf(listed[-1][0]) > _UNCOVERED:
+        for value in _milestones(distribution, listed[-1][0], ending):
+            between = distribution.sf(listed[-1][0]) - distribution.sf(just_below(value))
+            gaps[len(listed)] = max(between, 0)
+            listed.append((value, distribution.pmf(value)))
+    gaps[len(listed)] = _at_most(distribution.sf(listed[-1][0]))
+    values = [coordinate(value) for value, _ in listed]
+    if any(before >= after for before, after in pairwise(values)):
+        return None
+    return {
+        "values": [int(value) if value.is_integer() and abs(value) < 1e15 else value for value in values],
+        "chances": [_logarithm(chance) for _, chance in listed],
+        "gaps": {index: _logarithm(chance) for index, chance in gaps.items() if chance},
+        "never": _logarithm(distribution.never),
+        "unresolved": _logarithm(distribution.unresolved),
+        "lucky": query.lucky,
+        "label": query.label,
+        "unit": query.unit,
+    }
+
+
+def _consecutive(distribution: Distribution, start: Any, most: int) -> Iterator[tuple[Any, Number]]:
+    for count, (value, chance) in enumerate(distribution.items(start=start), 1):
+        if isinstance(chance, Bounded) and chance.high - chance.low > chance.high * 1e-6 and count > 1:
+            return
+        yield value, chance
+        if count >= most or (count % _ALWAYS == 0 and distribution.sf(value) < _NEGLIGIBLE):
+            return
+
+
+def _milestones(distribution: Distribution, after: Any, ending: Fraction) -> list[Any]:
+    """Values whose tails fall by equal ratios."""
+    first = float(distribution.sf(after))
+    ratio = (float(_UNCOVERED) / 10 / first) ** (1 / _MILESTONES)
+    shares = (ending - Fraction(first * ratio**step).limit_denominator(10**9) for step in range(1, _MILESTONES + 1))
+    return sorted({value for share in shares if share > 0 and after < (value := distribution.ppf(share)) < math.inf})
+
+
+def _at_most(chance: Number) -> Number:
+    """A gap's chance serves as a bound, so the higher end is the safe one."""
+    return chance.high if isinstance(chance, Bounded) else chance
+
+
+def _logarithm(chance: Number) -> float | None:
+    return round(log10(chance), 12) if chance else None
