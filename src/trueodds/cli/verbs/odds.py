@@ -8,6 +8,7 @@ from trueodds.cli.console_odds import console_odds
 from trueodds.cli.console_options import ConsoleOptions, SweepOptions
 from trueodds.cli.options import EngineOptions, Exact, ModelOptions, StrategyOptions
 from trueodds.cli.output import Output
+from trueodds.cli.plotting import Plot, draw
 from trueodds.cli.question import QuestionOptions
 from trueodds.cli.sweeping import for_each
 from trueodds.errors import InputError
@@ -36,6 +37,7 @@ def odds(
     with_ranges: Annotated[
         bool, typer.Option("--range/--no-range", help="Give the headline's range over an assumption's alternatives.")
     ] = True,
+    plot: Plot = None,
 ) -> None:
     """What are the odds, the mean and the spread?
 
@@ -48,9 +50,14 @@ def odds(
         output.show(console_odds(queries, console, seeds))
         return
     seeds.refuse_without_console()
-    if len(queries) > 1:
-        output.show(sweep_answer(queries, for_each(queries, headline), sort=sort_by or ("" if sort else None)))
+    results = for_each(queries, headline) if len(queries) > 1 else []
+    if results:
+        output.show(sweep_answer(queries, results, sort=sort_by or ("" if sort else None)))
     elif sort or sort_by:
         raise InputError("There is no sweep to sort.", fix="Give a parameter several values, as in multiplier=4,8,16.")
     else:
         output.show(odds_answer(queries[0], ranges_by=for_each if with_ranges else None))
+    if plot:
+        from trueodds.present import charts
+
+        draw(plot, queries, charts.odds_figures(queries, results))
