@@ -22,7 +22,7 @@ from trueodds.model import Selector
 from trueodds.program.graph import blocks_from
 from trueodds.program.ir import Const, Decide, Draw
 
-_EXPLAINED_STATES = 200_000
+_EXPLAINED_STATES = 50_000
 _INSPECTED_STATES = 20_000
 
 

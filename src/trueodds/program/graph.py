@@ -109,6 +109,8 @@ def flow_forward(
 ) -> dict[Block, Fact]:
     """The facts on entering each block that `through` lets control reach."""
     blocks = blocks_from(entry)
+    joins = {entry, *(block for block, before in predecessors(blocks).items() if len(before) > 1)}
+    joins |= {block.handler for block in blocks if block.handler}
     facts = {entry: start}
     changed = {entry}
     while changed:
@@ -117,7 +119,7 @@ def flow_forward(
                 changed.remove(block)
                 for successor, fact in through(block, facts[block]):
                     if successor in facts:
-                        fact = join(facts[successor], fact)
+                        fact = join(facts[successor], fact) if successor in joins else fact
                         if fact == facts[successor]:
                             continue
                     facts[successor] = fact
