@@ -38,6 +38,12 @@ def test_refused(write, text):
         f"T = random.random()\nT = 0.5{MODEL}{CHECK}",
         f"T = 0.5{MODEL}{CHECK}T = random.random()",
         f"T = 0.5{MODEL}results = [model() for _ in range(9)]\n{CHECK}",
+        "import pytest\nT = [0]\ndef other():\n    T[0] = random.random()\nCASES = [pytest.param(other)]"
+        + MODEL
+        + CHECK,
+        "import trueodds\nT = 0\ndef other():\n    global T\n    T = random.random()\ntrueodds.fresh(other)"
+        + MODEL
+        + CHECK,
         "rng = random.Random(1)\nrng.random()\ndef model():\n    return rng.random() < 0.5\n" + CHECK,
         "T = random.random()\ndef outer(T):\n    return lambda: random.random() < T\ncheck(outer(0.5))",
         "n = 0\ndef model():\n    global n\n    n += random.randrange(2)\n    return n\nmodel()\n" + CHECK,

@@ -16,7 +16,6 @@ from trueodds.scripts import syntax
 from trueodds.scripts.analysis.script import Script, top_level
 from trueodds.scripts.analysis.selection import Needs, Unknown, select
 from trueodds.scripts.analysis.things import Kind, Scope, Thing, Variable, reachable
-from trueodds.scripts.refusals import cause_of, names_of
 from trueodds.scripts.running import MODULE_PREFIX
 from trueodds.scripts.sources import Project
 
@@ -34,11 +33,11 @@ def refuse_drawn_constants(function: Callable[..., Any], given: Iterable[str] = 
     line, changed = _running_line(namespace), os.path.getmtime(code.co_filename)
     script = _script(code.co_filename, changed, line, module == "__main__")
     if script and (unknown := _drawn(code, frozenset(given), script)):
+        names = " and ".join(variable.name for variable in unknown.variables)
         raise ModelError(
-            cause_of(unknown),
+            f"{code.co_name}() uses {names}, which depends on a draw made as the file loaded, and so is no constant.",
             span=unknown.step.span,
-            fix=f"Make {' and '.join(names_of([unknown]))} a parameter of the model and give it a value, "
-            "or draw it within the model.",
+            fix=f"Make {names} a parameter of the model and give it a value, or draw it within the model.",
         )
 
 

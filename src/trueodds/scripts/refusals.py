@@ -19,7 +19,7 @@ def names_of(unknowns: Iterable[Unknown]) -> list[str]:
     return list(dict.fromkeys(held(variable.name) for unknown in unknowns for variable in unknown.variables))
 
 
-def cause_of(unknown: Unknown) -> str:
+def _cause_of(unknown: Unknown) -> str:
     names = names_of([unknown])
     subject, ending = " and ".join(names) or "The script's state", "s" * (len(names) < 2)
     if unknown.outside is None:
@@ -42,7 +42,7 @@ def refuse_unknowns(trial: Trial, selection: Selection, spec: Spec) -> None:
         fix += "".join(f"\n  Or: {loop_command(trial.script, spec, line)}" for line in lines)
     elif first.outside.what == known.DRAW or not names:
         fix += "\n  If it is to be drawn anew in each trial, move that line into the trial."
-    raise ModelError(cause_of(first), span=first.step.span, fix=fix.strip())
+    raise ModelError(_cause_of(first), span=first.step.span, fix=fix.strip())
 
 
 def refuse_late_imports(trial: Trial, selection: Selection) -> None:

@@ -224,7 +224,7 @@ class Calls:
             self.store(first, ANY, set().union(*call.positional[1:]), call)
         elif name in known.CHANGING:
             self.facts.change(first or call.arguments, ITEM, set().union(*call.positional[1:]))
-        elif known.is_unknown(dotted) and name not in known.DEFERRING:
+        elif known.is_unknown(dotted) and not known.defers(dotted):
             self.facts.change(thing for thing in reachable(call.arguments) if thing.kind not in _CODE)
         self.facts.change(call.keywords.get("out", ()))
         return self._result(dotted, call)
@@ -251,7 +251,7 @@ class Calls:
         """What a library may give back, having called whatever it was handed."""
         package, name = dotted.partition(".")[0], dotted.rpartition(".")[2]
         given = call.arguments
-        if name in known.DEFERRING:
+        if known.defers(dotted):
             holder = self.facts.make(Kind.OPAQUE, call.node, given)
             holder.name = name
             return {holder}

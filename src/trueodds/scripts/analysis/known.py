@@ -19,7 +19,7 @@ GENERATORS = _words("Random SystemRandom default_rng RandomState Generator")
 SEEDED = _words("Random default_rng RandomState PCG64 MT19937 Philox SFC64")
 _NO_DRAW = GENERATORS | SEEDED | _words("seed getstate setstate get_state set_state SeedSequence spawn __init__")
 _CHANCE = re.compile(
-    r"(random|secrets|(numpy|pylab|cupy|jax)\.random)\..*|os\.urandom|uuid\.uuid[14]|.*\.rvs|torch\.rand.*"
+    r"(random|secrets|(numpy|pylab|cupy|jax)\.random)\..*|trueodds\.simulate|os\.urandom|uuid\.uuid[14]|.*\.rvs|torch\.rand.*"
 )
 _PROMPTS = re.compile(
     r"input|raw_input|getpass\..*|sys\.stdin\..*|fileinput\..*|(click|typer)\.(prompt|confirm)|rich\.prompt\..*"
@@ -42,8 +42,8 @@ COPYING = _words("list tuple set frozenset sorted dict Counter OrderedDict deque
 PICKING = _words("choice max min next get pop popleft setdefault heappop")
 LAZY = _words("iter map filter zip enumerate reversed open itertools csv")
 #: They keep a function to be called later.
-DEFERRING = _words(
-    "partial partialmethod field wraps cache lru_cache property staticmethod classmethod jit njit vectorize"
+_DEFERRING = _words(
+    "partial partialmethod field wraps cache lru_cache property staticmethod classmethod jit njit vectorize register"
 )
 #: Functions that change their first argument.
 CHANGING = _words(
@@ -76,6 +76,12 @@ def gives_scalar(dotted: str, *, of_arrays: bool) -> bool:
     if of_arrays and (not package or name in ("abs", "pow", "round")):
         return False
     return package == "math" or (name in SCALAR and package in (name, "", "random", "fractions", "decimal"))
+
+
+def defers(dotted: str) -> bool:
+    """Whether it leaves uncalled the functions that it is handed. trueodds reads them, and runs none."""
+    package, name = dotted.partition(".")[0], dotted.rpartition(".")[2]
+    return name in _DEFERRING or package in ("pytest", "hypothesis", "trueodds")
 
 
 def affects_all(name: str) -> bool:
