@@ -159,7 +159,7 @@ class Distribution:
     def unresolved(self) -> Number:
         """The chance of reaching a state that has not been explored."""
         solved = self._settled()
-        return floating(unresolved(solved)) if solved.exact is False else Fraction(0)
+        return floating(unresolved(solved, accurate=True)) if solved.exact is False else Fraction(0)
 
     @property
     def regimes(self) -> tuple[Regime, ...]:
@@ -196,9 +196,12 @@ class Distribution:
         return "<Distribution: ask for pmf(x), cdf(x), sf(x), ppf(q), mean(), std() or items()>"
 
     def _repr_html_(self) -> str:
-        items = list(islice(self.items(), notebook.MOST_ROWS + 1))
+        bottomless = any(tally.lowest == -math.inf for tally in self._settled().outcomes.tallies)
+        items = list(islice(self.items(self.ppf(0.5) if bottomless else -math.inf), notebook.MOST_ROWS + 1))
         rows = [(str(outcome), notebook.short(chance), notebook.exactness(chance)) for outcome, chance in items]
         notes = ["More outcomes follow: see items() or records()."] if len(rows) > notebook.MOST_ROWS else []
+        if bottomless:
+            notes.append("There is no lowest outcome, so the table starts at the median.")
         if self.never:
             notes.append(f"The chance that it never ends is {notebook.short(self.never)}.")
         if self.unresolved:

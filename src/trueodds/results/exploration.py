@@ -8,6 +8,7 @@ from functools import cached_property
 
 from trueodds.chain import Chain, Explorer
 from trueodds.errors import InputError, TooLargeError
+from trueodds.solve.solution import Solution
 from trueodds.solve.solved import Solved
 from trueodds.solve.unfolding import unfolded
 
@@ -78,8 +79,10 @@ class Exploration:
         return self.solved
 
     def too_large(self, consequence: str, bounds: tuple[float, float] | None = None) -> TooLargeError:
-        limit = self.solved.chain.limit
-        assert limit is not None
+        limit = self.solved.chain.limit or TooLargeError(
+            f"The counter rises and falls too far to table within {_LAST_UNFOLDING:,} states.",
+            fix="Its mean and spread need no table; for the rest use `simulate`.",
+        )
         error = TooLargeError(f"{limit.cause}\n  {consequence}", span=limit.span, fix=limit.fix)
         error.bounds = bounds
         return error
@@ -89,12 +92,13 @@ class Exploration:
         chain = self.explorer.explore(_FIRST_STATES)
         if chain.yields is not None:
             return complete_chain(self.explorer, "The long run of an endless game") if chain.frontier else chain
-        shrinking = self._exact is None and chain.states < _STATES_WORTH_CLOSING
-        while shrinking and chain.frontier and chain.limit is None:
-            frontier = chain.frontier
-            chain = self.explorer.explore(2 * chain.states)
-            shrinking = chain.frontier < frontier
-        return chain
+        latest, shrinking = chain, self._exact is None and chain.states < _STATES_WORTH_CLOSING
+        while shrinking and latest.frontier and latest.limit is None:
+            frontier = latest.frontier
+            latest = self.explorer.explore(2 * latest.states)
+            shrinking = latest.frontier < frontier
+        # Unless it closed, the smaller chain is quicker to solve and usually enough.
+        return chain if latest.frontier else latest
 
     def _take(self, chain: Chain) -> Solved:
         self._solved, self._unfolded = Solved(chain, self._exact, self._conditioned), None
@@ -105,10 +109,15 @@ class Exploration:
         return self._unfolded
 
 
-def unresolved(solved: Solved) -> Decimal:
-    if not solved.chain.frontier:
-        return Decimal(0)
-    return solved.ask(lambda solution: Decimal(solution.unresolved / solved.whole(solution)), exact=False)
+def unresolved(solved: Solved, *, accurate: bool = False) -> Decimal:
+    """Unless `accurate`, a chance too small for doubles may be overstated."""
+
+    def share(solution: Solution) -> Decimal:
+        if accurate and solution.endings.noise:
+            solution.endings.trusted(solution.unresolved * float(TOLERANCE))
+        return Decimal(solution.unresolved / solved.whole(solution))
+
+    return solved.ask(share, exact=False) if solved.chain.frontier else Decimal(0)
 
 
 def complete_chain(explorer: Explorer, subject: str) -> Chain:

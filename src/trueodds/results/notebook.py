@@ -34,4 +34,6 @@ def short(number: Number) -> str:
 def exactness(number: Number) -> str:
     if isinstance(number, Fraction):
         return f"exactly {number}" if max(abs(number.numerator), number.denominator) < 10**18 else "exact"
+    if isinstance(number, Bounded) and f"{number.low:.7g}" == f"{number.high:.7g}":
+        return "bounded"
     return f"between {number.low:.10g} and {number.high:.10g}" if isinstance(number, Bounded) else "floating"

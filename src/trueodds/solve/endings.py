@@ -47,7 +47,8 @@ class Endings:
 
     @property
     def unresolved(self) -> Value:
-        return self.trusted(self.visits[self._system.chain.states])
+        """An upper bound, which is close unless it is down at the noise."""
+        return self.visits[self._system.chain.states] + (self.noise or 0)
 
     def of(self, ends: Iterable[int]) -> Value:
         return self.total([self.chances[end] for end in ends])

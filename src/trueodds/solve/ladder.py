@@ -14,12 +14,12 @@ Answer = TypeVar("Answer")
 _MOST_EDGES_FOR_QUICK_FRACTIONS = 150_000
 
 
-def arithmetics(edges: int, exact: bool | None) -> Iterable[Arithmetic]:
+def arithmetics(edges: int, exact: bool | None) -> list[Arithmetic]:
     """Fractions if asked for or quick, then doubles, then decimals with more digits and no underflow."""
-    if exact or (exact is None and edges <= _MOST_EDGES_FOR_QUICK_FRACTIONS):
-        yield rationals(edges, quick=not exact)
-    if not exact:
-        yield from (DOUBLE, WIDE)
+    if exact:
+        return [rationals(edges, quick=False)]
+    quick = exact is None and edges <= _MOST_EDGES_FOR_QUICK_FRACTIONS
+    return [rationals(edges, quick=True), DOUBLE, WIDE] if quick else [DOUBLE, WIDE]
 
 
 def climb(ladder: Iterable[Arithmetic], question: Callable[[Arithmetic], Answer]) -> Answer:

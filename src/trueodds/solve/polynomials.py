@@ -36,13 +36,14 @@ class Series:
         self._length = 0
 
     def advance(self, level: int) -> Stretch:
-        """Starts afresh with a longer series. An exact table has no use for the stretch's `rest`."""
+        """Starts afresh with a longer series."""
         known, whole = self._length, self._tally.last_level + 1
-        self._length = int(min(max(level + 1, 4 * known, _FIRST_LENGTH), whole))
+        wanted = max(level + 1, 4 * known, _FIRST_LENGTH)
+        self._length = int(whole) if whole <= 3 * wanted else wanted
         series = self._generating_function()
         self._meter.charge((self._length - known) // 2, self._arithmetic.ratio(1, series.denom()))
         rows = [(level, chance) for level in range(known, self._length) if (chance := series[level])]
-        return Stretch(rows, math.inf if self._length == whole else self._length - 1, None)
+        return Stretch(rows, math.inf if self._length == whole else self._length - 1)
 
     def _generating_function(self) -> Any:
         rows = self._rows()

@@ -17,6 +17,8 @@ from trueodds.solve.solution import Solution
 
 Answer = TypeVar("Answer")
 
+_CLEAR_OF_NOISE = 1e-12
+
 
 class Bracket(NamedTuple):
     """A chance is at least `low`, and at most `slack` more. A Fraction is exact and a Decimal floating."""
@@ -33,15 +35,19 @@ class Solved:
         self.outcomes = Outcomes(chain)
         self.conditioned = conditioned or self.outcomes.drops_some
         self.exact = False if chain.frontier else exact
+        self._ladders: dict[bool | None, list[Arithmetic]] = {}
         self._solutions: dict[str, Solution] = {}
 
     def ask(self, question: Callable[[Solution], Answer], exact: bool | None) -> Answer:
-        ladder = arithmetics(len(self.chain.targets), exact)
-        return climb(ladder, lambda arithmetic: question(self._solution(arithmetic)))
+        if exact not in self._ladders:
+            self._ladders[exact] = arithmetics(len(self.chain.targets), exact)
+        return climb(self._ladders[exact], lambda arithmetic: question(self._solution(arithmetic)))
 
     def chance(self, mass: Callable[[Solution], Value]) -> Bracket:
         def bracket(solution: Solution) -> Bracket:
             low, whole = mass(solution), self.whole(solution)
+            if solution.unresolved and low and solution.endings.noise:
+                solution.endings.trusted(low * _CLEAR_OF_NOISE)
             export = solution.arithmetic.export
             return Bracket(export(low / whole if self.conditioned else low), export(solution.unresolved / whole))
 

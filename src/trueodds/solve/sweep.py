@@ -21,8 +21,6 @@ class Stretch(NamedTuple):
     rows: list[tuple[int, Value]]
     #: No level up to this one is missing.
     reached: float
-    #: The chance of all later levels.
-    rest: Value
 
 
 class Stepper:
@@ -93,11 +91,13 @@ class Sweep:
             for step, masses in onward.items():
                 self._schedule(current + step, masses)
             self._done += 1
+        return Stretch(rows, self._levels[0] - 1 if self._levels else math.inf)
+
+    def rest(self) -> Value:
         counted_from = self._stepper.counted_from
-        rest = self._stepper.arithmetic.sum(
+        return self._stepper.arithmetic.sum(
             mass * counted_from[state] for masses in self._pending.values() for state, mass in masses.items()
         )
-        return Stretch(rows, self._levels[0] - 1 if self._levels else math.inf, rest)
 
     def _schedule(self, level: int, masses: dict[int, Value]) -> None:
         waiting = self._pending.setdefault(level, masses)

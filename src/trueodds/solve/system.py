@@ -34,6 +34,7 @@ class System:
         self.closed: dict[int, Sequence[int]] = {}
         self._cycles: dict[int, _Cycle] = {}
         self._stays: dict[int, Value] = {}
+        self._stationary: dict[int, list[Value]] = {}
         starts, targets = chain.row_starts, chain.targets
         for rank, component in enumerate(self.order):
             state = component[0]
@@ -140,11 +141,13 @@ class System:
 
     def stationary(self, component: Sequence[int]) -> list[Value]:
         """The visits to each state of a closed component per visit to its first. No period can upset this."""
-        meter = Meter(self.arithmetic)
-        elimination = self._eliminated(component, meter, cut=component[0]).elimination
-        visits = elimination.forward([self.arithmetic.one] + [self.arithmetic.zero] * (len(component) - 1))
-        meter.charge(elimination.operations, visits[-1])
-        return visits
+        if component[0] not in self._stationary:
+            meter = Meter(self.arithmetic)
+            elimination = self._eliminated(component, meter, cut=component[0]).elimination
+            visits = elimination.forward([self.arithmetic.one] + [self.arithmetic.zero] * (len(component) - 1))
+            meter.charge(elimination.operations, visits[-1])
+            self._stationary[component[0]] = visits
+        return self._stationary[component[0]]
 
     def _eliminated(self, component: Sequence[int], meter: Meter, cut: int | None = None) -> _Cycle:
         """With `cut`, returning to that state counts as leaving."""

@@ -4,15 +4,22 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from functools import cached_property
-from typing import Protocol
+from itertools import accumulate
+from typing import Protocol, runtime_checkable
 
 from trueodds.solve.arithmetic import SMALLEST_TRUSTED, Arithmetic, GaveUpError, Value
 from trueodds.solve.squaring import Split, Squaring
 from trueodds.solve.sweep import Stepper, Stretch, Sweep
 from trueodds.solve.tally import Tally
 
-_WORTH_NUMPY = 1e6  # multiplications, below which wide decimals finish before NumPy has loaded
+_WORTH_NUMPY = 1e6  # multiplications, below which plain Python finishes before NumPy has loaded
 _LARGEST_MATRIX = 2_000
+
+
+@runtime_checkable
+class Remainder(Protocol):
+    def rest(self) -> Value:
+        """The chance of all levels after those given so far. Floats need it, since they must not subtract."""
 
 
 class Walker(Protocol):
@@ -23,13 +30,14 @@ class Walker(Protocol):
 class Table:
     def __init__(self, tally: Tally, arithmetic: Arithmetic) -> None:
         self._tally, self._arithmetic = tally, arithmetic
+        self._vectorised = False
         self._clear()
 
     def _clear(self) -> None:
         vars(self).pop("_walker", None)
         self._levels: list[int] = []
         self._chances: list[Value] = []
-        # The chances of all rows before each index, and of all from it on. The first is filled only when read.
+        # The chances of all rows before each index, and of all from it on. Both are filled only when read.
         self._before: list[Value] = [self._arithmetic.zero]
         self._onward: list[Value] = []
         self._reached: float = -1
@@ -66,7 +74,13 @@ class Table:
             return self.beyond(-1) - self.up_to(level)
         if far := self._jump(level):
             return self._trusted(far.above)
-        return self._trusted(self._onward[bisect_right(self._levels, level)])
+        if (index := bisect_right(self._levels, level)) >= len(self._onward):
+            if self._walker_spent:
+                raise GaveUpError
+            assert isinstance(self._walker, Remainder)
+            unsummed = reversed(self._chances[len(self._onward) :])
+            self._onward += reversed(list(accumulate(unsummed, initial=self._walker.rest())))
+        return self._trusted(self._onward[index])
 
     def first_from(self, level: int) -> int | None:
         """The lowest level that can happen, of `level` and above."""
@@ -92,7 +106,7 @@ class Table:
 
     @cached_property
     def _walker(self) -> Walker:
-        if self._arithmetic.kind == "double":
+        if self._vectorised:
             from trueodds.solve.vector_sweep import VectorSweep
 
             return VectorSweep(self._stepper)
@@ -120,12 +134,14 @@ class Table:
         return None
 
     def _walk(self, level: int) -> None:
-        if self._arithmetic.kind == "double" and level < _WORTH_NUMPY / (len(self._tally.steps) + 8) - 16:
-            raise GaveUpError
+        far = level * (len(self._tally.steps) + 8) > _WORTH_NUMPY
+        if self._arithmetic.kind == "double" and far and not self._vectorised:
+            self._vectorised = True
+            self._clear()
         if self._walker_spent:
             raise GaveUpError
         try:
-            rows, reached, rest = self._walker.advance(level)
+            rows, reached = self._walker.advance(level)
         except GaveUpError:
             self._walker_spent = True
             raise
@@ -133,11 +149,6 @@ class Table:
             # Interrupted half way through a level, the walker cannot go on: start again when next asked.
             self._clear()
             raise
-        if not self._arithmetic.exact:
-            onward = [rest]
-            for _, chance in reversed(rows):
-                onward.append(onward[-1] + chance)
-            self._onward[len(self._levels) :] = reversed(onward)
         self._levels += [level for level, _ in rows]
         self._chances += [chance for _, chance in rows]
         self._reached = reached

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
+from functools import cached_property
 from heapq import heappop, heappush
 from typing import Any
 
@@ -49,7 +50,7 @@ class VectorSweep:
         level = self._moves.pop(0, csr_array((size, size)))
         self._within = _closure(level)
         self._within_marks = _closure(level.sign())
-        self._counted_from = np.array(stepper.counted_from)[states]
+        self._stepper, self._states = stepper, states
         self._pending = {0: np.zeros((size, 2))}
         self._pending[0][place[0]] = 1
         self._levels = [0]
@@ -69,8 +70,14 @@ class VectorSweep:
                 self._schedule(current + step, moves @ visits)
             self._meter.spend(self._cost)
             done += 1
-        rest = math.fsum(masses[:, 0] @ self._counted_from for masses in self._pending.values())
-        return Stretch(rows, self._levels[0] - 1 if self._levels else math.inf, rest)
+        return Stretch(rows, self._levels[0] - 1 if self._levels else math.inf)
+
+    def rest(self) -> float:
+        return math.fsum(masses[:, 0] @ self._counted_from for masses in self._pending.values())
+
+    @cached_property
+    def _counted_from(self) -> Any:
+        return np.array(self._stepper.counted_from)[self._states]
 
     def _schedule(self, level: int, masses: Any) -> None:
         if level in self._pending:

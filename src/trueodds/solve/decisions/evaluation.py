@@ -73,6 +73,7 @@ class Evaluation:
         self.gains = gains
         self.rates: Estimate | None = None
         closed = [sorted(component) for component in self.system.closed.values() if safe[component[0]]]
+        self.regimes = len(closed)
         if process.endless:
             self.ahead = self._long_run(closed)
         elif closed:
@@ -114,7 +115,11 @@ class Evaluation:
                 rates[state], sizes[state] = rate, size
             # Measured from a state that is seldom visited, the bias would be a difference of huge sums.
             anchors.add(max(visits)[1])
-        self.rates = estimate(system, rates, sizes)
+        if len(regimes) == 1:
+            count = len(rates)
+            self.rates = Estimate([rate] * count, [size] * count, arithmetic.ratio(*_ROUNDING[arithmetic.kind]))
+        else:
+            self.rates = estimate(system, rates, sizes)
         chain = system.chain
         cut = replace(chain, targets=[chain.states if target in anchors else target for target in chain.targets])
         magnitudes = [

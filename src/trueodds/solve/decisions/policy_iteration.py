@@ -39,7 +39,7 @@ class Optimiser:
         found = self._optimum(arithmetic, policy, self._found.get(key, policy), safe, free)
         if arithmetic is DOUBLE:
             self._found[key] = found.policy
-            if _has_tie_on_a_cycle(found, free):
+            if free and _has_tie_on_a_cycle(found, free):
                 raise GaveUpError
         return found
 
@@ -78,7 +78,7 @@ def _iterate(
         current = Evaluation(process, arithmetic, gains, policy, safe)
         taken = {state: process.options(state)[option] for state, option in policy.items()}
         before, allowed = dict(taken), dict[int, Collection[int]](offers)
-        if rates := current.rates:
+        if current.regimes > 1 and (rates := current.rates):
             _switch(allowed, rates, taken)
             allowed = {state: [to for to in offers[state] if not rates.lead(to, taken[state])] for state in free}
         if taken == before:
@@ -129,13 +129,17 @@ def _look_further(current: Evaluation, allowed: Mapping[int, Collection[int]], t
 
 
 def _has_tie_on_a_cycle(found: Evaluation, free: list[int]) -> bool:
-    """A gain too small for doubles to see adds up if the choice comes round again often enough."""
+    """A gain too small for doubles to see adds up if the choice comes round again often enough.
+
+    With a single regime, only what adds up between two yields can move the mean per yield.
+    """
     process = found.process
+    ranks = process.ranks_within_a_yield if found.regimes == 1 else process.ranks
     for state in free:
         targets = process.options(state)
         taken = targets[found.policy[state]]
         for target in targets:
-            returns = target >= 0 and target != taken and process.ranks[target] == process.ranks[state]
+            returns = target >= 0 and target != taken and ranks[target] == ranks[state]
             if returns and found.safe[target] and not found.ahead.lead(target, taken):
                 return True
     return False

@@ -71,6 +71,14 @@ class Process:
         return ranks_of(self.chain, components(self.chain))
 
     @cached_property
+    def ranks_within_a_yield(self) -> list[int]:
+        chain = self.chain
+        cut = replace(
+            chain, targets=[-1 if end >= 0 else to for to, end in zip(chain.targets, chain.yields or (), strict=True)]
+        )
+        return ranks_of(cut, components(cut))
+
+    @cached_property
     def postorder(self) -> list[int]:
         """Every state after those that it leads to, as far as cycles allow."""
         seen, order = {0}, []

@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from trueodds.solve.arithmetic import Value
-from trueodds.solve.decisions.evaluation import Estimate, Evaluation, as_vector, estimate, weights_of
+from trueodds.solve.decisions.evaluation import Estimate, Evaluation, as_vector, estimate
 from trueodds.solve.endings import Endings
-from trueodds.solve.system import System
+from trueodds.solve.graph import edges_of
 
 
 class Regret(NamedTuple):
@@ -33,7 +33,10 @@ class Regrets:
             return {states[0]: self.play.arithmetic.one}
         visited = {state: self.play.visits[state] for state in states if self.play.visits[state]}
         lasting = {state: weight for state, weight in visited.items() if state in self._recurrent}
-        return lasting or visited or {state: self._random_visits[state] for state in states}
+        if visited:
+            return lasting or visited
+        by_chance = {state: self._random_play[0][state] for state in states if self._random_play[0][state]}
+        return by_chance or dict.fromkeys(states, self.play.arithmetic.one)
 
     def of(self, weights: dict[int, Value]) -> list[Regret]:
         """The regret of each option."""
@@ -61,7 +64,7 @@ class Regrets:
         return estimate(self.play.system, as_vector(self._process, self.play.arithmetic, {}, self._process.scales))
 
     def _total_so_far(self, state: int) -> Value:
-        visits, totals = self._totals if self.play.visits[state] else self._random_totals
+        visits, totals = self._totals if self.play.visits[state] else self._random_play
         return totals[state] / visits[state] if visits[state] else 0
 
     @cached_property
@@ -69,17 +72,22 @@ class Regrets:
         return Endings(self.play.system).moments(self._process.chain.rewards or (), 1)
 
     @cached_property
-    def _random_totals(self) -> list[list[Value]]:
-        return Endings(self._random_play).moments(self._process.chain.rewards or (), 1)
-
-    @cached_property
     def _recurrent(self) -> set[int]:
         return {state for component in self.play.system.closed.values() for state in component}
 
     @cached_property
-    def _random_play(self) -> System:
-        return System(self._process.chain, self.play.arithmetic)
-
-    @cached_property
-    def _random_visits(self) -> list[Value]:
-        return weights_of(self._random_play)
+    def _random_play(self) -> list[list[Value]]:
+        """Like `_totals`, for a player who picks at random. Cycles are cut, since solving them can be far dearer."""
+        system = self.play.system
+        chain, done = self._process.chain, set()
+        visits, totals = system.vector(), system.vector()
+        visits[0] = system.arithmetic.one
+        for state in reversed(self._process.postorder):
+            done.add(state)
+            for edge in edges_of(chain, state):
+                if (target := chain.targets[edge]) not in done:
+                    visits[target] += visits[state] * system.chances[edge]
+                    if self._process.mixed_scales and chain.rewards:
+                        total = totals[state] + visits[state] * system.arithmetic.of(chain.rewards[edge])
+                        totals[target] += total * system.chances[edge]
+        return [visits, totals]
