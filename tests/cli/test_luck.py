@@ -27,6 +27,10 @@ def test_a_streak_still_running_counts_one_more_miss():
     assert chances("dampe", "61+") == {"this_or_worse": MISS**61, "better": 1 - MISS**61}
 
 
+def test_hints_stay_out_of_what_is_published():
+    assert "--of" in run("luck", "dampe", "61").out and "--of" not in run("luck", "dampe", "61", "-f", "mediawiki").out
+
+
 def test_several_runs():
     found = chances("dampe", "12", "31", "18")
     assert found["total_this_or_worse"] == sum(comb(60, k) * (1 - MISS) ** k * MISS ** (60 - k) for k in range(3))

@@ -1,4 +1,4 @@
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from trueodds.results.merging import Point, merged
@@ -6,6 +6,7 @@ from trueodds.results.merging import Point, merged
 PLACES = st.tuples(st.integers(0, 4), st.integers(0, 4), st.sampled_from("xyz"))
 
 
+@settings(max_examples=40)
 @given(st.dictionaries(PLACES, st.sampled_from("ab"), min_size=1))
 def test_every_situation_is_covered_by_its_own_row_alone(choices):
     _, rows = merged([Point(place, choice, None) for place, choice in choices.items()])

@@ -16,6 +16,7 @@ from trueodds.results.numbers import Bounded, Tiny
         (Fraction(9, 10) ** 60 / 10, "0.01797%", "1 in 5,565"),
         (Fraction(9, 10) ** 60, "0.1797%", "1 in 556"),
         (Fraction(1, 8), "12.5%", "1 in 8"),
+        (Fraction(5, 32), "15.63%", "1 in 6.4"),
         (Fraction(0), "0%", "never"),
         (Fraction(1), "100%", "always"),
         (Fraction(99_999, 100_000), "99.999%", "almost always"),

@@ -11,7 +11,7 @@ import typer
 from trueodds.cli import terminal
 from trueodds.errors import InputError, nearest_names
 from trueodds.present import formats
-from trueodds.present.answer import Answer
+from trueodds.present.answer import Answer, Hint
 from trueodds.present.grid import Style
 from trueodds.present.values import listed
 
@@ -53,6 +53,8 @@ class Output:
 
     def show(self, answer: Answer) -> None:
         format = self.chosen_format
+        if self.file or format != "text":
+            answer = replace(answer, notes=[note for note in answer.notes if not isinstance(note, Hint)])
         if self.only:
             answer = _with_only(answer, self.only)
         if self.file:

@@ -95,6 +95,10 @@ class Verbatim:
     text: str
 
 
+class Hint(str):
+    """A note on what to type next. It is for the screen, and stays out of what is published."""
+
+
 #: A string is a paragraph.
 Block = str | Table | Verbatim
 

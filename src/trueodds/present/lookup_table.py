@@ -10,7 +10,7 @@ from itertools import accumulate, islice, takewhile
 from typing import Any
 
 from trueodds.errors import InputError
-from trueodds.present.answer import Answer, Block, Chance, Column, Row, Table
+from trueodds.present.answer import Answer, Block, Chance, Column, Hint, Row, Table
 from trueodds.present.measures import NEVER, QUANTILES, above, extremes, never_note, quantile, shape_of
 from trueodds.present.numbers import either, one_in
 from trueodds.present.query import Query
@@ -82,12 +82,9 @@ def table_answer(queries: Sequence[Query], *, start: Any = None, up_to: Any = No
 
 
 def other_fields(query: Query) -> list[str]:
-    others = [name for name in query.fields if name != query.of]
-    return (
-        [f"This is about {query.of}. For another field, add --of and one of: {', '.join(others)}."]
-        if others and query.of in query.fields[:1]
-        else []
-    )
+    if len(query.fields) < 2 or query.of != query.fields[0]:
+        return []
+    return [Hint(f"This is about {query.of}. For another field, add --of {listed(query.fields[1:], 'or')}.")]
 
 
 def _part(query: Query, start: Any, end: Any) -> _Part:
@@ -111,10 +108,8 @@ def _summary(part: _Part) -> tuple[list[str], dict[str, Any]]:
     query, distribution = part.query, part.query.distribution
     sentences = []
     if rest := above(query, part.end):
-        still = " (of still going)" if query.lucky == "low" else ""
-        sentences.append(
-            f"The chance of more than {with_unit(query, part.end)}{still} is {Chance(rest)} ({one_in(rest)})."
-        )
+        event = "still going after" if query.lucky == "low" else "more than"
+        sentences.append(f"The chance of {event} {with_unit(query, part.end)} is {Chance(rest)} ({one_in(rest)}).")
     sentences += never_note(query)
     values = {share: quantile(query, share) for share in QUANTILES.values()}
     reached = [f"{share * 100}% at {shown(value)}" for share, value in values.items() if not isinstance(value, str)]

@@ -90,7 +90,8 @@ def _read(query: Query, runs: Sequence[Run]) -> _Reading:
 def _said_back(query: Query, runs: Sequence[Run]) -> str:
     def words(run: Run) -> str:
         value = with_unit(query, run.value) if query.unit or not query.of else f"{query.label} = {shown(run.value)}"
-        return f"{value} and nothing yet" if run.unfinished else value
+        nothing = " and nothing yet" if len(runs) == 1 else " (still running)"
+        return value + nothing * run.unfinished
 
     if len(runs) > 1:
         return f"Your {len(runs)} runs: {listed(map(words, runs))}."

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
-from functools import reduce
+from functools import cache, reduce
 from typing import Any, Literal
 
 from trueodds.results.numbers import Bounded, Number, Tiny, floating
@@ -200,13 +200,21 @@ def _double(number: Number) -> float | None:
     return value if math.isfinite(value) else None
 
 
+@cache
+def _rounding(digits: int) -> Context:
+    """Halves go up, as a reader checking by hand expects."""
+    return Context(prec=digits, rounding=ROUND_HALF_UP, Emin=MIN_EMIN, Emax=MAX_EMAX)
+
+
 def _significant(value: Decimal, digits: int) -> str:
     """Whole digits are never rounded away, and trailing zeros are dropped only where nothing was rounded."""
     if not value:
         return "0"
-    rounded = Decimal(f"{value:.{digits - 1}e}")
+    rounded = _rounding(digits).plus(value)
     if not -7 < rounded.adjusted() < 15:
-        mantissa, exponent = f"{rounded:e}".split("e")
+        mantissa, exponent = f"{rounded:.{digits - 1}e}".split("e")
         return f"{mantissa.rstrip('0').rstrip('.') if rounded == value else mantissa}e{int(exponent)}"
-    text = f"{value:,.{max(digits - 1 - rounded.adjusted(), 0)}f}"
+    if rounded.adjusted() >= digits:
+        rounded = value.to_integral_value(ROUND_HALF_UP)
+    text = f"{rounded:,.{max(digits - 1 - rounded.adjusted(), 0)}f}"
     return text.rstrip("0").rstrip(".") if "." in text and rounded == value else text

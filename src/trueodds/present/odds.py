@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from trueodds.present.answer import Answer, Block, Chance, Column, Row, Table
+from trueodds.present.answer import Answer, Block, Chance, Column, Hint, Row, Table
 from trueodds.present.bands import MOST_LISTED, bands
 from trueodds.present.measures import (
     MOST_OUTCOMES,
@@ -30,6 +30,8 @@ def odds_answer(query: Query, *, ranges_by: ForEach | None = in_turn) -> Answer:
     """`ranges_by` works through an assumption's alternatives; None leaves their range out."""
     if is_played_for_a_stake(query):
         return par_sheet(query, ranges_by=ranges_by)
+    if query.of is None and len(query.fields) == 1:
+        query = query.narrowed()
     tables, found = _of_fields(query) if query.of is None and query.fields else _of_value(query)
     first = query.narrowed()
     headline = next(iter(measures(first).figures), "") if query.subject.about.assumptions else ""
@@ -63,7 +65,7 @@ def _of_value(query: Query) -> tuple[list[Block], Measures]:
     )
     if _is_short(query):
         return [_outcomes(query, "outcomes"), summary], found
-    found.notes.append("`trueodds table` gives each value's own chance.")
+    found.notes.append(Hint("`trueodds table` gives each value's own chance."))
     return [Table("bands", [Column(query.label, key="band"), CHANCE], [*bands(query), *_never(query)]), summary], found
 
 
@@ -90,7 +92,7 @@ def _of_fields(query: Query) -> tuple[list[Block], Measures]:
         )
         rows = [(name, *(row.get(heading, "") for heading in headings)) for name, row in numbers.items()]
         tables.append(Table("summary", [Column("field"), *map(Column, headings)], rows))
-        found.notes.append(f"For the odds of one field's values, add --of {query.fields[0]}.")
+        found.notes.append(Hint(f"For the odds of one field's values, add --of {query.fields[0]}."))
     if truths:
         tables.append(Table("events", [Column("event"), Column("chance", one_in=True)], truths))
     return [*tables, *others], found
