@@ -12,6 +12,7 @@ import itertools
 import math
 import operator
 import random
+import statistics
 from collections import Counter, defaultdict, deque, namedtuple
 from dataclasses import InitVar, dataclass, field, replace
 from fractions import Fraction
@@ -673,6 +674,12 @@ def fractions_and_floats():
         x += Fraction(d(2), 7)
         y += choice([0.1, 0.2])
     return x > 1, y, sum(0.1 for _ in range(10)) == 1.0, sum([0.1] * 10) == 1.0, type(y) is float
+
+
+@model
+def library_calls():
+    stock = Counter(a=1, b=d(2))
+    return choice(list(stock.elements())), statistics.mean([0.5, d(2) / 4]) * 2 < 1, divmod(d(3), 2)
 
 
 @functools.cache

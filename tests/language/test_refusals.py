@@ -15,7 +15,7 @@ from random import choice, randint, randrange
 
 import pytest
 
-from trueodds import InputError, ModelError, TooLargeError, fresh, odds, repeated, simulate
+from trueodds import InputError, ModelError, TooLargeError, choose, fresh, odds, repeated, simulate
 from trueodds.limits import Limits
 
 REFUSED = []
@@ -297,6 +297,15 @@ def test_a_loop_that_is_stuck_never_ends():
 def test_a_draw_that_is_told_apart_too_finely():
     with pytest.raises(TooLargeError, match="4,294,967,296"):
         odds(lambda: random.getrandbits(32)).mean()
+
+
+@pytest.mark.parametrize("generator", [random, random.Random(1)])
+def test_a_strategy_that_draws_has_no_exact_odds(generator):
+    def call():
+        return choose("call", [0, 1]) + randrange(2)
+
+    with pytest.raises(ModelError, match="in different ways"):
+        odds(call, strategy=lambda name, options, seen: generator.choice(options)).mean()
 
 
 def test_a_mistyped_field_gets_the_nearest():

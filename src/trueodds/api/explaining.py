@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
@@ -92,12 +93,25 @@ def explain(
 
 
 def is_endless(model: ModelLike) -> bool:
-    return Compiler(question_for(model, None, None), SAMPLING).compile().endless
+    question = question_for(model, None, None)
+    if question.model.calls == "repeated" or inspect.isgeneratorfunction(question.model.function):
+        return True
+    return not _declared_fields(question.model.function) and Compiler(question, SAMPLING).compile().endless
+
+
+def _declared_fields(function: Callable[..., Any]) -> tuple[str, ...]:
+    """The fields of the NamedTuple that a function is annotated to return. Reading them spares a compilation."""
+    declared = getattr(function, "__annotations__", {}).get("return")
+    if isinstance(declared, str):
+        declared = getattr(function, "__globals__", {}).get(declared)
+    return () if hasattr(function, "__wrapped__") else getattr(declared, "_fields", ())
 
 
 def field_names(model: ModelLike, params: Params = None) -> tuple[str, ...]:
     """The fields of the model's outcome, found by playing a game or, if that takes too long, by exploring a little."""
     question = question_for(model, params, None)
+    if declared := _declared_fields(question.model.function):
+        return declared
     turn = 0
 
     def each_in_turn(name: str, options: tuple[Any, ...], seen: dict[str, Any]) -> Any:

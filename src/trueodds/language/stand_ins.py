@@ -7,6 +7,7 @@ import heapq
 import itertools
 import random
 import time
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -51,7 +52,7 @@ _OVER_GENERATORS |= {min: iteration.least, max: iteration.greatest, sorted: iter
 _WITH_KEY: dict[Any, Any] = {min: iteration.least, max: iteration.greatest, sorted: iteration.in_order}
 _WITH_KEY |= {list.sort: iteration.sort, heapq.nlargest: iteration.largest, heapq.nsmallest: iteration.smallest}
 _COMPUTED = {zip, itertools.product, itertools.permutations, itertools.combinations, itertools.zip_longest}
-_COMPUTED |= {itertools.combinations_with_replacement, itertools.compress, itertools.chain}
+_COMPUTED |= {itertools.combinations_with_replacement, itertools.compress, itertools.chain, Counter.elements}
 
 _TAKE_ALL_AT_ONCE = {
     *("list", "tuple", "set", "frozenset", "dict", "sum", "bytes", "bytearray", "Counter", "deque", "OrderedDict"),

@@ -105,7 +105,8 @@ def has_identity(thing: Any) -> bool:
 
 def is_shared(thing: Any) -> bool:
     """Whether this is the same object in every game, as a function, class or enum member is."""
-    return isinstance(thing, type | FunctionType | ModuleType | Enum) or is_generator(thing)
+    is_dtype = type(thing).__module__ == "numpy.dtypes"
+    return isinstance(thing, type | FunctionType | ModuleType | Enum) or is_generator(thing) or is_dtype
 
 
 class Heap:

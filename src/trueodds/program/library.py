@@ -22,12 +22,12 @@ _PURE_TYPES = {
     *(int, bool, float, complex, str, bytes, bytearray, tuple, list, dict, set, frozenset, range, slice),
     *(deque, defaultdict, OrderedDict, Counter, object, BaseException, Exception),
 }
-#: Names in the pure modules that draw, call back, or reach outside.
+#: Names in the pure modules that draw, call back, reach outside or give an iterator.
 _IMPURE_NAMES = {
     *("samples", "kde_random", "call", "methodcaller", "getcontext", "setcontext", "localcontext", "FunctionType"),
     *("load", "loadtxt", "genfromtxt", "fromfile", "save", "savez", "savetxt", "tofile", "memmap", "empty"),
     *("empty_like", "put", "copyto", "place", "putmask", "fill_diagonal", "at", "namedtuple", "make_dataclass"),
-    "dataclass",
+    *("dataclass", "elements"),
 }
 #: These change their first argument.
 _CHANGERS = {

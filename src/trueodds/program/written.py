@@ -82,6 +82,12 @@ class Written(float):
     __truediv__ = _carried("__truediv__", lambda a, b, c, d: (a * d, b * c))
     __rtruediv__ = _carried("__rtruediv__", lambda a, b, c, d: (c * b, d * a))
 
+    def __getattr__(self, name: str) -> Ratio:
+        """Library code, such as `statistics.mean`, makes a result of its argument's class, with no ratio."""
+        if name != "ratio":
+            raise AttributeError(f"'float' object has no attribute {name!r}")
+        return ratio_of(float(self))
+
     def __neg__(self) -> float:
         return written(-float(self), -self.ratio[0], self.ratio[1])
 

@@ -75,6 +75,26 @@ def ask(chooser: Chooser | None, question: Decision) -> int:
         raise StrategyFailed(error) from None
 
 
+class FixedAnswers:
+    """Exact odds need a strategy that always answers the same decision in the same way."""
+
+    def __init__(self, chooser: Chooser | None) -> None:
+        self._chooser = chooser
+        self._answers: dict[Decision, int] = {}
+
+    def __call__(self, question: Decision) -> int:
+        if question not in self._answers:
+            # Asking again exposes a strategy that draws or remembers; the first decisions bear most of the cost.
+            answers = {ask(self._chooser, question) for _ in range(max(40 - len(self._answers), 2))}
+            if len(answers) > 1:
+                raise refusal(
+                    f"The strategy answers {question.name!r} in different ways though it sees the same.",
+                    "Move its draws and its memory into the model, or use `simulate`.",
+                )
+            self._answers[question] = answers.pop()
+        return self._answers[question]
+
+
 def crash_error(crash: Crashed, details: str = "") -> TrueOddsError:
     if isinstance(crash.error, TrueOddsError):
         crash.error.span = crash.error.span or crash.span
@@ -100,7 +120,7 @@ def guarded(printer: Printer) -> Iterator[None]:
         fingerprint.verify()
         if random.getstate() != generator and not printer.calls_strategy:
             raise refusal(
-                "Something drew from `random` where it could not be followed: a library, a special method or a thread.",
+                "Something drew from `random` where it could not be followed: a strategy, a library or a thread.",
                 "Make each draw in an ordinary function or method.",
             )
     except Refusal as stop:

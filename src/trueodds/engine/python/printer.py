@@ -59,7 +59,8 @@ class Printer(ABC):
         self.heads = loop_heads(program.entry)
         self.live = Liveness(program.entry).entering
         self.kinds: Kinds = {}
-        self.calls_strategy = any(isinstance(block.exit, Decide) for block in self.blocks)
+        #: Whether the program calls out to code that may use `random` for itself.
+        self.calls_strategy = False
         self._analysis = KindAnalysis(program.entry)
         before = predecessors(self.blocks)
         handlers = {block.handler for block in self.blocks}

@@ -59,6 +59,7 @@ class RunPrinter(Printer):
     def __init__(self, program: Program, chooser: Chooser | None, limits: Limits) -> None:
         super().__init__(program)
         self._chooser, self._steps = chooser, limits.steps
+        self.calls_strategy = any(isinstance(block.exit, Decide) for block in self.blocks)
 
     def header(self) -> None:
         self.line("def run(generator, index=int):")

@@ -48,7 +48,7 @@ def _refuse_continuous(name: str) -> None:
 class TransitionPrinter(Printer):
     def __init__(self, program: Program, chooser: Chooser | None, deciding: bool, lazily: bool) -> None:
         super().__init__(program)
-        self._chooser, self._deciding, self._lazily = chooser, deciding, lazily
+        self._answers, self._deciding, self._lazily = outcomes.FixedAnswers(chooser), deciding, lazily
         self._has_cards = any(isinstance(b.exit, Draw) and b.exit.kind == "shuffle" for b in self.blocks)
         self._read_coarsely = {
             argument
@@ -151,7 +151,7 @@ class TransitionPrinter(Printer):
         question = self.apply(outcomes.decision, name, options, repr(decision.seen), *seen)
         if self._deciding:
             return f"paths.decide({question})"
-        return self.apply(outcomes.ask, self.name(self._chooser), question)
+        return self.apply(self._answers, question)
 
     def finish(self, exit: Return | Yield) -> None:
         value, scale = (*self.arguments(exit), "0")[:2]
