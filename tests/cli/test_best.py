@@ -19,6 +19,12 @@ def test_any_goal():
     assert run("best", REROLL, "--goal", "min", "-f", "json").json["value"]["value"] == 2.75
 
 
+def test_any_question_under_best_play():
+    # A six is rolled at once, or after one of the three rolls that are thrown back: 1/6 + 1/2 * 1/6.
+    words = run("odds", REROLL, "--best", "--of", "result == 6").words
+    assert "best play, for the highest mean result" in words and "True 25%" in words
+
+
 def test_a_saved_strategy_is_followed_by_its_own_model_alone(tmp_path):
     saved = tmp_path / "reroll.json"
     assert run("best", REROLL, "--save", saved).status == 0

@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Annotated
+
+import typer
 
 from trueodds.cli.options import EngineOptions, Given, Of, Repeat, StrategyOptions
+from trueodds.errors import InputError
 from trueodds.present.query import Query
 from trueodds.present.subject import Subject
 
@@ -15,6 +19,7 @@ class QuestionOptions:
     of: Of = None
     given: Given = None
     repeat: Repeat = 1
+    best: Annotated[bool, typer.Option("--best", help="Make each decision as the verb `best` would.")] = False
 
     def queries(
         self, subjects: Iterable[Subject], player: StrategyOptions, engine: EngineOptions, exact: bool | None = None
@@ -22,7 +27,14 @@ class QuestionOptions:
         if self.of is None and not self.given:
             subjects = [replace(subject, model=subject.brief or subject.model) for subject in subjects]
         strategy, given = player.strategy(), tuple(self.given or ())
-        return [
+        if self.best and strategy is not None:
+            raise InputError("--best is a whole strategy.", fix="Leave out --always and --strategy.")
+        queries = [
             Query(subject, self.of, given, self.repeat, strategy, exact, engine.engine, engine.limits)
             for subject in subjects
         ]
+        if not self.best:
+            return queries
+        from trueodds.present.best import under_best_play
+
+        return [under_best_play(query) for query in queries]

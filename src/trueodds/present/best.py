@@ -45,6 +45,15 @@ def solve(query: Query, goal: str | None) -> Solved:
     return Solved(strategy, None if query.strategy is None else query.distribution.mean())
 
 
+def under_best_play(query: Query) -> Query:
+    """The same question, put to a player who plays for the usual objective, whatever is asked about."""
+    aim = objective(replace(query, of=None, given=(), repeat=1))
+    strategy = solve(aim, None).strategy
+    quality = "best play" if strategy.optimal else "the best play found"
+    way = "highest" if strategy.goal == "max" else "lowest"
+    return replace(query, strategy=strategy, strategy_name=f"{quality}, for the {way} mean {aim.label}")
+
+
 def best_answer(queries: Sequence[Query], solved: Sequence[Solved]) -> Answer:
     first, strategy = queries[0], solved[0].strategy
     is_chance = 0 <= strategy.value <= 1 and shape_of(replace(first, strategy=strategy)) == "truth"

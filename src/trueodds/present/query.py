@@ -29,6 +29,7 @@ class Query:
     exact: bool | None = None
     engine: str = "auto"
     limits: Limits = field(default_factory=Limits)
+    strategy_name: str = "the given strategy"
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -95,7 +96,7 @@ class Query:
         if isinstance(self.strategy, Mapping):
             sentences.append(f"The player always chooses {settings(self.strategy)}.")
         elif self.strategy is not None:
-            sentences.append("The player follows the given strategy.")
+            sentences.append(f"The player follows {self.strategy_name}.")
         return [" ".join(sentences)] if sentences else []
 
     def notes(self) -> list[str]:

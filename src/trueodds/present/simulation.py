@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from trueodds.results.sample import Sample
 
 #: The exact answer is a courtesy here, and must not take longer than the simulation.
-EXACT_STATES = 50_000
+EXACT_STATES = 10_000
 _MOST_OUTCOMES = 30
 _MOST_NUMBERS = 10
 
