@@ -70,7 +70,9 @@ def follow(query: Query, name: str, seed: int) -> Sittings:
         ending = [(max(path, default=0), value) for value in last if _is_number(value)]
         paths.append([*path.items(), *ending])
     cut = f" Games are cut off after {_MOST_DRAWS:,} draws." * any(len(game.moments) >= _MOST_DRAWS for game in games)
-    return Sittings(clock, paths, ("" if clock == "draws" else f"As at the first draw of each of the {clock}.") + cut)
+    return Sittings(
+        clock, paths, ("" if clock == "draws" else f"Values are read at the first draw of each of the {clock}.") + cut
+    )
 
 
 def _played(query: Query, seed: int) -> _Game:

@@ -113,12 +113,14 @@ def _write_site(folder: Path, options: PageOptions, engine: EngineOptions, exact
     for name in BUILT_INS:
         player, changes = _SIMULATED.get(name, (StrategyOptions(), {}))
         subjects = ModelOptions(name, _SWEEPS.get(name, "").split()).subjects()
-        address = f"{name}.html"
-        pages[address] = _page(QuestionOptions().queries(subjects, player, engine, exact), replace(options, **changes))
-        write_page(folder / address, pages[address], index=_INDEX)
-        tell(f"Wrote {folder / address}.")
+        tell(f"Working out {name}.")
+        queries = QuestionOptions().queries(subjects, player, engine, exact)
+        pages[f"{name}.html"] = _page(queries, replace(options, **changes))
+    # Only now, so that a game that fails leaves an earlier site whole.
+    for address, page in pages.items():
+        write_page(folder / address, page, index=_INDEX)
     write_index(folder / _INDEX, pages)
-    tell(f"Wrote {folder / _INDEX}.")
+    tell(f"Wrote {len(pages)} pages and {folder / _INDEX}.")
 
 
 def _page(queries: Sequence[Query], options: PageOptions) -> Page:

@@ -59,7 +59,11 @@ def bar_chart(groups: Sequence[Sequence[Bar]], measure: str, grouped_by: str = "
     layers = [drawn]
     if any(isinstance(bar.size, Ratio) for bar in bars):
         even = marks([{"size": 1}]).encode(x="size:Q")
-        layers += [even.mark_rule(style="guide"), even.mark_text(text="break even", style="soft", y=-8)]
+        layers += [
+            even.mark_rule(style="halo"),
+            even.mark_rule(style="guide"),
+            even.mark_text(text="break even", style="soft", y=-8),
+        ]
     if any(bar.key != "" for bar in bars):
         written = written.transform_calculate(text=f"datum.text + ({_YOURS} ? '  ← your result' : '')")
         layers[0] = drawn.encode(opacity=alt.condition(f"!length(mine) || {_YOURS}", alt.value(1), alt.value(0.4)))

@@ -13,6 +13,8 @@ _PASSES = 4
 _POINTS = 80
 #: How far a curve may be pulled aside, in widths of a box.
 _BENDS = [0, *(bend * sign for bend in (0.4, 0.8, 1.3, 1.9, 2.6, 3.4, 4.4, 5.6) for sign in (1, -1))]
+#: Room beside a box, for the label of a curve that passes it.
+_CLEARANCE = 56 + 12j
 _CELL = 10
 _ROOM = 24
 
@@ -74,7 +76,7 @@ def routes(edges: Iterable[Edge], centres: Mapping[int, complex], box: complex) 
             costs = [
                 abs(bend) * 2
                 + len(taken & _cells(each))
-                + 20 * any(_inside(at, other, box * 1.2) for other in others for at in each[::2])
+                + 20 * any(_inside(at, other, box + _CLEARANCE) for other in others for at in each[::2])
                 for bend, each in zip(_BENDS, curves, strict=True)
             ]
             curve = curves[costs.index(min(costs))]

@@ -22,6 +22,7 @@ from trueodds.present.query import Query
 from trueodds.present.values import printable, settings, shown
 
 MOST_STATES = 60
+_MOST_EXPLORED = 5_000
 #: With more arrows than this, their labels would cover each other.
 _MOST_LABELLED = 60
 _LONGEST_LABEL = 26
@@ -30,7 +31,7 @@ _KINDS = ("state", "decision", "result")
 
 
 def state_figures(query: Query) -> list[Figure]:
-    limits = replace(query.limits, states=MOST_STATES + 1)
+    limits = replace(query.limits, states=_MOST_EXPLORED)
     found = explain(query.subject.model, of=query.of, strategy=query.strategy, engine="python", limits=limits)
     chain = found.chain
     arrows = _arrows(chain) if found.complete else {}
@@ -44,7 +45,7 @@ def state_figures(query: Query) -> list[Figure]:
     labels = _labels(found, [node for row in rows for node in row])
     lines = [line for label in labels.values() for line in label]
     box = complex(max(map(len, lines)) * 6.6 + 22, max(map(len, labels.values())) * 14 + 14)
-    pitch = box + complex(130, 80)
+    pitch = box + complex(150, 80)
     centres = {
         node: complex((place - (len(row) - 1) / 2) * pitch.real, level * pitch.imag)
         for level, row in enumerate(rows)

@@ -39,7 +39,8 @@ def strategy_figures(queries: Sequence[Query], strategies: Sequence[Strategy]) -
             decisions[row.name, frozenset(row.seen)].append((query.subject.swept, row))
     if not decisions:
         raise InputError("The player decides nothing here, so there is no strategy to draw.", fix="Try `odds --plot`.")
-    aim = f"{'highest' if strategies[0].goal == 'max' else 'lowest'} mean {'' if queries[0].unit else 'of '}{queries[0].label}"
+    way = "highest" if strategies[0].goal == "max" else "lowest"
+    aim = f"{way} mean {'' if queries[0].unit else 'of '}{queries[0].label}"
     if not all(strategy.optimal for strategy in strategies):
         aim += " that was found"
     return [_map(name, own, aim) for (name, _), own in decisions.items()]

@@ -115,8 +115,9 @@ def _sweep(queries: Sequence[Query], found: Sequence[Setting]) -> list[Part]:
     results = [setting.measures for setting in found]
     if len(queries) == 1 or not all(result.figures for result in results):
         return []
+    queries = [query.narrowed() for query in queries]
     table = answer_parts(sweep_answer(queries, results), Kinds(), queries[0].terms)
-    return [*_drawn(lambda: charts.odds_figures([query.narrowed() for query in queries], results)), *table]
+    return [*_drawn(lambda: charts.odds_figures(queries, results)), *table]
 
 
 def _strategy(queries: Sequence[Query], found: Sequence[Setting]) -> list[Part]:

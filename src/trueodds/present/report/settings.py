@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from trueodds.api.explaining import explain
 from trueodds.api.models import parameters
+from trueodds.api.questions import question_for
+from trueodds.engine import explorer
 from trueodds.present import charts
 from trueodds.present.answer import Answer, Cell, Chance, Quantity
 from trueodds.present.best import Solved, objective, solve
@@ -24,11 +25,11 @@ from trueodds.present.report.tails import MOST_VALUES, tails
 from trueodds.present.simulation import simulation_answer
 from trueodds.present.sweep import headline
 from trueodds.present.values import listed, printable, shown
+from trueodds.program.graph import blocks_from
+from trueodds.program.ir import Decide
 from trueodds.results.sample import Sample
 
 _MOST_CARDS = 4
-#: Decisions are read off the program, so next to no states need exploring.
-_GLANCE = 1
 _NO_HEADLINE = (SPREAD, "lowest", "highest", "mean stake")
 _NAMES = {
     "mean": "{label} on average",
@@ -63,8 +64,7 @@ class Setting:
 
 def solved_setting(query: Query, *, among: int, up_to: Any, ranges_by: ForEach | None) -> Setting:
     """A player with no strategy given plays the best one."""
-    decides = explain(query.subject.model, engine="python", limits=replace(query.limits, states=_GLANCE)).decisions
-    best = solve(objective(query), None) if decides else None
+    best = solve(objective(query), None) if _has_decisions(query) else None
     played = replace(query, strategy=best.strategy) if best and query.strategy is None else query
     terms = [
         sentence if played is query else sentence.replace(_GIVEN_STRATEGY, "the best strategy, which is given below")
@@ -95,7 +95,10 @@ def solved_setting(query: Query, *, among: int, up_to: Any, ranges_by: ForEach |
 
 
 def simulated_setting(query: Query, sample: Sample, track: str | None) -> Setting:
-    answer, kinds = simulation_answer([replace(query, subject=replace(query.subject, swept={}))], [sample]), Kinds()
+    answer, kinds = (
+        simulation_answer([replace(query, subject=replace(query.subject, swept={}))], [sample], with_exact=False),
+        Kinds(),
+    )
     figures = charts.sitting_figures(query, track, sample.seed) if track else []
     details = answer_parts(answer, kinds, query.terms)
     return Setting(
@@ -106,6 +109,11 @@ def simulated_setting(query: Query, sample: Sample, track: str | None) -> Settin
         details,
         _for_readers(kinds.notes(answer)),
     )
+
+
+def _has_decisions(query: Query) -> bool:
+    program = explorer(question_for(query.subject.model, None, None), deciding=True, engine="python").program
+    return any(isinstance(block.exit, Decide) for block in blocks_from(program.entry))
 
 
 def _cards(label: str, measures: Measures) -> list[Card]:

@@ -34,7 +34,7 @@ async function draw(figure) {
   const earlier = drawn.get(figure)?.chart;
   const config = structuredClone(dark.matches ? themes.dark : themes.light);
   config.axisY.labelLimit = width / 4;
-  const spec = { ...dataOf(figure), width, padding: { top: 4 }, autosize: { type: "fit-x", contains: "padding" } };
+  const spec = { ...dataOf(figure), width, padding: { top: 4, bottom: 4 }, autosize: { type: "fit-x", contains: "padding" } };
   const marked = spec.params?.map((param) => param.name) ?? [];
   // Room for the label of a result that is typed later.
   if (marked.includes("unfinished")) spec.padding.top = 20;
@@ -66,7 +66,8 @@ function verdict(tails) {
   const { rows: [first, ...others], remark } = tails.answer(run);
   const remarks = remark ? [element("p", "note", remark)] : [];
   if (!first) return remarks;
-  const cells = (row) => [element("td", "words", row.words), element("td", "", row.percent), element("td", "", row.odds)];
+  const figure = (text) => element("td", text.length > 14 ? "long" : "", text);
+  const cells = (row) => [element("td", "words", row.words), figure(row.percent), figure(row.odds)];
   return [
     element("p", "", element("strong", "", first.odds), ` ${first.words}: ${first.percent}`),
     ...remarks,
