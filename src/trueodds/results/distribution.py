@@ -217,6 +217,10 @@ class Distribution:
             exploration.close()
         while True:
             tabled = exploration.tabled
+            # An answer of 0 so far is unresolved whatever is left, which spares solving for how much that is.
+            open_ended = tabled is exploration.solved and tabled.chain.frontier
+            if open_ended and not tabled.ask(mass, exact=False) and exploration.deepen():
+                continue
             bracket = tabled.chance(mass)
             resolved = is_resolved(bracket, unfolded=tabled is not exploration.solved)
             if resolved or not exploration.widen():
