@@ -102,3 +102,19 @@ def face_value_return(board, *, double_triple, bonus):
         _, _, pay, cards = REEL[f"{group[symbol]} group" if symbol in group else symbol]
         won += stops * pay * (1 + double_triple * (cards + 2) / 16 if cards else bonus)
     return won / 53 / 9
+
+
+@cache
+def apple_sitting(credits, spins, fifths=150):
+    """The chance of ruin and the mean length, betting 2 on apple and collecting. The limit is in fifths."""
+    if credits < 2 or not spins:
+        return np.array([float(credits < 2), 0])
+    fifths += 3
+    stops = [(40, 0, fifths)]
+    if fifths >= 150:
+        stops.append((2, 10, fifths - 150))
+    if fifths >= 25:
+        cards = {10: 12, 20: 3 * (fifths >= 75), 30: fifths >= 100}
+        stops += [(11 * count / sum(cards.values()), won, fifths - 25) for won, count in cards.items() if count]
+    after = sum(weight * apple_sitting(credits - 2 + won, spins - 1, left) for weight, won, left in stops)
+    return after / sum(weight for weight, _, _ in stops) + [0, 1]

@@ -82,7 +82,7 @@ def test_the_fruit_machine_and_its_switches():
     # After the last queued win the next round is lost, even on a later spin.
     lose = "dip bar spin\nsmall\nleave\n"
     out = play(locked + cheat + lose, "fruit-session", "--seed", 1).out
-    assert out.count("Cheats need") == 2
+    assert out.count("Cheats need") == 3  # The third: the operator switch alone is not enough.
     assert out.count(">BAR<") == 2
     assert f"Result: credits={100 - 2 + 600 + 100 - 2}, spins=2, ruined=False" in out
 

@@ -84,7 +84,7 @@ def flip_switch(panel: Panel) -> Panel:
 
 
 def status(panel: Panel) -> str:
-    bets = ", ".join([f"{symbol} {panel.bets[symbol]}" for symbol in SYMBOLS if panel.bets[symbol]])
+    bets = " ".join([f"{symbol}={panel.bets[symbol]}" for symbol in SYMBOLS if panel.bets[symbol]])
     positions = (panel.operator, panel.game_genie, *[panel.cheats >> bit & 1 for bit in range(len(CHEATS))])
     switched_on = ", ".join([SWITCHES[index] for index in range(len(SWITCHES)) if positions[index]])
     return f"Bets: {bets or 'none'}" + (f"\nSwitched on: {switched_on}" if switched_on else "")
