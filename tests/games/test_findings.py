@@ -190,7 +190,7 @@ def test_calculators():
     half, most = (math.ceil(math.log(left) / math.log(511 / 512)) for left in (0.5, 0.01))
     few = sum(math.comb(3000, hits) * (1 / 512) ** hits * (511 / 512) ** (3000 - hits) for hits in range(3))
     figures = [f"by {half},", f"after {most:,}.", percent(few, 2), f"{sum(12 / n for n in range(1, 13)):.2f} tries"]
-    for figure in (*figures, *(row(f"{mean:.2f}") for mean in (pulls(0), 1.5 * pulls(0), pulls(70)))):
+    for figure in (*figures, *(row(f"{wait:.2f}") for wait in (pulls(0), 1.5 * pulls(0), pulls(70)))):
         assert figure in page("calculators")
     assert odds("pity").mean() == pytest.approx(1.5 * pulls(0), rel=1e-9)
     assert odds("collect", {"items": 12}).mean() == sum(Fraction(12, n) for n in range(1, 13))

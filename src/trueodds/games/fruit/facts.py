@@ -19,7 +19,7 @@ def board_assumption(alternatives: Alternatives | None) -> Assumption:
     )
 
 
-BOARDS = Alternatives("boards that fit", boards_that_fit)
+BOARDS = Alternatives("boards that fit", boards_that_fit, when=lambda settings: not settings["cheats"])
 #: A rigged long run takes seconds for each board.
 FACE_VALUE_BOARDS = Alternatives(BOARDS.name, boards_that_fit, when=lambda settings: not is_rigged(settings))
 
