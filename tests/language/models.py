@@ -553,6 +553,19 @@ def tallies_that_stop_counting():
 
 
 @model
+def lists_whose_order_matters_in_part():
+    early, late, kept = [], [], []
+    for _ in range(3):
+        early.append(d(3))
+        late.append(d(2))
+        first = late[0]
+        kept.append(first * early[-1])
+    same = kept
+    early.sort(reverse=True)
+    return early[0], sum(x > 1 for x in late), sum(([x] for x in kept), [])[0], sum(0.1 * x for x in same)
+
+
+@model
 def uniforms():
     u = uniform(0, 10)
     for place, weight in enumerate([1, 2.5, 4, 2.5]):

@@ -86,7 +86,7 @@ class Writer:
             return self.number(depth - 1)
 
         special = {
-            "list": ["len(xs)", "sum(ys)", lambda: f"xs[{inner()} % len(xs)]"],
+            "list": ["len(xs)", "sum(ys)", "sum(x > 1 for x in ys)", "max(xs)", lambda: f"xs[{inner()} % len(xs)]"],
             "object": [lambda: f"{self.pick('box', 'other')}.bump({inner()})"],
             "dict": [lambda: f"d[('x', 'y')[{inner()} % 2]]", "all(v > 1 for v in d.values())"],
             "pair": ["p.x", "p[1]", "sum(p)"],
@@ -116,7 +116,15 @@ class Writer:
 
     def simple(self):
         special = {
-            "list": ["ys = xs", "ys = list(xs)", "xs = xs + [1]", lambda: f"ys.append({self.number(1)})", "xs.sort()"],
+            "list": [
+                "ys = xs",
+                "ys = list(xs)",
+                "xs = xs + [1]",
+                lambda: f"ys.append({self.number(1)})",
+                "xs.sort()",
+                "ys.sort()",
+                lambda: f"xs.append({self.number(0)})",
+            ],
             "object": ["other = box", "box, other = other, box", lambda: f"box = Box({self.number(1)})"],
             "dict": [lambda: f"d[('x', 'y')[{self.number(1)} % 2]] += 1", "d = {'x': d['y'], 'y': 1}"],
             "pair": [lambda: f"p = Pair({self.number(1)}, p.x)", "a, b = p", "p = p._replace(y=c)"],

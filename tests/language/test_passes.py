@@ -84,6 +84,17 @@ def test_a_tally_stops_where_comparisons_do():
     assert odds(full_set, of="result <= 3").pmf(True) == F(3, 4)
 
 
+def test_a_list_whose_order_is_never_read_is_kept_sorted():
+    def pool():
+        rolls = [randint(1, 6) for _ in range(8)]
+        sixes = sum(1 for roll in rolls if roll == 6)
+        rolls.sort()
+        return sixes + (rolls[0] == 6)
+
+    assert odds(pool).mean() == F(8, 6) + F(1, 6**8)
+    assert explain(pool).states < 3_000
+
+
 def test_tables_built_in_the_opening_are_constants():
     def collect():
         weights = [n * n for n in range(1, 4)]

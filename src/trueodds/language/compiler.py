@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from trueodds.errors import ModelError
 from trueodds.language.lowering.console import ConsoleRoot
 from trueodds.language.lowering.root import Root
+from trueodds.language.passes.bags import sort_bags
 from trueodds.language.passes.caps import cap_tallies
 from trueodds.language.passes.coarse import fuse_comparisons
 from trueodds.language.passes.containers import settle_containers
@@ -25,7 +26,7 @@ from trueodds.program.ir import Program, Step
 from trueodds.program.signals import Lessons, Relearn
 
 #: Each can be switched off, which changes the number of states and never the answer.
-PASSES = frozenset({"constants", "liveness", "records", "caps", "counters", "coarse", "fusion"})
+PASSES = frozenset({"constants", "liveness", "records", "bags", "caps", "counters", "coarse", "fusion"})
 
 _MOST_ROUNDS = 12
 _MOST_LESSONS = 2_000
@@ -78,7 +79,10 @@ class Compiler:
     def _attempt(self) -> Program:
         root = (ConsoleRoot if self.question.console else Root)(self.question, self.lessons, self.options.narrating)
         program = Program(root.entry, build_heap(root, self.lessons), root.endless)
-        self._shrink(program)
+        has_bags = self._is_on("bags") and "running sums" not in self.lessons["off"]
+        self._shrink(program, keeping_order_marks=has_bags)
+        if has_bags:
+            sort_bags(program.entry)
         self._settle_outer_variables(program, is_checked=bool(root.checks))
         if self._is_on("caps"):
             cap_tallies(program.entry)
@@ -99,11 +103,11 @@ class Compiler:
             place_stops(program.entry, self._is_on("fusion"), self.options.deciding)
         return program
 
-    def _shrink(self, program: Program) -> None:
+    def _shrink(self, program: Program, keeping_order_marks: bool = False) -> None:
         outline = None
         for _ in range(_MOST_ROUNDS):
             tidy(program.entry)
-            simplify(program.entry, self.lessons["not a number"])
+            simplify(program.entry, self.lessons["not a number"], keeping_order_marks)
             tidy(program.entry)
             propagate(program)
             if self._is_on("liveness"):

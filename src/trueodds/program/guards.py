@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import sys
 from fractions import Fraction
 from typing import Any
 
@@ -39,8 +38,8 @@ def expect_int(value: Any, optimisation: str) -> None:
 
 
 def expect_summable(value: Any) -> None:
-    """A running total equals `sum` unless `sum` compensates for rounding, as it does from Python 3.12 on."""
-    if sys.version_info >= (3, 12) and isinstance(value, float) and not (value * 1024).is_integer():
+    """Floats that round need `sum` itself: their order matters, and from Python 3.12 on it compensates."""
+    if isinstance(value, float) and not (value * 1024).is_integer():
         raise Relearn("off", "running sums")
 
 

@@ -50,7 +50,9 @@ def _in_place(name: str) -> Operation:
 
 
 def _keep_sorted(items: list[Any]) -> None:
-    if all(type(item) is int for item in items) or all(type(item) is str for item in items):
+    """Sorts only where all items compare, and equal ones cannot be told apart."""
+    shapes = {tuple(map(type, item)) if type(item) is tuple else type(item) for item in items}
+    if len(shapes) == 1 and set(shape if isinstance(shape := shapes.pop(), tuple) else [shape]) <= {int, str}:
         items.sort()
 
 

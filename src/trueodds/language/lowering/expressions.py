@@ -262,7 +262,8 @@ class Expressions(Dispatch):
     def _argument(self, node: ast.expr, callee: Any, call: ast.Call) -> Value:
         if callee is defaultdict and isinstance(node, ast.Lambda):
             return self._factory(node)
-        if node is call.args[0] and ignores_order(callee, [word.arg for word in call.keywords]):
+        is_joining = callee is sum and (call.args[1:] or call.keywords)
+        if node is call.args[0] and not is_joining and ignores_order(callee, [word.arg for word in call.keywords]):
             if isinstance(node, COMPREHENSIONS) and not isinstance(node, ast.DictComp):
                 # Totalling as it goes lets states merge, where a list would keep every draw apart.
                 lazily = isinstance(node, ast.ListComp) and any(callee is each for each in (sum, min, max, sorted))

@@ -33,8 +33,8 @@ _NEUTRAL = {"add": 0, "sub": 0, "mul": 1}
 _SATISFIED_BY = {"expect_number": NUMBER, "expect_int": INT, "expect_summable": WHOLE}
 
 
-def simplify(entry: Block, irregular_sums: Collection[Span] | None = None) -> None:
-    """With `irregular_sums`, also adds the guards that let other sums be taken for numbers."""
+def simplify(entry: Block, irregular_sums: Collection[Span], keeping_order_marks: bool) -> None:
+    """Also adds the guards that let sums, on all but the irregular lines, be taken for numbers."""
     analysis = KindAnalysis(entry, irregular_sums)
     for block in blocks_from(entry):
         steps = []
@@ -54,7 +54,8 @@ def simplify(entry: Block, irregular_sums: Collection[Span] | None = None) -> No
             op = step.op
             if op in IN_PLACE and (unknown or within(given[0], SCALAR | UNIFORM | TUPLE)):
                 op = IN_PLACE[op]
-            same = _equivalent(op, step, given)
+            is_marked = keeping_order_marks and op == "iterable" and step.detail and given == [LIST]
+            same = None if is_marked else _equivalent(op, step, given)
             steps.append(
                 Step("copy", (same,), step.target, step.span)
                 if same

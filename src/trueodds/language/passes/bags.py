@@ -1,0 +1,91 @@
+"""Keeps a list sorted wherever its order will never be read, so that ten dice are 3,003 states and not 60 million."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from trueodds.language.passes.aliases import Aliases, alias_groups
+from trueodds.program.graph import blocks_from, registers
+from trueodds.program.ir import Block, Const, Exit, Register, Return, Step
+from trueodds.program.liveness import Liveness
+
+_APPENDING = ("append", list.append, list.extend)
+_IGNORING_ORDER = (
+    *_APPENDING,
+    "len",
+    "in",
+    "keep_sorted",
+    list.count,
+    list.sort,
+    set,
+    frozenset,
+    sorted,
+    sum,
+    min,
+    max,
+)
+#: These see the order, but hand the list itself to nothing else.
+_READING_ORDER = ("getitem", "has_item", "item_at", "choice_size", "unpack", "to_tuple", "format", "delitem", "setitem")
+_READING_CALLS = (list, tuple, list.pop, list.index, list.remove, list.reverse, list.copy)
+
+
+def sort_bags(entry: Block) -> None:
+    blocks = blocks_from(entry)
+    groups = [group for group in alias_groups(blocks) if group.kind is list and _stays_private(group)]
+    uses = {use for group in groups for use in group.uses}
+    blind = {use for use in uses if _ignores_order(use)}
+    # A list that is sorted has forgotten its order, which liveness is told by an assignment that reads nothing.
+    forgetting = {
+        use: Step("copy", use.args[1:2], registers(use.args)[0], use.span) for use in blind if _action(use) is list.sort
+    }
+    for block in blocks:
+        block.steps = [new for step in block.steps for new in (step, forgetting.get(step)) if new]
+    blind.update(forgetting.values())
+
+    def reads(instruction: Step | Exit, wanted: bool) -> list[Register]:
+        is_idle_copy = isinstance(instruction, Step) and instruction.op == "copy" and not wanted
+        if instruction in blind:
+            return [each for each in registers(instruction.args) if each is not instruction.args[_place(instruction)]]
+        return [] if is_idle_copy else registers(instruction.args)
+
+    liveness = Liveness(entry, reads)
+    growing = {use: group for group in groups for use in group.uses if _action(use) in _APPENDING}
+    for block in blocks:
+        steps = []
+        for step, live in zip(block.steps, liveness.within(block)[1:], strict=False):
+            steps.append(step)
+            if step in growing and live.isdisjoint(growing[step].registers):
+                steps.append(Step("keep_sorted", (step.args[_place(step)],), None, step.span))
+        block.steps = steps
+
+
+def _action(use: Step | Exit) -> Any:
+    """The operation, or the library function if it is called without a `key`."""
+    if not isinstance(use, Step):
+        return None
+    if use.op != "call":
+        return use.op
+    is_plain = use.detail.site is None and set(use.detail.keywords) <= {"reverse"} and not use.detail.packed
+    return use.args[0].value if is_plain and isinstance(use.args[0], Const) else None
+
+
+def _place(use: Step | Exit) -> int:
+    return int(isinstance(use, Step) and use.op in ("call", "in"))
+
+
+def _ignores_order(use: Step | Exit) -> bool:
+    action = _action(use)
+    if action in (sum, min, max):
+        return len(use.args) == 2
+    return action in _IGNORING_ORDER or (isinstance(use, Step) and action == "iterable" and use.detail)
+
+
+def _stays_private(group: Aliases) -> bool:
+    return all(
+        isinstance(use, Return)
+        or (
+            group.is_only_subject(use, _place(use))
+            and (_ignores_order(use) or _action(use) in (*_READING_ORDER, *_READING_CALLS))
+        )
+        for use in group.uses
+    )
