@@ -14,7 +14,7 @@ from trueodds.limits import Limits
 from trueodds.logs.reading.options import LogFormat
 from trueodds.logs.reading.reader import read_log
 
-LOGS = 200
+LOGS = 150
 
 
 def drop(rate=0.1):

@@ -18,7 +18,7 @@ _MOST_NAMED = 10
 
 def check_answer(subject: Subject, verdict: Verdict) -> Answer:
     blocks: list[Block] = [*what_was_read(verdict)]
-    if verdict.cells:
+    if len(verdict.cells) > 1:
         blocks.append(counts_table(verdict))
     blocks += _named("Impossible under the model", verdict.impossible)
     blocks += _named("Too far out for a log of this length", verdict.outliers)

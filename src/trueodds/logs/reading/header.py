@@ -26,8 +26,8 @@ from trueodds.logs.reading.words import (
 )
 
 _MOST_TITLE_ROWS = 40
-#: The line under the headings of a Markdown table.
-_RULE = re.compile(r"\s*:?[-=]{3,}:?\s*")
+#: What may stand under a heading: a ruled line, or a unit in brackets.
+_RULE = re.compile(r"\s*(?::?[-=]{3,}:?|[(\[][^\d,]+[)\]])\s*")
 _SPOILT = re.compile(r"\d|^#\w|^[-+]?inf(inity)?$")
 
 
@@ -57,7 +57,7 @@ _NO_VALUE = BLANK | UNKNOWN
 
 def is_comment(cells: Sequence[Any]) -> bool:
     first = str(cells[0])
-    return bool(COMMENT.match(first)) or all(_RULE.fullmatch(str(cell)) for cell in cells if cell != "")
+    return bool(COMMENT.match(first)) or all(_RULE.fullmatch(str(cell)) for cell in cells if plain(cell))
 
 
 def find_table(grid: Grid, names: Collection[str], labels: Collection[str]) -> Table:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from difflib import get_close_matches
 from typing import Any
@@ -116,7 +117,9 @@ def _label(values: Cells, kind: int, outcomes: Outcomes) -> Any:
         return values.number(kind, whole=True)
     # A slip of the finger must not pass for proof that the game is rigged.
     close = get_close_matches(plain(cell), outcomes.labels, n=1, cutoff=0.8)
-    if close and not any(character.isdigit() for character in cell):
+    close = [] if any(character.isdigit() for character in cell) else close
+    close += [word for word in re.findall(r"\w+", re.sub(r"\x1b\[[\d;]*m", "", plain(cell))) if word in outcomes.labels]
+    if close:
         raise values.error(
             kind, f"{cell!r} is not an outcome of the model.", f"Did you mean {close[0]}? Correct it there."
         )

@@ -114,7 +114,7 @@ class _Reader:
         for kind, rows in Counter(self.scan.order).items():
             if weights.get(kind):
                 counts[observed[kind]] += rows * weights[kind]
-        if not counts:
+        if all(seen.tries == 0 for seen in counts):
             raise InputError(f"{self.table.source} holds no observations.", fix="Check the column with --column.")
         plays = {kind: seen for kind, seen in observed.items() if weights[kind]}
         unknown = (observations.UNKNOWN_OUTCOME, observations.NO_OUTCOME)

@@ -13,6 +13,7 @@ from trueodds.fields import fields_of, hashable
 from trueodds.logs.reading.grid import SAMPLE_ROWS, Grid
 from trueodds.logs.reading.numerals import is_number
 from trueodds.logs.reading.words import COUNT_HEADINGS, HITS_HEADINGS, TRIES_HEADINGS, heading
+from trueodds.results.sample import Sample
 
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"]|(?:-?[\d.]+|true|false|null)\s*[,\]]))')
 _BETWEEN_VALUES = re.compile(r"[\s,]*")
@@ -73,7 +74,9 @@ def _unwrapped(source: str, document: dict[str, Any]) -> Any:
 
 def values_grid(source: str, values: Any) -> Grid:
     """Outcomes, records, a tally, a mapping of columns, or a NumPy or pandas object that holds one of these."""
-    if hasattr(values, "columns") and hasattr(values, "to_dict"):
+    if isinstance(values, Sample):
+        values = values.counts
+    elif hasattr(values, "columns") and hasattr(values, "to_dict"):
         values = values.to_dict("records")
     elif hasattr(values, "tolist"):
         values = values.tolist()

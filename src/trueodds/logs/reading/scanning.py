@@ -16,11 +16,11 @@ from trueodds.logs.log import ROWS_NAMED, Rows
 from trueodds.logs.reading.grid import MOST_ROWS, Row, too_large
 from trueodds.logs.reading.header import Table, is_comment
 from trueodds.logs.reading.numerals import is_number
-from trueodds.logs.reading.words import FURTHER_SUMMARY_LABEL, SUMMARY_LABEL, SUMMARY_STARTS, plain
+from trueodds.logs.reading.words import BLANK, FURTHER_SUMMARY_LABEL, SUMMARY_LABEL, SUMMARY_STARTS, plain
 
 EMPTY = "empty"
 _SUMMARY = "a total or other summary"
-_COMMENT = "a comment or ruled line"
+_COMMENT = "a comment, units or a ruled line"
 MOST_DIFFERENT_ROWS = 200_000
 _NEAR_END = 8
 
@@ -70,7 +70,8 @@ def scan(table: Table, columns: Sequence[int], labels: Collection[str]) -> Scan:
             cells = _fitted(table, row, cells)
         # Most rows are cleared by a glance at how they start, which is what makes a million of them quick.
         label = cells[0]
-        reason = _reason(cells, labels, reason) if type(label) is str and _may_be_special(label[:3]) else None
+        special = type(label) is str and _may_be_special(label[:3])
+        reason = _reason(cells, columns[0], labels, reason) if special else None
         order.append(ids.setdefault(reason or pick(cells), len(ids)))
         rows.append(row)
         last.append((row, cells))
@@ -85,16 +86,19 @@ def _may_be_special(start: str) -> bool:
     return not start[:1].isalnum() or start.casefold() in SUMMARY_STARTS or not start.isascii()
 
 
-def _reason(cells: Sequence[Any], labels: Collection[str], before: str | None) -> str | None:
+def _reason(cells: Sequence[Any], outcome_column: int, labels: Collection[str], before: str | None) -> str | None:
     """Why the row is no observation, if it is none."""
     label = next((cell for cell in cells if type(cell) is not str or cell.strip()), "")
     if label == "":
         return EMPTY
     if type(label) is not str:
         return None
+    # A dash may be a miss in the outcomes' column, but not as all that a row holds before it.
+    if outcome_column and plain(cells[0]) in BLANK and not any(map(plain, cells[1:])):
+        return _COMMENT
     if SUMMARY_LABEL.fullmatch(label) or (before is _SUMMARY and FURTHER_SUMMARY_LABEL.fullmatch(label)):
         return None if plain(label) in labels else _SUMMARY
-    return _COMMENT if label.lstrip()[0] in "#/`-=:" and is_comment(cells) and plain(label) not in labels else None
+    return _COMMENT if label.lstrip()[0] in "#/`-=:([" and is_comment(cells) and plain(label) not in labels else None
 
 
 def _refuse_too_many(source: str, rows: int, different: int) -> None:

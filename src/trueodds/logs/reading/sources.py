@@ -28,7 +28,7 @@ _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "c
 
 def open_grid(observed: Any, options: LogFormat, labels: Collection[str]) -> Grid:
     if not isinstance(observed, str | os.PathLike):
-        return replace(values_grid("the observations", observed), structured=True)
+        return replace(values_grid("the log", observed), structured=True)
     name = os.fspath(observed)
     if name == "-":
         return _stream_grid("standard input", sys.stdin.buffer, options, labels)
@@ -70,8 +70,10 @@ def _decode(source: str, data: bytes, encoding: str | None) -> str:
             return data.decode(encoding)
         except (LookupError, UnicodeError) as error:
             raise InputError(f"{source} cannot be read as {encoding}: {error}.") from None
-    text = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if text is None or "\0" in str(text):
+    # Rows of numbers and ticks look like noise to the library, which would then rank a code page above valid UTF-8.
+    readings = [match for match in from_bytes(data, cp_isolation=_ENCODINGS, threshold=100) if "\0" not in str(match)]
+    text = min(readings, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
+    if text is None:
         raise InputError(
             f"{source} is neither text nor a spreadsheet.",
             fix="Save it as CSV, xlsx, ods or JSON, or name its encoding with --encoding.",
