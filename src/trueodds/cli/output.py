@@ -32,7 +32,9 @@ class Output:
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Write to a file, in the format that its name implies."),
     ] = None
-    fractions: Annotated[bool, typer.Option("--fractions", help="Give exact numbers as fractions too.")] = False
+    fractions: Annotated[
+        bool, typer.Option("--fractions", "--fraction", help="Give exact numbers as fractions too.")
+    ] = False
     only: Annotated[str | None, typer.Option(metavar="TABLE", help="Write just this one of the answer's tables.")] = (
         None
     )

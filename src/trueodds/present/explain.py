@@ -7,6 +7,7 @@ from pathlib import Path
 from trueodds.api.explaining import explain
 from trueodds.errors import Span
 from trueodds.present.answer import Answer, Block, Column, Table
+from trueodds.present.lookup_table import other_fields
 from trueodds.present.query import Query
 from trueodds.present.values import counted, listed
 
@@ -14,6 +15,7 @@ _ROLES = "State is what still matters for the rest of a game. A counter is only 
 
 
 def explain_answer(query: Query) -> Answer:
+    query = query.narrowed()
     subject = query.subject
     found = explain(subject.model, of=query.of, strategy=query.strategy, engine=query.engine, limits=query.limits)
     size = f"{counted(found.states, 'state')} and {counted(found.transitions, 'transition')}"
@@ -42,7 +44,9 @@ def explain_answer(query: Query) -> Answer:
         blocks.append(Table("skipped", [Column("where"), Column("source")], skipped, "Not run while loading the file"))
     facts = ("states", "transitions", "complete", "endless", "engine", "engine_reason", "decisions")
     data = subject.data() | {name: getattr(found, name) for name in facts}
-    return Answer(subject.title, blocks, [*([_ROLES] if variables else []), *subject.loader_notes], data)
+    return Answer(
+        subject.title, blocks, [*([_ROLES] if variables else []), *other_fields(query), *subject.loader_notes], data
+    )
 
 
 def _place(span: Span) -> str:
