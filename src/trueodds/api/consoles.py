@@ -23,7 +23,7 @@ from trueodds.results.sample import Sample
 if TYPE_CHECKING:
     from trueodds.consoles.plain import Running
     from trueodds.consoles.sweeping import Effort
-    from trueodds.engine.sampling import Job
+    from trueodds.engine.samplers import Job
 
 
 def every_seed(
@@ -49,7 +49,7 @@ def every_seed(
     from trueodds.consoles import courses
     from trueodds.consoles.sweeping import Sweep
     from trueodds.engine.python.runner import REJECTED
-    from trueodds.engine.sampling import Job
+    from trueodds.engine.samplers import Job
 
     console = find_console(console)
     conditions = [given] if isinstance(given, str) or callable(given) else given or ()

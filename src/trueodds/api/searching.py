@@ -55,7 +55,7 @@ def seeds(
     windows come first, unless `earliest`. Ctrl-C raises a KeyboardInterrupt whose `search` has what was found.
     """
     from trueodds.consoles.search import Scope, search
-    from trueodds.engine.sampling import Job
+    from trueodds.engine.samplers import Job
 
     console = find_console(console)
     if console.varies:

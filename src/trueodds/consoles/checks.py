@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from trueodds.consoles.linear import Step
+from trueodds.consoles.leaping import Step
 from trueodds.consoles.readings import Below, Uniform
 from trueodds.errors import InputError, Span
 
 _PROBES = 64
+_ALL_STATES = 2**16
+_SPREAD_STATES = 1_009
 
 
 def whole(name: str, value: Any, least: int = 0, most: int | None = None) -> int:
@@ -42,9 +44,23 @@ def probe(step: Step, seeds: range, below: Below, uniform: Uniform, widest: int)
                 span=_place(below),
                 fix=f"Return a whole number from 0 to {count - 1}.",
             )
+    for _ in range(_PROBES):
         if not isinstance(value := _called(uniform, advance), float) or not 0 <= value <= 1:
             raise InputError(
                 f"uniform(advance) gives {value!r}.", span=_place(uniform), fix="Return a float in 0 to 1."
+            )
+
+
+def probe_superposition(step: Step, by_matrix: Step, seeds: range) -> None:
+    """Tries every state of a small generator, and an even spread of a large one's."""
+    count = seeds.stop - seeds.start
+    stride = 1 if count < _ALL_STATES else count // _SPREAD_STATES | 1
+    for state in range(seeds.stop - 1, 0, -stride):
+        if step(state) != by_matrix(state):
+            raise InputError(
+                f"This is no shift register: its step from {state:#x} is not the exclusive or of its bits' steps.",
+                span=_place(step),
+                fix="Define it with Console.stepped.",
             )
 
 

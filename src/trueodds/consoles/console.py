@@ -8,9 +8,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from trueodds.consoles import readings
-from trueodds.consoles.checks import probe, whole
-from trueodds.consoles.linear import LONGEST_LEAP, Leap, Linear, Step
+from trueodds.consoles.checks import probe, probe_superposition, whole
+from trueodds.consoles.congruential import Congruential
+from trueodds.consoles.leaping import LONGEST_LEAP, Leap, Leaping, Step
 from trueodds.consoles.readings import Below, Uniform
+from trueodds.consoles.shift_register import ShiftRegister
 from trueodds.errors import InputError
 
 #: A number of steps, or the least and the most where it varies.
@@ -19,7 +21,7 @@ Steps = int | tuple[int, int] | range
 
 @dataclass(frozen=True)
 class Console:
-    """Make one with `Console.lcg` or `Console.stepped`. Its functions are written as models are.
+    """Make one with `lcg`, `shift_register` or `stepped`. Its functions are written as models are.
 
     `below`, `uniform` and `bits` are given `advance`, which steps the generator and returns its new state.
     """
@@ -35,7 +37,7 @@ class Console:
     distinct: range
     #: `getrandbits`, where that is not `below` a power of two, and the most bits that it gives.
     bits: tuple[Below, int] | None = field(default=None, repr=False)
-    linear: Linear | None = None
+    leaping: Leaping | None = field(default=None, repr=False)
     #: The state is the seed with these bits flipped.
     scramble: int = 0
     #: The least and the most steps that the game takes after each draw.
@@ -45,15 +47,23 @@ class Console:
     def lcg(cls, multiplier: int, increment: int, modulus: int, **reading: Any) -> Console:
         """The generator s = (multiplier * s + increment) % modulus. The keywords are those of `stepped`."""
         modulus = whole("The modulus", modulus, 2)
-        linear = Linear(
+        linear = Congruential(
             whole("The multiplier", multiplier, 1) % modulus, whole("The increment", increment) % modulus, modulus
         )
         # Without an increment, 0 leads only to itself, and no game seeds it.
         made = cls.stepped(linear.stepper(), range(0 if linear.increment else 1, modulus), **reading)
         reads_output_only = "output" in reading and not reading.keys() & {"below", "uniform"}
-        if linear.is_binary and linear.increment and reads_output_only:
+        if modulus.bit_count() == 1 and linear.increment and reads_output_only:
             made = replace(made, distinct=range(2 << reading["output"][1]))
-        return replace(made, linear=linear)
+        return replace(made, leaping=linear)
+
+    @classmethod
+    def shift_register(cls, step: Step, bits: int, **reading: Any) -> Console:
+        """As `stepped`, for a step of nothing but shifts, masks and exclusive ors, which lets it leap ahead."""
+        made = cls.stepped(step, range(1, 2 ** whole("The number of bits", bits, 2, 256)), **reading)
+        matrix = ShiftRegister(tuple(step(1 << bit) for bit in range(bits)))
+        probe_superposition(step, matrix.stepper(), made.seeds)
+        return replace(made, leaping=matrix)
 
     @classmethod
     def stepped(
@@ -120,7 +130,7 @@ class Console:
         return int(seed) ^ self.scramble
 
     def seed_after(self, seed: int, steps: int) -> int:
-        """The seed that stands for the generator after so many steps: in logarithmic time, if it is linear."""
+        """The seed that stands for the generator after so many steps: in logarithmic time, if it can leap."""
         return self.skipper(whole("The number of steps", steps))(self.state_of(seed)) ^ self.scramble
 
     def hex(self, seed: int) -> str:
@@ -128,8 +138,8 @@ class Console:
 
     def leaper(self) -> Leap:
         """A function of a state and a number of steps."""
-        if self.linear is not None:
-            return self.linear.leaper()
+        if self.leaping is not None:
+            return self.leaping.leaper()
         step = self.step
 
         def walk(state: int, steps: int) -> int:
@@ -141,8 +151,8 @@ class Console:
 
     def skipper(self, steps: int) -> Callable[[int], int]:
         """The same for a fixed number of steps."""
-        if self.linear is not None:
-            return self.linear.repeated(steps).stepper()
+        if self.leaping is not None:
+            return self.leaping.repeated(steps).stepper()
         walk = self.leaper()
 
         def skip(state: int) -> int:

@@ -22,9 +22,7 @@ class Course:
     runs: int
     #: In the model language: from the number of a run to its state.
     start: Callable[[int], int]
-    #: Whether each run starts one frame after the one before.
-    in_frames: bool = False
-    #: If so, and the frames go round in circles: after how many runs they are back at the start, and take the next.
+    #: Where the runs go round the generator's cycle a frame at a time: how many make one lap. The next is a step on.
     lap: int | None = None
 
 
@@ -45,28 +43,28 @@ def waits(console: Console, seed: int, frames: int, per_frame: int) -> Course:
     """The generator after waiting 0, 1, 2, ... frames from that seed."""
     origin, frames = console.state_of(seed), whole("The number of frames to try", frames, 1)
     _require_few(frames, "waits", "Give fewer with --within.")
-    if console.linear is not None:
-        leap = console.linear.repeated(per_frame).leaper()
-        return Course(frames, lambda index: leap(origin, index), in_frames=True)
+    if console.leaping is not None:
+        leap = console.leaping.repeated(per_frame).leaper()
+        return Course(frames, lambda index: leap(origin, index))
     if frames > _MOST_WALKED_FRAMES:
         raise TooLargeError(
-            f"{console.name} is not linear, so it cannot leap over {frames:,} frames.",
+            f"{console.name} can only be stepped, and cannot leap over {frames:,} frames.",
             fix=f"Give --within {_MOST_WALKED_FRAMES} at most, and go on from a later seed.",
         )
     skip = console.skipper(per_frame)
     states = tuple(accumulate(range(frames - 1), lambda state, _: skip(state), initial=origin))
-    return Course(frames, lambda index: states[index], in_frames=True)
+    return Course(frames, lambda index: states[index])
 
 
 def circling(console: Console, per_frame: int) -> Course | None:
     """Every seed, in the order in which waiting meets them, if one cycle passes through all."""
-    period = console.distinct.stop
-    if console.linear is None or not console.linear.has_full_period or period > MOST_SEEDS:
+    first, stop = console.distinct.start, console.distinct.stop
+    if console.leaping is None or stop > MOST_SEEDS or not console.leaping.passes_through_all(console.distinct):
         return None
-    # With an even number of steps to a frame, waiting never gets from an odd step to an even one.
-    lap, mask = period // math.gcd(per_frame, period), period - 1
-    leap, leap_frames = console.leaper(), console.linear.repeated(per_frame).leaper()
-    return Course(period, lambda index: leap_frames(leap(0, index // lap), index % lap) & mask, True, lap)
+    # With two steps to a frame and an even period, waiting never gets from an odd step to an even one.
+    lap = (stop - first) // math.gcd(per_frame, stop - first)
+    leap, leap_frames = console.leaper(), console.leaping.repeated(per_frame).leaper()
+    return Course(stop - first, lambda index: leap_frames(leap(first, index // lap), index % lap) % stop, lap)
 
 
 def _require_few(runs: int, what: str, fix: str) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn
 
 from trueodds.consoles.console import Console
-from trueodds.consoles.linear import LONGEST_LEAP
+from trueodds.consoles.leaping import LONGEST_LEAP
 from trueodds.language import intrinsics
 from trueodds.wiring import Wiring
 

@@ -10,7 +10,7 @@ from trueodds.consoles.courses import Course
 from trueodds.consoles.draws import state_now, wiring
 from trueodds.consoles.sweeping import Effort, Sweep
 from trueodds.consoles.windows import FirstMatches, FollowedWindows, Picker, Windows
-from trueodds.engine.sampling import Job
+from trueodds.engine.samplers import Job
 
 #: Following each match in Python takes a few seconds at this size.
 _MOST_FOLLOWED = 2**22
@@ -73,7 +73,7 @@ def search(job: Job, console: Console, scope: Scope, effort: Effort) -> Search:
                 for find, (start, _) in zip(finds, windows, strict=True)
             ]
         if scope.is_observed and finds:
-            finds = _with_ends(job, console, finds)
+            finds = _with_ends(job, console, finds, knows_high_bits=scope.seed is not None or scope.among is not None)
         return Search(finds, matches, tried, course.runs, sweep.engine)
 
     try:
@@ -99,9 +99,10 @@ def _plan(console: Console, scope: Scope) -> tuple[Course, Picker]:
     return course, FirstMatches(scope.top)
 
 
-def _with_ends(job: Job, console: Console, finds: list[Find]) -> list[Find]:
+def _with_ends(job: Job, console: Console, finds: list[Find], knows_high_bits: bool) -> list[Find]:
     states = tuple(console.state_of(find.seed) for find in finds)
     question = replace(job.question, of=state_now, console=wiring(console, lambda index: states[index]))
     sampler = replace(job, question=question).sampler()
     ends = [next(iter(sampler.sweep(index, index + 1))) for index in range(len(finds))]
-    return [replace(find, after=end ^ console.scramble) for find, end in zip(finds, ends, strict=True)]
+    known = (console.seeds if knows_high_bits else console.distinct).stop
+    return [replace(find, after=end % known ^ console.scramble) for find, end in zip(finds, ends, strict=True)]

@@ -11,7 +11,7 @@ from trueodds.consoles.console import Console
 from trueodds.consoles.draws import from_seed, steps_taken
 from trueodds.consoles.sweeping import Effort
 from trueodds.engine.python.runner import REJECTED
-from trueodds.engine.sampling import Job
+from trueodds.engine.samplers import Job
 from trueodds.language.compiler import SAMPLING, Compiler
 from trueodds.results.sample import Sample
 
@@ -43,7 +43,7 @@ def play_on(job: Job, console: Console, seed: int, runs: int, effort: Effort) ->
     """Each game needs the state that the one before left, so the work cannot be shared out."""
     endless = Compiler(job.question, SAMPLING).compile().endless
     question = replace(job.question, console=from_seed(console, seed, chained=True))
-    sampler = replace(job, question=question).sampler()
+    sampler = replace(job, question=question, engine=effort.engine, runs=runs).sampler()
     sizes = [size for batch in range(_BATCHES) if (size := (runs + batch) // _BATCHES)]
     counts, batches, done = Counter[Any](), [], 0
     for batch in sampler.sample(seed, 0, sizes):

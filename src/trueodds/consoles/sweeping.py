@@ -7,19 +7,19 @@ import signal
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from trueodds.consoles.console import Console
 from trueodds.consoles.courses import Course
 from trueodds.consoles.draws import wiring
-from trueodds.engine.sampling import Job
+from trueodds.engine.samplers import Job
 from trueodds.errors import ModelError, TooLargeError
 
-#: Fixed sizes, so that steps which vary are drawn alike whatever the workers. Each takes a fraction of a second.
-_CHUNK = {"python": 2**12, "native": 2**21}
+#: Never fitted to the clock, so that steps which vary are drawn alike whatever the workers.
+_PYTHON_CHUNK = 2**12
 _WORTH_SHARING_SECONDS = 1.5
 
 Chunk = tuple[int, int]
@@ -38,8 +38,10 @@ class Effort:
 class Sweep:
     def __init__(self, job: Job, console: Console, course: Course, effort: Effort) -> None:
         self._console, self._course, self._effort = console, course, effort
-        self._job = replace(job, question=replace(job.question, console=wiring(console, course.start)))
-        self._sampler = self._job.sampler()
+        question = replace(job.question, console=wiring(console, course.start))
+        job = replace(job, question=question, engine=effort.engine, runs=course.runs)
+        self._sampler = job.sampler()
+        self._job = job.settled_on(self._sampler)
 
     @property
     def engine(self) -> str:
@@ -58,7 +60,7 @@ class Sweep:
         return self._results("marks")
 
     def _results(self, method: str) -> Iterator[Any]:
-        runs, size, done = self._course.runs, _CHUNK[self.engine], 0
+        runs, size, done = self._course.runs, getattr(self._sampler, "piece", _PYTHON_CHUNK), 0
         chunks = ((start, min(start + size, runs)) for start in range(0, runs, size))
         try:
             for result in self._shared_out(method, chunks):
@@ -88,40 +90,51 @@ class Sweep:
     def _shared_out(self, method: str, chunks: Iterator[Chunk]) -> Iterator[Any]:
         workers = self._effort.workers or os.cpu_count() or 1
         if self._effort.executor is not None:
-            yield from self._on(self._effort.executor, method, chunks, 4 * (self._effort.workers or 16))
-            return
+            yield from self._elsewhere(self._effort.executor, method, chunks, 4 * (self._effort.workers or 16))
+        elif self.engine == "native":
+            with ThreadPoolExecutor(workers) as threads:
+                yield from _in_order(threads, getattr(self._sampler, method), chunks, 2 * workers)
+        else:
+            yield from self._in_python(method, chunks, workers)
+
+    def _in_python(self, method: str, chunks: Iterator[Chunk], workers: int) -> Iterator[Any]:
+        """Starts other processes only once it is clear that they will pay."""
         started = time.monotonic()
         for start, stop in chunks:
             yield getattr(self._sampler, method)(start, stop)
-            if (
-                workers > 1
-                and (time.monotonic() - started) * (self._course.runs - stop) / stop > _WORTH_SHARING_SECONDS
-            ):
+            seconds_left = (time.monotonic() - started) * (self._course.runs - stop) / stop
+            if workers > 1 and seconds_left > _WORTH_SHARING_SECONDS:
                 from loky import ProcessPoolExecutor
 
                 pool = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
                 try:
-                    yield from self._on(pool, method, chunks, 4 * workers)
+                    yield from self._elsewhere(pool, method, chunks, 4 * workers)
                 finally:
                     pool.shutdown(kill_workers=True)
 
-    def _on(self, executor: Executor, method: str, chunks: Iterator[Chunk], ahead: int) -> Iterator[Any]:
+    def _elsewhere(self, executor: Executor, method: str, chunks: Iterator[Chunk], ahead: int) -> Iterator[Any]:
         import cloudpickle
 
         from trueodds.engine.shipping import dumps
 
-        packed = dumps(self._job)
-        pending: deque[Future[bytes]] = deque()
-        try:
-            for chunk in chunks:
-                pending.append(executor.submit(_work, packed, method, chunk))
-                if len(pending) >= ahead:
-                    yield cloudpickle.loads(pending.popleft().result())
-            while pending:
-                yield cloudpickle.loads(pending.popleft().result())
-        finally:
-            for future in pending:
-                future.cancel()
+        for packed in _in_order(executor, partial(_work, dumps(self._job), method), chunks, ahead):
+            yield cloudpickle.loads(packed)
+
+
+def _in_order(
+    executor: Executor, play: Callable[[int, int], Any], chunks: Iterator[Chunk], ahead: int
+) -> Iterator[Any]:
+    pending: deque[Future[Any]] = deque()
+    try:
+        for chunk in chunks:
+            pending.append(executor.submit(play, *chunk))
+            if len(pending) >= ahead:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
 
 
 @lru_cache(maxsize=4)
@@ -131,7 +144,7 @@ def _unpacked(packed: bytes) -> Any:
     return cloudpickle.loads(packed).sampler()
 
 
-def _work(packed: bytes, method: str, chunk: Chunk) -> bytes:
+def _work(packed: bytes, method: str, start: int, stop: int) -> bytes:
     import cloudpickle
 
-    return cloudpickle.dumps(getattr(_unpacked(packed), method)(*chunk))  # type: ignore[no-any-return]
+    return cloudpickle.dumps(getattr(_unpacked(packed), method)(start, stop))  # type: ignore[no-any-return]

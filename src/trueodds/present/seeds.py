@@ -49,7 +49,12 @@ def seeds_answer(asked: Asked, search: Search) -> Answer:
         "engine": search.engine,
     }
     low_bits = low_bits_note(console) if asked.seed is None else []
-    notes = [*_advice(asked, search), *replace(asked.query, of=asked.want or asked.query.of).notes(), *low_bits, UNCHECKED]
+    notes = [
+        *_advice(asked, search),
+        *replace(asked.query, of=asked.want or asked.query.of).notes(),
+        *low_bits,
+        UNCHECKED,
+    ]
     return Answer(asked.query.subject.title, blocks, notes, asked.query.subject.data() | console_data(console) | data)
 
 

@@ -9,44 +9,29 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-Step = Callable[[int], int]
-Leap = Callable[[int, int], int]
+from trueodds.consoles.leaping import Leap, Leaping, Step
 
 #: A leap takes the number of steps a byte at a time.
 _LEAP_BYTES = 8
-LONGEST_LEAP = 2**62
 
 
 @dataclass(frozen=True)
-class Linear:
+class Congruential(Leaping):
     """s becomes (multiplier * s + increment) % modulus."""
 
     multiplier: int
     increment: int
     modulus: int
 
-    @property
-    def is_binary(self) -> bool:
-        return self.modulus.bit_count() == 1
-
-    @property
-    def has_full_period(self) -> bool:
-        """Hull and Dobell's test, for a power of two."""
-        return self.is_binary and self.increment % 2 == 1 and self.multiplier % 4 == 1
-
-    def then(self, other: Linear) -> Linear:
-        return Linear(
+    def then(self, other: Congruential) -> Congruential:
+        return Congruential(
             self.multiplier * other.multiplier % self.modulus,
             (self.increment * other.multiplier + other.increment) % self.modulus,
             self.modulus,
         )
 
-    def repeated(self, times: int) -> Linear:
-        """That many steps as one, by squaring."""
-        total, square = Linear(1, 0, self.modulus), self
-        while times:
-            total, square, times = total.then(square) if times & 1 else total, square.then(square), times >> 1
-        return total
+    def standstill(self) -> Congruential:
+        return Congruential(1, 0, self.modulus)
 
     def stepper(self) -> Step:
         apply, multiplier, increment = _applier(self.modulus), self._factor, self.increment
@@ -57,10 +42,9 @@ class Linear:
         return step
 
     def leaper(self) -> Leap:
-        """A function of a state and a number of steps, up to LONGEST_LEAP."""
         table, unit = [], self
         for _ in range(_LEAP_BYTES):
-            total = Linear(1, 0, self.modulus)
+            total = self.standstill()
             for _ in range(256):
                 table.append(total)
                 total = total.then(unit)
