@@ -1,14 +1,52 @@
 """Write a game's chance mechanic as an ordinary Python function. Get its true odds, exactly."""
 
-from trueodds.api import best, check, every_seed, fit, fresh, odds, repeated, seeded, seeds, simulate, tune
-from trueodds.consoles.built_in import console
-from trueodds.consoles.console import Console
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from trueodds.decision import choose, playing
 from trueodds.errors import InputError, ModelError, TooLargeError, TrueOddsError
-from trueodds.logs.reading.options import LogFormat
-from trueodds.logs.verdict import Verdict
+from trueodds.limits import Limits
 from trueodds.metadata import About, Alternatives, Assumption, Caveat, ParSheet, Source, about, about_of
 from trueodds.wiring import burn
+
+if TYPE_CHECKING:
+    from trueodds.api.checking import check
+    from trueodds.api.consoles import every_seed, seeded
+    from trueodds.api.fitting import fit
+    from trueodds.api.models import fresh, repeated
+    from trueodds.api.questions import odds, simulate
+    from trueodds.api.searching import seeds
+    from trueodds.api.strategies import best
+    from trueodds.api.tuning import tune
+    from trueodds.consoles.built_in import console
+    from trueodds.consoles.console import Console
+    from trueodds.logs.reading.options import LogFormat
+    from trueodds.logs.verdict import Verdict
+    from trueodds.results.distribution import Distribution
+    from trueodds.results.sample import Sample
+    from trueodds.results.strategy import Strategy
+
+# Each is imported when it is first used, so that a model's own `from trueodds import choose` costs next to nothing.
+_MODULES = {
+    "check": "api.checking",
+    "every_seed": "api.consoles",
+    "seeded": "api.consoles",
+    "fit": "api.fitting",
+    "fresh": "api.models",
+    "repeated": "api.models",
+    "odds": "api.questions",
+    "simulate": "api.questions",
+    "seeds": "api.searching",
+    "best": "api.strategies",
+    "tune": "api.tuning",
+    "console": "consoles.built_in",
+    "Console": "consoles.console",
+    "LogFormat": "logs.reading.options",
+    "Verdict": "logs.verdict",
+    "Distribution": "results.distribution",
+    "Sample": "results.sample",
+    "Strategy": "results.strategy",
+}
 
 __all__ = [
     "About",
@@ -16,11 +54,15 @@ __all__ = [
     "Assumption",
     "Caveat",
     "Console",
+    "Distribution",
     "InputError",
+    "Limits",
     "LogFormat",
     "ModelError",
     "ParSheet",
+    "Sample",
     "Source",
+    "Strategy",
     "TooLargeError",
     "TrueOddsError",
     "Verdict",
@@ -42,3 +84,13 @@ __all__ = [
     "simulate",
     "tune",
 ]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'trueodds' has no attribute {name!r}")
+        return getattr(import_module(f"trueodds.{_MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*globals(), *_MODULES]

@@ -24,7 +24,6 @@ _BLIND = {"is", "copy", "load", "tuple", "record", "special", "callee_key", "rec
 #: These look only at the outside of their first argument.
 _SHALLOW = {"getitem", "len", "iterable", "has_item", "item_at", "choice_size", "not", "unpack", "to_tuple", "options"}
 _LARGE = 10_000
-_NO_OBJECTS = Heap()
 
 
 def fold(step: Step, heap: Heap | None = None) -> Const | None:
@@ -38,7 +37,7 @@ def fold(step: Step, heap: Heap | None = None) -> Const | None:
     if not _may_read(step, values, heap) or _may_be_slow(step, values):
         return None
     try:
-        result = evaluate(step, values, heap or _NO_OBJECTS)
+        result = evaluate(step, values, heap or Heap())
     except (Exception, Refusal, Relearn):
         return None
     if step.op not in _BLIND and not _is_lasting(result, heap):

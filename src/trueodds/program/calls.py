@@ -181,8 +181,9 @@ def _rule_for(function: Any) -> _Rule | None:
 
 @lru_cache(maxsize=1024)
 def _rule(function: Any) -> _Rule | None:
-    is_cached = isinstance(function, _lru_cache_wrapper)
-    if not is_cached and not library.is_pure(function):
+    is_pure = library.is_pure(function)
+    is_cached = isinstance(function, _lru_cache_wrapper) and not is_pure
+    if not is_cached and not is_pure:
         return None
     return _Rule(
         run=_STAND_INS.get(function, function),

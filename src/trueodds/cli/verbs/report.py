@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from trueodds import api
+from trueodds.api import questions
 from trueodds.cli.options import EngineOptions, Exact, ModelOptions, Seed, StrategyOptions
 from trueodds.cli.plotting import Track
 from trueodds.cli.question import QuestionOptions
@@ -64,7 +64,7 @@ _SWEEPS = {
     "pity": "copies=1..3",
 }
 #: Those that are too large to solve, with how they are played.
-_SIMULATED = {"fruit-session": (StrategyOptions(["guess=collect"]), {"runs": "5000", "seed": 1, "track": "credits"})}
+_SIMULATED = {"fruit-session": (StrategyOptions(["guess=collect"]), PageOptions(runs="5000", seed=1, track="credits"))}
 
 
 def report(
@@ -84,13 +84,8 @@ def report(
     if not file.parent.is_dir():
         raise InputError(f"Cannot write {file}: its folder does not exist.")
     if model.spec == ALL:
-        plain = PageOptions(with_source=options.with_source, with_ranges=options.with_ranges)
-        if (model, question, player, options) != (
-            ModelOptions(ALL, model.words),
-            QuestionOptions(),
-            StrategyOptions(),
-            plain,
-        ) or model.words:
+        asked = (model.words, model.calls, question.of, question.given, question.repeat > 1, player.strategy())
+        if any(asked) or options.runs or options.up_to:
             raise InputError("`report all` asks each game its own question.", fix="Name one game to ask another.")
         _write_site(file, options, engine, exact)
         return
@@ -111,11 +106,11 @@ def _write_site(folder: Path, options: PageOptions, engine: EngineOptions, exact
         raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
     pages = {}
     for name in BUILT_INS:
-        player, changes = _SIMULATED.get(name, (StrategyOptions(), {}))
+        player, own = _SIMULATED.get(name, (StrategyOptions(), options))
         subjects = ModelOptions(name, _SWEEPS.get(name, "").split()).subjects()
         tell(f"Working out {name}.")
         queries = QuestionOptions().queries(subjects, player, engine, exact)
-        pages[f"{name}.html"] = _page(queries, replace(options, **changes))
+        pages[f"{name}.html"] = _page(queries, replace(own, with_source=options.with_source))
     # Only now, so that a game that fails leaves an earlier site whole.
     for address, page in pages.items():
         write_page(folder / address, page, index=_INDEX)
@@ -152,7 +147,7 @@ def _simulated(queries: Sequence[Query], runs: str, options: PageOptions) -> lis
 
     seed, found = options.seed, []
     for query in queries:
-        sample = api.simulate(
+        sample = questions.simulate(
             query.subject.model,
             runs=parse_count("--runs", runs),
             seed=seed,

@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
-from trueodds import api
+from trueodds.api import questions
 from trueodds.cli.console_options import ConsoleOptions
 from trueodds.cli.options import EngineOptions, ModelOptions, Seed, StrategyOptions
 from trueodds.cli.output import Output
 from trueodds.cli.plotting import Plot, Track, draw
 from trueodds.cli.question import QuestionOptions
 from trueodds.cli.terminal import progress
-from trueodds.cli.values import parse_count
+from trueodds.cli.values import parse_count, parse_number
 from trueodds.errors import InputError
 from trueodds.present.consoles import with_console
 from trueodds.present.simulation import simulation_answer
@@ -31,8 +31,12 @@ def simulate(
     engine: EngineOptions,
     generator: ConsoleOptions,
     runs: Annotated[
-        str, typer.Option("--runs", "-n", metavar="N", help="How many games: 5000000, 5e6 or 5M.")
-    ] = "100,000",
+        str | None,
+        typer.Option("--runs", "-n", metavar="N", help="How many games: 5000000, 5e6 or 5M.", show_default="100,000"),
+    ] = None,
+    precision: Annotated[
+        str | None, typer.Option(metavar="X", help="Play until the mean or chance is known to ±X, such as 0.01%.")
+    ] = None,
     seed: Seed = None,
     workers: Annotated[int | None, typer.Option(metavar="N", min=1, help="How many cores to use.")] = None,
     with_exact: Annotated[
@@ -46,14 +50,15 @@ def simulate(
         raise InputError("--track is for a chart.", fix="Add --plot FILE.png.")
     if (console := generator.chosen()) and track:
         raise InputError("--track draws sittings from an ideal generator.", fix="Leave out --console.")
-    count = parse_count("--runs", runs)
+    count = None if precision and not runs else parse_count("--runs", runs or "100,000")
     queries = question.queries(model.subjects(), player, engine)
     samples = []
     for query in queries:
         with progress("Simulating") as advance:
-            sample = api.simulate(
+            sample = questions.simulate(
                 query.subject.model,
                 runs=count,
+                precision=parse_number("--precision", precision) if precision else None,
                 seed=seed,
                 of=query.of,
                 strategy=query.strategy,
