@@ -14,7 +14,7 @@ from trueodds.errors import Span
 from trueodds.language.compiler import Compiler
 from trueodds.limits import Limits
 from trueodds.program import ir
-from trueodds.program.signals import Relearn
+from trueodds.program.signals import Refusal, Relearn, refusal
 from trueodds.program.values import UNBOUND
 
 
@@ -35,6 +35,10 @@ class _PlayPrinter(RunPrinter):
 
     def expression(self, step: ir.Step) -> str:
         return self.apply(self._player.say, *self.arguments(step)) if step.op == "print" else super().expression(step)
+
+    @staticmethod
+    def out_of_steps(steps: int) -> Refusal:
+        return refusal("The game has locked up: this loop goes round and round.", "`odds` gives the chance of that.")
 
     def draw(self, draw: ir.Draw) -> str:
         if self._player.is_on_console and not draw.made:

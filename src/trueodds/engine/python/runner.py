@@ -56,6 +56,8 @@ def too_long(steps: int) -> Refusal:
 
 
 class RunPrinter(Printer):
+    out_of_steps = staticmethod(too_long)
+
     def __init__(self, program: Program, chooser: Chooser | None, limits: Limits) -> None:
         super().__init__(program)
         self._chooser, self._steps = chooser, limits.steps
@@ -68,8 +70,9 @@ class RunPrinter(Printer):
 
     def arrive(self, block: Block) -> None:
         if block in self.heads:
+            self._span = block.exit.span
             self.line("steps -= 1")
-            self.line(f"if steps < 0: raise {self.apply(too_long, str(self._steps))}")
+            self.line(f"if steps < 0: raise {self.apply(self.out_of_steps, str(self._steps))}")
 
     def text(self, operand: Operand) -> str:
         # A sample cannot tell a chance from the float nearest to it, and plain floats are much faster.
