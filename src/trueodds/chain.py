@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Protocol
 
@@ -62,6 +62,11 @@ class Chain:
     @property
     def states(self) -> int:
         return len(self.totals)
+
+    def listed(self) -> Chain:
+        """The same chain in Python's own integers. The native engine's are NumPy arrays, whose arithmetic wraps."""
+        lists = {name: part.tolist() for name, part in vars(self).items() if hasattr(part, "tolist")}
+        return replace(self, **lists) if lists else self
 
 
 class Explorer(Protocol):

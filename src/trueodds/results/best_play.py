@@ -65,7 +65,7 @@ def _process(explorer: Explorer, goal: str) -> Process:
             raise averages.not_a_number(end.value)
         if is_infinite(end.value):
             raise ModelError(f"One outcome is {end.value}, so the mean is unbounded.", fix="Give it a finite value.")
-    return Process(chain, 1 if goal == "max" else -1)
+    return Process(chain.listed(), 1 if goal == "max" else -1)
 
 
 def _rows(optimiser: Optimiser, table: Candidate, exact: bool | None, rounded: bool) -> list[Row]:

@@ -321,5 +321,5 @@ def _regimes(solution: Solution) -> tuple[Regime, ...]:
         }
         whole = solution.arithmetic.sum(by_outcome.values())
         shares_there = {value: chance(share / whole, len(by_outcome) == 1) for value, share in by_outcome.items()}
-        regimes.append(Regime(chance(endings.trusted(regime.chance), len(outcomes.closed) == 1), shares_there))
+        regimes.append(Regime(chance(endings.trusted(regime.chance), outcomes.shape.closed == 1), shares_there))
     return tuple(regimes)

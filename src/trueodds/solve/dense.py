@@ -5,17 +5,17 @@ from __future__ import annotations
 import numpy as np
 
 from trueodds.solve.arithmetic import SMALLEST_TRUSTED, GaveUpError
+from trueodds.solve.elimination import Moves
 
 _BLOCK = 64
 
 
 class DenseCore:
-    def __init__(self, rows: list[dict[int, float]], leaks: list[float]) -> None:
-        size = len(rows)
+    def __init__(self, moves: Moves, leaks: list[float]) -> None:
+        size = len(leaks)
         # Ends up with the shares onward above the diagonal, and the chances inward below. The last column leaks.
         table = np.zeros((size, size + 1))
-        for state, row in enumerate(rows):
-            table[state, list(row)] = list(row.values())
+        np.add.at(table, (moves.sources, moves.targets), moves.chances)
         table[:, size] = leaks
         self._pivots = np.empty(size)
         for first in range(0, size, _BLOCK):

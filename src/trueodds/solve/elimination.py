@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from heapq import heapify, heappop, heappush
-from typing import Protocol
+from typing import Any, NamedTuple, Protocol
 
 from trueodds.solve.arithmetic import SMALLEST_TRUSTED, Arithmetic, GaveUpError, Meter, Value
 
@@ -15,6 +15,14 @@ _CROWDED = 150  # multiplications for the cheapest pivot, from which a core's ow
 _LARGEST_DENSE_CORE = 4_000
 _LARGEST_RATIONAL_CORE = 1_500
 _MOST_ENTRIES = 12_000_000
+
+
+class Moves(NamedTuple):
+    """The entries of a core's rows, as lists or arrays. Those for one pair of states add up."""
+
+    sources: Any
+    targets: Any
+    chances: Any
 
 
 class Core(Protocol):
@@ -77,12 +85,12 @@ class Elimination:
             if size <= _LARGEST_DENSE_CORE:
                 from trueodds.solve.dense import DenseCore
 
-                self._core = DenseCore(*self._remainder())
+                self._core = DenseCore(*self._moves())
             elif last_resort or not self._iteration_tried:
                 from trueodds.solve.iteration import iterated_core
 
                 self._iteration_tried = True
-                self._core = iterated_core(*self._remainder(), patient=last_resort)
+                self._core = iterated_core(*self._moves(), patient=last_resort)
         elif self._arithmetic.flint and size <= _LARGEST_RATIONAL_CORE:
             from trueodds.solve.lifting import RationalCore
 
@@ -90,6 +98,12 @@ class Elimination:
         if self._core is None and last_resort:
             raise GaveUpError
         return self._core is not None
+
+    def _moves(self) -> tuple[Moves, list[Value]]:
+        rows, leaks = self._remainder()
+        sources = [source for source, row in enumerate(rows) for _ in row]
+        targets = [target for row in rows for target in row]
+        return Moves(sources, targets, [chance for row in rows for chance in row.values()]), leaks
 
     def _remainder(self) -> tuple[list[Row], list[Value]]:
         gone = {step[0] for step in self._steps}

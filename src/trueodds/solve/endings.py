@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from trueodds.chain import Amount
-from trueodds.solve.arithmetic import SMALLEST_TRUSTED, GaveUpError, Meter, Value
+from trueodds.solve.arithmetic import SMALLEST_TRUSTED, Arithmetic, GaveUpError, Meter, Value
 from trueodds.solve.graph import edges_of
 from trueodds.solve.system import System
+
+#: For each power k from 0 up, a vector that holds E[total^k; play ends there] at index ~end.
+Moments = list[list[Value]]
+
+#: Play that is shorter than this cannot make up for a chance that has underflowed.
+LONGEST_PLAY = 1e60
 
 
 class Settling(NamedTuple):
@@ -19,27 +26,20 @@ class Settling(NamedTuple):
     shares: dict[int, Value]
 
 
-class Endings:
-    def __init__(self, system: System) -> None:
-        self._system = system
-        chain, arithmetic = system.chain, system.arithmetic
-        flow = system.vector()
-        flow[0] = arithmetic.one
-        self.visits = system.forward(flow)
+class Absorption(ABC):
+    """What any solver makes of the mass that reaches the frontier and the ends."""
+
+    def __init__(self, arithmetic: Arithmetic, arrived: Sequence[Value], ends: int) -> None:
+        self._arithmetic, self._unexplored = arithmetic, arrived[-1 - ends]
+        self.chances = [arrived[~end] for end in range(ends)]
         #: How much of a chance underflow may have lost: each visit can lose a little.
         self.noise = 0.0
-        self._note_visits(self.visits)
-        self.chances = [self.visits[~end] for end in range(len(chain.ends))]
         self.regimes: list[Settling] = []
         self._stuck: list[Value] = []
-        for component in system.closed.values():
-            chance = arithmetic.sum(self.visits[state] for state in component)
-            if shares := self._yield_shares(component):
-                self.regimes.append(Settling(chance, shares))
-                for end, share in shares.items():
-                    self.chances[end] += chance * share
-            else:
-                self._stuck.append(chance)
+
+    @abstractmethod
+    def counter_moments(self, highest: int) -> tuple[Moments, Moments]:
+        """The moments of the total, and (where rounding matters) those of the total with every reward made positive."""
 
     @property
     def never(self) -> Value:
@@ -48,14 +48,14 @@ class Endings:
     @property
     def unresolved(self) -> Value:
         """An upper bound, which is close unless it is down at the noise."""
-        return self.visits[self._system.chain.states] + (self.noise or 0)
+        return self._unexplored + (self.noise or 0)
 
     def of(self, ends: Iterable[int]) -> Value:
         return self.total([self.chances[end] for end in ends])
 
     def total(self, chances: Sequence[Value]) -> Value:
         """The sum of chances that are each known to be above 0."""
-        total = self._system.arithmetic.sum(chances)
+        total = self._arithmetic.sum(chances)
         return self.trusted(total) if chances else total
 
     def trusted(self, chance: Value) -> Value:
@@ -63,8 +63,44 @@ class Endings:
             raise GaveUpError
         return chance
 
-    def moments(self, rewards: Sequence[Amount], highest: int) -> list[list[Value]]:
-        """For each power k up to `highest`, the vector that holds E[total^k; play ends there] at each end."""
+    def _settle(self, chance: Value, rates: dict[int, Value], visits: Iterable[Value]) -> None:
+        """Adds a regime, from how often it yields each end and visits its states per return to one of them."""
+        total = self.trusted(self._arithmetic.sum(rates.values()))
+        self._note_visits(mass / total for mass in visits)
+        shares = {end: rate / total for end, rate in rates.items()}
+        self.regimes.append(Settling(chance, shares))
+        for end, share in shares.items():
+            self.chances[end] += chance * share
+
+    def _note_visits(self, visits: Iterable[Value]) -> None:
+        if self._arithmetic.kind == "double":
+            total = sum(visits)
+            if not math.isfinite(total):
+                raise GaveUpError
+            self.noise = max(self.noise, total * SMALLEST_TRUSTED)
+
+
+class Endings(Absorption):
+    def __init__(self, system: System) -> None:
+        self._system = system
+        chain, arithmetic = system.chain, system.arithmetic
+        flow = system.vector()
+        flow[0] = arithmetic.one
+        self.visits = system.forward(flow)
+        super().__init__(arithmetic, self.visits, len(chain.ends))
+        self._note_visits(self.visits)
+        for component in system.closed.values():
+            self._stay_in(component, arithmetic.sum(self.visits[state] for state in component))
+
+    def counter_moments(self, highest: int) -> tuple[Moments, Moments]:
+        rewards = self._system.chain.rewards
+        assert rewards is not None
+        signed = self.moments(rewards, highest)
+        if not self._arithmetic.exact and min(rewards) < 0 < max(rewards):
+            return signed, self.moments([max(reward, -reward) for reward in rewards], highest)
+        return signed, signed
+
+    def moments(self, rewards: Sequence[Amount], highest: int) -> Moments:
         system = self._system
         chain, targets, chances = system.chain, system.targets, system.chances
         self._rule_out_hidden_totals()
@@ -91,14 +127,14 @@ class Endings:
         states = system.chain.states
         if self.noise and min(self.visits[:states]) < SMALLEST_TRUSTED:
             lengths = system.backward([1.0] * states + system.vector()[states:])
-            if not sum(lengths) < 1e60:
+            if not sum(lengths) < LONGEST_PLAY:
                 raise GaveUpError
 
-    def _yield_shares(self, component: Sequence[int]) -> dict[int, Value]:
+    def _stay_in(self, component: Sequence[int], chance: Value) -> None:
         system = self._system
         chain, yields = system.chain, system.chain.yields
         if yields is None or all(yields[edge] < 0 for state in component for edge in edges_of(chain, state)):
-            return {}
+            return self._stuck.append(chance)
         # The first state found is likely to be a common one, which keeps the visits per return to it in range.
         states = sorted(component)
         visits = system.stationary(states)
@@ -109,13 +145,4 @@ class Endings:
                 if (end := yields[edge]) >= 0:
                     rates[end] = rates.get(end, 0) + mass * system.chances[edge]
                     meter.charge(1, mass)
-        total = self.trusted(system.arithmetic.sum(rates.values()))
-        self._note_visits(mass / total for mass in visits)
-        return {end: rate / total for end, rate in rates.items()}
-
-    def _note_visits(self, visits: Iterable[Value]) -> None:
-        if self._system.arithmetic.kind == "double":
-            total = sum(visits)
-            if not math.isfinite(total):
-                raise GaveUpError
-            self.noise = max(self.noise, total * SMALLEST_TRUSTED)
+        self._settle(chance, rates, visits)

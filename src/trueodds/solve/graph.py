@@ -3,8 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from trueodds.chain import Chain
+
+
+class Shape(NamedTuple):
+    #: The ends that some edge leads to, and those that are yielded again and again.
+    reached: list[int]
+    yielded: list[int]
+    #: How many components are never left.
+    closed: int
+    #: Whether some play neither ends nor yields again.
+    can_stall: bool
+
+
+def shape_of(chain: Chain, order: Sequence[Sequence[int]]) -> Shape:
+    starts, targets, yields = chain.row_starts, chain.targets, chain.yields
+    cyclic = (states for states in order if len(states) > 1 or targets[starts[states[0]]] == states[0])
+    yielded = [
+        {yields[edge] for state in component for edge in edges_of(chain, state)} - {-1} if yields else set()
+        for component in cyclic
+        if is_closed(chain, component)
+    ]
+    reached = sorted({~target for target in targets if target < 0})
+    return Shape(reached, sorted(set().union(*yielded)), len(yielded), not all(yielded))
 
 
 def edges_of(chain: Chain, state: int) -> range:

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 
 from trueodds.solve.arithmetic import SMALLEST_TRUSTED, GaveUpError
+from trueodds.solve.elimination import Moves
 
 Vector = NDArray[np.float64]
 
@@ -25,20 +26,18 @@ _SWEEPS_PER_CHECK = 8
 _LAZINESS = 0.25  # the chance of standing still, which removes any period
 
 
-def iterated_core(rows: list[dict[int, float]], leaks: list[float], *, patient: bool) -> IteratedCore | None:
+def iterated_core(moves: Moves, leaks: list[float], *, patient: bool) -> IteratedCore | None:
     """None if the bounds close too slowly."""
     try:
-        return IteratedCore(rows, leaks, patient)
+        return IteratedCore(moves, leaks, patient)
     except GaveUpError:
         return None
 
 
 class IteratedCore:
-    def __init__(self, rows: list[dict[int, float]], leaks: list[float], patient: bool) -> None:
-        size = len(rows)
-        starts = np.cumsum([0, *map(len, rows)])
-        chances = [chance for row in rows for chance in row.values()]
-        moves = csr_array((chances, [target for row in rows for target in row], starts), shape=(size, size))
+    def __init__(self, entries: Moves, leaks: list[float], patient: bool) -> None:
+        size = len(leaks)
+        moves = csr_array((entries.chances, (entries.sources, entries.targets)), shape=(size, size))
         self._pivots = moves.sum(axis=1) + np.array(leaks)
         if self._pivots.min() < SMALLEST_TRUSTED:
             raise GaveUpError

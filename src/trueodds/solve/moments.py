@@ -30,10 +30,8 @@ def variance(solution: Solution) -> Moment:
 def _about(solution: Solution, centre: Value, power: int, *, checked: bool = True) -> Moment:
     """E[(outcome - centre)^power], for a power of 1 or 2."""
     arithmetic, endings, outcomes = solution.arithmetic, solution.endings, solution.outcomes
-    rewards = outcomes.chain.rewards if outcomes.counted else None
-    signed = sizes = endings.moments(rewards, power) if rewards else []
-    if rewards and not arithmetic.exact and min(rewards) < 0 < max(rewards):
-        sizes = endings.moments([max(reward, -reward) for reward in rewards], power)
+    counting = outcomes.counted and outcomes.chain.rewards is not None
+    signed, sizes = endings.counter_moments(power) if counting else ([], [])
     terms, bounds, largest = [], [], arithmetic.zero
     for end, outcome in outcomes.kept.items():
         value = arithmetic.of(amount(outcome.value))

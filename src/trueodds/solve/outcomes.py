@@ -13,7 +13,8 @@ from typing import Any
 
 from trueodds.chain import Amount, Chain, Crash, Outcome
 from trueodds.rationals import meant_fraction
-from trueodds.solve.graph import components, edges_of, is_closed
+from trueodds.solve.graph import components, shape_of
+from trueodds.solve.native import large_graph
 from trueodds.solve.tally import Tally, tallies_of
 
 #: The kind of the outcomes that have no order of their own.
@@ -70,10 +71,14 @@ def _position(member: Enum) -> int:
 class Outcomes:
     def __init__(self, chain: Chain) -> None:
         self.chain = chain
-        self.order = components(chain)
-        self.closed = [component for component in self._cyclic() if is_closed(chain, component)]
-        self.crashes = [end for end in self._real_ends if isinstance(chain.ends[end], Crash)]
-        possible = {end: chain.ends[end] for end in self._possible()}
+        #: The chain in the native solvers' form, if it is worth their while.
+        self.large = large_graph(chain)
+        self.shape = shape_of(self.listed, self.order) if self.large is None else self.large.shape
+        self.can_stall = self.shape.can_stall
+        self.crashes = [end for end in self.shape.reached if isinstance(chain.ends[end], Crash)]
+        possible = {
+            end: chain.ends[end] for end in (self.shape.reached if chain.yields is None else self.shape.yielded)
+        }
         #: The ends that can happen and meet the question's conditions.
         self.kept = {end: it for end, it in possible.items() if isinstance(it, Outcome) and it.kept}
         self.drops_some = any(isinstance(it, Outcome) and not it.kept for it in chain.ends)
@@ -90,6 +95,15 @@ class Outcomes:
         return amount(value) if self.counted and is_number(value) and not is_infinite(value) else value
 
     @cached_property
+    def listed(self) -> Chain:
+        """The chain for solvers that are written in Python."""
+        return self.chain.listed()
+
+    @cached_property
+    def order(self) -> list[list[int]]:
+        return components(self.listed)
+
+    @cached_property
     def ascending(self) -> list[Any]:
         """The fixed outcomes in order. The first `numbers` of them are numbers."""
         return sorted(self.fixed) if self.numeric else sorted(self.fixed, key=sort_key)
@@ -104,17 +118,12 @@ class Outcomes:
 
     @cached_property
     def tallies(self) -> list[Tally]:
-        return tallies_of(self.chain, self.order, self.counted)
+        return tallies_of(self.listed, self.order, self.counted) if self.counted else []
 
     @cached_property
     def two_sided(self) -> bool:
         """Whether the counter can both rise and fall without limit on the way to one end."""
         return any(not tally.stride for tally in self.tallies)
-
-    @cached_property
-    def can_stall(self) -> bool:
-        """Whether some play neither ends nor yields again."""
-        return any(not self._yields_in(component) for component in self.closed)
 
     @cached_property
     def span(self) -> tuple[Any, Any] | None:
@@ -123,22 +132,3 @@ class Outcomes:
         if self.numbers:
             bounds += [self.ascending[0], self.ascending[self.numbers - 1]]
         return (min(bounds), max(bounds)) if bounds else None
-
-    @cached_property
-    def _real_ends(self) -> list[int]:
-        return sorted({~target for target in self.chain.targets if target < 0})
-
-    def _cyclic(self) -> list[list[int]]:
-        starts, targets = self.chain.row_starts, self.chain.targets
-        return [states for states in self.order if len(states) > 1 or targets[starts[states[0]]] == states[0]]
-
-    def _possible(self) -> list[int]:
-        if self.chain.yields is None:
-            return self._real_ends
-        return sorted(set().union(*map(self._yields_in, self.closed)))
-
-    def _yields_in(self, component: list[int]) -> set[int]:
-        yields = self.chain.yields
-        if yields is None:
-            return set()
-        return {yields[edge] for state in component for edge in edges_of(self.chain, state)} - {-1}

@@ -10,8 +10,8 @@ from itertools import accumulate
 from typing import Any
 
 from trueodds.chain import Amount
-from trueodds.solve.arithmetic import Arithmetic, GaveUpError, Value
-from trueodds.solve.endings import Endings
+from trueodds.solve.arithmetic import Arithmetic, GaveUpError, Meter, Value
+from trueodds.solve.endings import Absorption, Endings
 from trueodds.solve.outcomes import Outcomes, is_infinite, is_number, kind_of, sort_key
 from trueodds.solve.system import System
 from trueodds.solve.table import Table
@@ -23,20 +23,30 @@ class Solution:
 
     def __init__(self, outcomes: Outcomes, arithmetic: Arithmetic) -> None:
         self.outcomes, self.arithmetic = outcomes, arithmetic
-        self._endings: Endings | None = None
+        self._endings: Absorption | None = None
         self._unsolvable = False
 
     @property
-    def endings(self) -> Endings:
+    def endings(self) -> Absorption:
         if self._unsolvable:
             raise GaveUpError
         if self._endings is None:
             try:
-                self._endings = Endings(System(self.outcomes.chain, self.arithmetic, self.outcomes.order))
+                self._endings = self._solve()
             except (GaveUpError, OverflowError, ImportError):
                 self._unsolvable = True
                 raise
         return self._endings
+
+    def _solve(self) -> Absorption:
+        outcomes = self.outcomes
+        if outcomes.large is not None and self.arithmetic.kind == "double":
+            from trueodds.solve.native.endings import LargeEndings
+
+            return LargeEndings(outcomes.chain, outcomes.large)
+        # Giving up is cheaper before a large chain has been copied into lists.
+        Meter(self.arithmetic).charge(len(outcomes.chain.targets), self.arithmetic.one)
+        return Endings(System(outcomes.listed, self.arithmetic, outcomes.order))
 
     @cached_property
     def kept(self) -> Value:

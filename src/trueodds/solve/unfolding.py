@@ -12,7 +12,7 @@ from trueodds.solve.outcomes import Outcomes
 
 def unfolded(outcomes: Outcomes, states: int) -> Chain:
     """A chain without a counter, of about that many states. What it leaves out is its frontier."""
-    chain = outcomes.chain
+    chain = outcomes.listed
     rewards = chain.rewards or [0] * len(chain.targets)
     counting = leading_to(chain, outcomes.order, (~end for end in outcomes.counted))
     place: dict[tuple[int, Amount], int] = {}

@@ -1,0 +1,135 @@
+"""Kernels that look at a chain's edges alone."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from trueodds.solve.native.compiling import Array, helper, kernel
+
+
+@kernel
+def sort_states(starts: Array, targets: Array, order: Array, reached: Array) -> tuple[Array, Array]:
+    """Fills `order` with the states, each component before all that it leads to, and marks the ends `reached`.
+
+    Gives the first and the stop of each block of `order` that is a component of several states, or a state that
+    leads only to itself; and whether each block is closed.
+    """
+    count = len(order)
+    waiting = np.zeros(count, np.int32)
+    for state in range(count):
+        for edge in range(starts[state], starts[state + 1]):
+            target = targets[edge]
+            if target < 0:
+                reached[~target] = True
+            elif target < count and target != state:
+                waiting[target] += 1
+    blocks = np.empty((count, 2), np.int32)
+    done, found = _peel(starts, targets, waiting, order, blocks)
+    if done < count:
+        peeled = found
+        found = _search(starts, targets, waiting, order, blocks, found)
+        for index in range((found - peeled) // 2):
+            for side in range(2):
+                early, late = blocks[peeled + index, side], blocks[found - 1 - index, side]
+                blocks[peeled + index, side], blocks[found - 1 - index, side] = late, early
+    return blocks[:found].copy(), _closed(starts, targets, order, blocks[:found], waiting)
+
+
+@helper
+def _peel(starts: Array, targets: Array, waiting: Array, order: Array, blocks: Array) -> tuple[int, int]:
+    """Takes the states that no cycle leads to (Kahn, 1962), which is kinder to the cache than a search in depth."""
+    count, done, queued, found = len(order), 0, 0, 0
+    for state in range(count):
+        if waiting[state] == 0:
+            order[queued] = state
+            queued += 1
+    while done < queued:
+        state, leaves = order[done], False
+        for edge in range(starts[state], starts[state + 1]):
+            target = targets[edge]
+            if target != state:
+                leaves = True
+                if 0 <= target < count:
+                    waiting[target] -= 1
+                    if waiting[target] == 0:
+                        order[queued] = target
+                        queued += 1
+        if not leaves:
+            blocks[found, 0], blocks[found, 1] = done, done + 1
+            found += 1
+        done += 1
+    return done, found
+
+
+@helper
+def _search(starts: Array, targets: Array, waiting: Array, order: Array, blocks: Array, found: int) -> int:
+    """Places the states that are still waiting, and their blocks, from the last backwards (Tarjan, 1972)."""
+    count = free = len(order)
+    low, open_states = np.zeros(count, np.int32), np.empty(count, np.int32)
+    depths, next_edges = np.empty(count, np.int32), np.empty(count, np.int64)
+    for root in range(count):
+        if waiting[root] == 0 or low[root]:
+            continue
+        top, opened = 0, 1
+        open_states[0], low[root], depths[0], next_edges[0] = root, 1, 1, starts[root]
+        while top >= 0:
+            depth, edge = depths[top], next_edges[top]
+            state = open_states[depth - 1]
+            if edge < starts[state + 1]:
+                next_edges[top] += 1
+                target = targets[edge]
+                if 0 <= target < count and low[target]:
+                    low[state] = min(low[state], low[target])
+                elif 0 <= target < count:
+                    open_states[opened] = target
+                    opened, top = opened + 1, top + 1
+                    low[target], depths[top], next_edges[top] = opened, opened, starts[target]
+                continue
+            top -= 1
+            if low[state] < depth:
+                parent = open_states[depths[top] - 1]
+                low[parent] = min(low[parent], low[state])
+                continue
+            stop, leaves = free, False
+            while opened >= depth:
+                opened, free = opened - 1, free - 1
+                order[free] = open_states[opened]
+                low[order[free]] = count + 1
+            for edge in range(starts[state], starts[state + 1]):
+                leaves |= targets[edge] != state
+            if stop - free > 1 or not leaves:
+                blocks[found, 0], blocks[found, 1] = free, stop
+                found += 1
+    return found
+
+
+@helper
+def _closed(starts: Array, targets: Array, order: Array, blocks: Array, marks: Array) -> Array:
+    """`marks` is scratch space that holds nothing below 0."""
+    closed = np.ones(len(blocks), np.bool_)
+    for block in range(len(blocks)):
+        members = order[blocks[block, 0] : blocks[block, 1]]
+        for state in members:
+            marks[state] = ~block
+        for state in members:
+            for edge in range(starts[state], starts[state + 1]):
+                if not 0 <= targets[edge] < len(order) or marks[targets[edge]] != ~block:
+                    closed[block] = False
+    return closed
+
+
+@kernel
+def mark_leading(starts: Array, targets: Array, order: Array, blocks: Array, marks: Array) -> None:
+    """Marks each state from which a marked end can be reached. `marks` is laid out like a system's vector."""
+    count = stop = len(order)
+    block = len(blocks) - 1
+    while stop > 0:
+        first, leads = stop - 1, False
+        if block >= 0 and blocks[block, 1] == stop:
+            first, block = blocks[block, 0], block - 1
+        for place in range(first, stop):
+            for edge in range(starts[order[place]], starts[order[place] + 1]):
+                leads |= marks[min(targets[edge], count)]
+        for place in range(first, stop):
+            marks[order[place]] = leads
+        stop = first

@@ -1,0 +1,94 @@
+"""A large chain as arrays, and what follows from its edges alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from trueodds.chain import Amount, Chain
+from trueodds.solve.graph import Shape
+from trueodds.solve.native.compiling import Array
+from trueodds.solve.native.components import mark_leading, sort_states
+
+
+class Graph:
+    """As in a Chain, but weights may be doubles. Most states are components by themselves; the rest are `blocks`."""
+
+    def __init__(
+        self, starts: Array, targets: Array, weights: Array, totals: Array, ends: int, yields: Array | None = None
+    ) -> None:
+        self.starts, self.targets, self.weights, self.totals, self.yields = starts, targets, weights, totals, yields
+        self.states, self.ends = len(totals), ends
+        self.order = np.empty(self.states, np.int32)
+        self._reached = np.zeros(ends, np.bool_)
+        #: Each block's first place and stop in `order`, and whether play stays in it for ever.
+        self.blocks, self.closed = sort_states(starts, targets, self.order, self._reached)
+
+    @classmethod
+    def of(cls, chain: Chain) -> Graph:
+        starts, targets = np.asarray(chain.row_starts, np.int64), np.asarray(chain.targets, np.int32)
+        weights, totals = whole_or_objects(chain.weights), whole_or_objects(chain.totals)
+        if object in (weights.dtype, totals.dtype):
+            # Python divides integers of any size to the nearest double.
+            weights = (weights.astype(object) / np.repeat(totals.astype(object), np.diff(starts))).astype(np.float64)
+            totals = np.ones(len(totals))
+        yields = None if chain.yields is None else np.asarray(chain.yields, np.int32)
+        return cls(starts, targets, weights, totals, len(chain.ends), yields)
+
+    @property
+    def shape(self) -> Shape:
+        yielded = np.unique(self.yields[self.settled_yields[0]]).tolist() if self.yields is not None else []
+        closed = int(self.closed.sum())
+        return Shape(np.flatnonzero(self._reached).tolist(), yielded, closed, closed > int(self.yielding.sum()))
+
+    @cached_property
+    def settled(self) -> tuple[Array, Array]:
+        """The states of the closed blocks, and the block of each."""
+        blocks = np.flatnonzero(self.closed)
+        firsts, stops = self.blocks[blocks].T
+        return self.order[spans(firsts, stops)], np.repeat(blocks, stops - firsts)
+
+    @cached_property
+    def settled_yields(self) -> tuple[Array, Array, Array]:
+        """The edges in closed blocks that yield, the state of each, and its block, ascending."""
+        states, blocks = self.settled
+        if self.yields is None:
+            return states[:0], states[:0], blocks[:0]
+        firsts, stops = self.starts[states], self.starts[states + 1]
+        edges = spans(firsts, stops)
+        yielding = self.yields[edges] >= 0
+        return edges[yielding], np.repeat(states, stops - firsts)[yielding], np.repeat(blocks, stops - firsts)[yielding]
+
+    @cached_property
+    def yielding(self) -> Array:
+        """Whether each block is closed and goes on yielding."""
+        return np.bincount(self.settled_yields[2], minlength=len(self.blocks)) > 0
+
+    def chances(self) -> Array:
+        chances: Array = self.weights / np.repeat(self.totals, np.diff(self.starts))
+        return chances
+
+    def sources(self) -> Array:
+        return np.repeat(np.arange(self.states, dtype=np.int32), np.diff(self.starts))
+
+    def leading_to(self, ends: Iterable[int]) -> Array:
+        """Whether each state can reach one of these ends, which are given as targets."""
+        marks = np.zeros(self.states + 1 + self.ends, np.bool_)
+        marks[list(ends)] = True
+        mark_leading(self.starts, self.targets, self.order, self.blocks, marks)
+        return marks[: self.states]
+
+
+def whole_or_objects(amounts: Sequence[Amount] | Array) -> Array:
+    """Machine integers if all fit. NumPy's own guess would round some large integers to doubles."""
+    array = np.asarray(amounts)
+    return array if array.dtype.kind in "iu" else np.asarray(amounts, object)
+
+
+def spans(firsts: Array, stops: Array) -> Array:
+    """The ranges from each first to its stop, end to end."""
+    lengths = stops - firsts
+    joined: Array = np.repeat(stops - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
+    return joined

@@ -1,0 +1,242 @@
+"""The native solvers, against closed forms and against fractions on the same chain."""
+
+import math
+import os
+import random
+import subprocess
+import sys
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+from solve.chains import Walk
+
+from trueodds.chain import Chain, Crash, Outcome
+from trueodds.errors import ModelError
+from trueodds.results.distribution import Distribution
+from trueodds.solve import native
+
+WON, LOST = Outcome(True), Outcome(False)
+
+
+def in_arrays(chain):
+    parts = ("row_starts", "targets", "weights", "totals", "rewards", "yields")
+    return replace(chain, **{name: np.array(part) for name in parts if (part := getattr(chain, name)) is not None})
+
+
+class Ready:
+    engine = "native"
+
+    def __init__(self, chain):
+        self.chain = chain
+
+    def explore(self, states=None):
+        return self.chain
+
+
+def solved(chain, exact=False):
+    return Distribution(lambda _: Ready(chain), exact=exact)
+
+
+def explored(moves, **options):
+    return in_arrays(Walk(moves, **options).explore())
+
+
+def close(found, expected):
+    return abs(Fraction(*found.as_integer_ratio()) - Fraction(expected)) <= abs(Fraction(expected)) / 10**9
+
+
+@pytest.fixture(autouse=True)
+def every_array_is_large(monkeypatch):
+    monkeypatch.setattr(native, "_WORTH_LOADING_FOR_ARRAYS", 0)
+
+
+@pytest.fixture
+def no_lists(monkeypatch):
+    monkeypatch.setattr(Chain, "listed", lambda _: pytest.fail("The chain was handed to a solver in Python."))
+
+
+def random_rows(seed, ends, rewards=(0,), yields=None):
+    """Clusters that mostly lead onward, so that there are several components of each kind."""
+    chance = random.Random(seed)
+    size, reach = chance.randint(1, 40), chance.choice([0, 1, 3, 40])
+
+    def move(state):
+        target = min(max(state + chance.randint(-reach, 5), 0), size - 1)
+        target = chance.choice(ends) if ends and (chance.random() < 0.15 or state == size - 1) else target
+        return chance.randint(1, 9), target, chance.choice(rewards), chance.choice(yields) if yields else None
+
+    rows = {state: [move(state) for _ in range(chance.randint(1, 4))] for state in range(size)}
+    if yields:
+        rows |= {state: [(1, state, 0, chance.choice(yields))] for state in chance.sample(range(size), size // 8)}
+    return rows.__getitem__
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_chances_agree_with_fractions(seed):
+    chain = Walk(random_rows(seed, [Outcome(1), Outcome(2), Outcome(5)])).explore()
+    found, exact = solved(in_arrays(chain)), solved(chain, exact=True)
+    assert close(found.never, exact.never)
+    assert all(close(found.pmf(outcome), exact.pmf(outcome)) for outcome in (1, 2, 5))
+
+
+@pytest.mark.parametrize("seed", range(90))
+def test_counters_agree_with_fractions(seed):
+    rewards = [(0, 1, 1, 3), (-2, 0, 0, -4), (-1, 0, 2), (0, 0, 0, Fraction(1, 2))][seed % 4]
+    ends = [Outcome(0, 1), Outcome(3, 1), Outcome(1, -2), Outcome(7), Outcome(None, kept=False)]
+    chain = Walk(random_rows(seed, ends, rewards)).explore()
+    if not any(end.kept for end in chain.ends):
+        chain = replace(chain, ends=[Outcome(0, 1)] * len(chain.ends))
+    found, exact = solved(in_arrays(chain)), solved(chain, exact=True)
+    if exact.never:
+        assert close(found.never, exact.never)
+        return
+    assert close(found.mean(), exact.mean()) or (exact.mean() == 0 and abs(found.mean()) < 1e-30)
+    assert close(found.var(), exact.var()) or (exact.var() == 0 and abs(found.var()) < 1e-30)
+    assert found.support() == exact.support()
+    for outcome in (-9, -3, 0, 1, 3, 8, 40) if seed % 4 != 2 else ():
+        for question in ("pmf", "cdf", "sf"):
+            assert close(getattr(found, question)(outcome), getattr(exact, question)(outcome))
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_long_runs_agree_with_fractions(seed):
+    chain = Walk(random_rows(seed, [], yields=[None, None, Outcome(0), Outcome(3)]), endless=True).explore()
+    found, exact = solved(in_arrays(chain)), solved(chain, exact=True)
+    assert close(found.never, exact.never)
+    assert all(close(found.pmf(outcome), exact.pmf(outcome)) for outcome in (0, 3))
+    chances = [sorted(regime.chance for regime in each.regimes) for each in (found, exact)]
+    assert all(close(*pair) for pair in zip(*chances, strict=True))
+
+
+def walk(size, up, down):
+    def moves(state):
+        return [(up, state + 1 if state + 1 < size else WON, 1), (down, state - 1 if state > 1 else LOST, 1)]
+
+    return explored(moves, start=size // 2)
+
+
+def test_a_slow_cycle_keeps_its_far_tail(no_lists):
+    ratio = Fraction(51, 50)
+    assert close(solved(walk(20_000, 50, 51)).pmf(True), 1 / (ratio**10_000 + 1))
+
+
+def test_a_tail_below_the_doubles_goes_on_to_decimals():
+    assert close(solved(walk(3_000, 1, 2)).pmf(True), Fraction(1, 2**1_500 + 1))
+
+
+def test_fractions_do_not_wrap_on_arrays():
+    assert solved(walk(200, 1, 2), exact=True).pmf(True) == Fraction(1, 2**100 + 1)
+
+
+def test_collecting_with_self_loops(no_lists):
+    items = 10
+
+    def moves(owned):
+        return [(1, Outcome(0, 1) if (then := owned | 1 << item) == 2**items - 1 else then, 1) for item in range(items)]
+
+    found = solved(explored(moves))
+    waits = [Fraction(items, missing) for missing in range(1, items + 1)]
+    assert close(found.mean(), sum(waits))
+    assert close(found.var(), sum(wait * wait - wait for wait in waits))
+
+
+@pytest.mark.parametrize(
+    "sides", [(3, 3, 3), (60, 60), (16, 16, 16), (2,) * 14], ids=["sparse", "plane", "cube", "mixing"]
+)
+def test_a_return_takes_as_many_steps_as_there_are_states(sides, no_lists):
+    """On a torus (Kac, 1947). The larger ones fill in, and go to the dense core or to iteration."""
+
+    def moves(state):
+        steps = [(axis, way) for axis, side in enumerate(sides) for way in {1, side - 1}]
+        onward = [(*state[:axis], (state[axis] + way) % sides[axis], *state[axis + 1 :]) for axis, way in steps]
+        return [(index + 1, target if any(target) else Outcome(0, 1), 1) for index, target in enumerate(onward)]
+
+    from trueodds.solve.native.system import LargeSystem
+
+    chain = explored(moves, start=(0,) * len(sides))
+    assert close(solved(chain).mean(), math.prod(sides))
+    system = LargeSystem(native.large_graph(chain))
+    steps = system.vector()
+    steps[: chain.states] = 1
+    assert close(system.backward(steps)[0], math.prod(sides))
+
+
+def test_a_hub_with_a_long_row(no_lists):
+    spokes = 3_000
+
+    def moves(state):
+        if state == 0:
+            return [(1, spoke, 1) for spoke in range(1, spokes + 1)]
+        return [(2, 0), (1, state % spokes + 1), (1, Outcome(0, 1))]
+
+    assert close(solved(explored(moves)).mean(), 3)
+
+
+def test_weights_beyond_a_word(no_lists):
+    rows = {0: [(1, 1), (2**63, LOST)], 1: [(10**400, 0), (10**390, WON)]}
+    chain = Walk(rows.__getitem__).explore()
+    first, back = Fraction(1, 2**63 + 1), Fraction(10**10, 10**10 + 1)
+    found = solved(replace(chain, targets=np.array(chain.targets)))
+    assert close(found.pmf(True), first * (1 - back) / (1 - first * back))
+
+
+def test_a_way_out_that_underflows():
+    chain = Walk({0: [(10**322, 0), (1, WON), (2, LOST)]}.__getitem__).explore()
+    assert close(solved(replace(chain, targets=np.array(chain.targets))).pmf(True), Fraction(1, 3))
+
+
+def test_a_crash_is_reported_with_its_chance(no_lists):
+    rows = {0: [(1, 1), (3, WON)], 1: [(1, 0), (1, Crash(ModelError("Boom.")))]}
+    with pytest.raises(ModelError, match=r"1 in 7\)"):
+        solved(explored(rows.__getitem__)).pmf(True)
+
+
+def test_unexplored_states_are_unresolved(no_lists):
+    chain = explored(lambda state: [(1, state + 1), (1, state + 2), (2, Outcome(state % 2))], limit=12)
+    reach = [Fraction(1), Fraction(1, 4)]
+    while len(reach) < 12:
+        reach.append((reach[-1] + reach[-2]) / 4)
+    assert close(solved(chain).unresolved, 1 - sum(reach) / 2)
+
+
+def in_a_new_process(prelude, **environment):
+    code = f"""{prelude}
+from solve.test_native import *
+print(close(solved(walk(12_000, 50, 51)).pmf(True), 1 / (Fraction(51, 50) ** 6_000 + 1)))"""
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])} | environment
+    return subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True, check=True)
+
+
+def test_a_missing_numba_costs_only_speed():
+    assert in_a_new_process("import sys; sys.modules['numba'] = None").stdout == "True\n"
+
+
+def doubled(number):
+    return 2 * number
+
+
+def test_a_cache_that_cannot_be_written_costs_only_speed(monkeypatch):
+    from numba.core import caching
+
+    from trueodds.solve.native.compiling import kernel
+
+    def refuse(_):
+        raise PermissionError
+
+    monkeypatch.setattr(caching._CacheLocator, "ensure_cache_path", refuse)
+    assert kernel(doubled)(21) == 42
+
+
+def test_a_damaged_cache_costs_only_speed(monkeypatch, tmp_path):
+    import numba
+
+    from trueodds.solve.native.compiling import kernel
+
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    kernel(doubled)(1)
+    (index,) = tmp_path.rglob("*.nbi")
+    index.write_bytes(b"not an index")
+    assert kernel(doubled)(21) == 42
