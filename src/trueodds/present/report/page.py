@@ -83,7 +83,7 @@ def write_page(path: Path, content: Page, *, index: str = "") -> None:
     """`index` is the address of a list of pages to link to."""
     assets = files(__package__) / "templates"
     code = {name: (assets / f"{name}.js").read_text(encoding="utf-8") for name in ("luck", "page")}
-    code["vega"] = vl_convert.javascript_bundle()
+    code["vega"] = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
     _write(path, "page.html", page=content, index=index, code=code, themes={"light": theme(), "dark": theme(dark=True)})
 
 
