@@ -86,7 +86,7 @@ def explain(
         ),
         decisions=tuple(dict.fromkeys(str(name.value) for name in names if isinstance(name, Const))),
         engine=explorer.engine,
-        engine_reason="it takes every model",
+        engine_reason=explorer.engine_reason,
         chain=chain,
         variables=explorer.variables,
     )

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from trueodds.decision import Chooser
-from trueodds.engine.python.explorer import PythonExplorer
+from trueodds.engine.exploring import ChoosingExplorer
+from trueodds.engine.remembering import RememberingCompiler
 from trueodds.errors import InputError, nearest_names
-from trueodds.language.compiler import Compiler, Options
+from trueodds.language.compiler import Options
 from trueodds.limits import Limits
 from trueodds.model import Question
 
@@ -15,8 +16,6 @@ ENGINES = ("auto", "python", "native")
 def check_engine(engine: str) -> None:
     if engine not in ENGINES:
         raise InputError(f"There is no engine {engine!r}.", fix=nearest_names(str(engine), ENGINES))
-    if engine == "native":
-        raise InputError("The native engine is not part of this version.", fix="Use the engine auto or python.")
 
 
 def explorer(
@@ -26,7 +25,9 @@ def explorer(
     deciding: bool = False,
     engine: str = "auto",
     limits: Limits | None = None,
-) -> PythonExplorer:
+) -> ChoosingExplorer:
     """With `deciding`, decisions are states of the chain; otherwise the chooser settles them."""
     check_engine(engine)
-    return PythonExplorer(Compiler(question, Options(deciding=deciding)), chooser, limits or Limits())
+    return ChoosingExplorer(
+        RememberingCompiler(question, Options(deciding=deciding)), chooser, engine, limits or Limits()
+    )

@@ -6,17 +6,14 @@ import os
 import signal
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from trueodds.decision import Chooser
-from trueodds.engine.python.runner import PythonSampler
-from trueodds.language.compiler import SAMPLING, Compiler
-from trueodds.limits import Limits
-from trueodds.model import Question
+from trueodds.engine.samplers import Job, Sampler
+
+__all__ = ["Job", "sample_batches"]
 
 _STREAM = 10_000
 #: An endless game is counted in this many batches, whose differences give its intervals.
@@ -28,37 +25,32 @@ _WORTH_SHARING_SECONDS = 1.5
 Stream = tuple[int, Sequence[int]]
 
 
-@dataclass(frozen=True)
-class Job:
-    question: Question
-    chooser: Chooser | None
-    limits: Limits
-
-    def sampler(self) -> PythonSampler:
-        return PythonSampler(Compiler(self.question, SAMPLING), self.chooser, self.limits)
-
-
-def _streams(runs: int, endless: bool) -> Iterator[Stream]:
-    if not endless:
-        return ((number, [min(_STREAM, runs - start)]) for number, start in enumerate(range(0, runs, _STREAM)))
-    sizes = [size for batch in range(_BATCHES) if (size := (runs + batch) // _BATCHES)]
-    return enumerate([[size] for size in sizes] if runs >= _BATCHES * _LONG_RUN else [sizes])
+def _streams(runs: range, sampler: Sampler) -> Iterator[Stream]:
+    if sampler.endless:
+        sizes = [size for batch in range(_BATCHES) if (size := (len(runs) + batch) // _BATCHES)]
+        return enumerate([[size] for size in sizes] if len(runs) >= _BATCHES * _LONG_RUN else [sizes], runs.start)
+    # A native game draws by its own index, so that there the size of the pieces does not show in the sample.
+    size, numbered_by = getattr(sampler, "piece", _STREAM), 1 if sampler.engine == "native" else _STREAM
+    return ((start // numbered_by, [min(size, runs.stop - start)]) for start in runs[::size])
 
 
 def sample_batches(
-    job: Job, sampler: PythonSampler, runs: int, seed: int, workers: int | None, executor: Executor | None
+    job: Job, sampler: Sampler, runs: range, seed: int, workers: int | None, executor: Executor | None
 ) -> Iterator[Counter[Any]]:
-    """The counts of each batch, in a fixed order."""
-    streams = _streams(runs, sampler.endless)
+    """The counts of each batch, in a fixed order. The runs start at a multiple of 10,000."""
+    job, streams = job.settled_on(sampler), _streams(runs, sampler)
     if executor is not None:
         yield from _shared_out(job, seed, streams, executor, 4 * (workers or 16))
         return
     workers = workers or os.cpu_count() or 1
+    if on_threads := getattr(sampler, "sample_pieces", None):
+        yield from on_threads(seed, streams, workers)
+        return
     started, done = time.monotonic(), 0
     for stream in streams:
         yield from sampler.sample(seed, *stream)
         done += sum(stream[1])
-        if workers > 1 and (time.monotonic() - started) * (runs - done) / done > _WORTH_SHARING_SECONDS:
+        if workers > 1 and (time.monotonic() - started) * (len(runs) - done) / done > _WORTH_SHARING_SECONDS:
             from loky import ProcessPoolExecutor
 
             pool = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
@@ -90,7 +82,7 @@ def _shared_out(
 
 
 @lru_cache(maxsize=4)
-def _unpacked(packed: bytes) -> Callable[..., list[Counter[Any]]]:
+def _unpacked(packed: bytes) -> Callable[..., Iterable[Counter[Any]]]:
     import cloudpickle
 
     job: Job = cloudpickle.loads(packed)
@@ -100,4 +92,4 @@ def _unpacked(packed: bytes) -> Callable[..., list[Counter[Any]]]:
 def _sample_stream(packed: bytes, seed: int, stream: Stream) -> bytes:
     import cloudpickle
 
-    return cloudpickle.dumps(_unpacked(packed)(seed, *stream))  # type: ignore[no-any-return]
+    return cloudpickle.dumps(list(_unpacked(packed)(seed, *stream)))  # type: ignore[no-any-return]

@@ -1,0 +1,95 @@
+"""Picks the engine for exploring: Python at first, and machine code once the model proves large."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Hashable, Mapping
+from typing import TYPE_CHECKING
+
+from trueodds.chain import Chain
+from trueodds.decision import Chooser
+from trueodds.engine.python.explorer import PythonExplorer
+from trueodds.engine.unsupported import UnsupportedError, require_compiler
+from trueodds.language.compiler import Compiler
+from trueodds.limits import Limits
+from trueodds.program.ir import Program
+from trueodds.program.signals import Relearn
+
+if TYPE_CHECKING:
+    from trueodds.engine.native.explorer import NativeExplorer
+
+#: The Python engine goes through about this many edges while the native one loads, or once loaded, compiles.
+_EDGES_WHILE_LOADING, _EDGES_WHILE_COMPILING = 60_000, 12_000
+_FIRST_STATES = 100
+
+
+class ChoosingExplorer:
+    def __init__(self, compiler: Compiler, chooser: Chooser | None, engine: str, limits: Limits) -> None:
+        self.compiler, self._chooser, self._asked, self._limits = compiler, chooser, engine, limits
+        self._python: PythonExplorer | None = None
+        self._native: NativeExplorer | None = None
+        #: Why the native engine is out of the question, if it is.
+        self._objection = "it was asked for" if engine == "python" else None
+        compiler.compile()
+
+    @property
+    def engine(self) -> str:
+        return "native" if self._native else "python"
+
+    @property
+    def engine_reason(self) -> str:
+        if self._native:
+            return "it was asked for" if self._asked == "native" else "the model is large enough to be worth compiling"
+        return self._objection or "the model is too small to be worth compiling"
+
+    @property
+    def program(self) -> Program:
+        return self.compiler.compile()
+
+    def variables(self, state: int) -> Mapping[str, Hashable]:
+        return (self._native or self._in_python()).variables(state)
+
+    def explore(self, states: int | None = None) -> Chain:
+        if self._objection is None and self._asked == "auto" and not self._native and (small := self._if_small(states)):
+            return small
+        if self._objection is None:
+            try:
+                if chain := self._natively(states):
+                    return chain
+            except UnsupportedError as objection:
+                self._native = None
+                if self._asked == "native":
+                    raise
+                self._objection = f"the native engine cannot take the model: {objection.explanation}"
+        return self._in_python().explore(states)
+
+    def _in_python(self) -> PythonExplorer:
+        self._python = self._python or PythonExplorer(self.compiler, self._chooser, self._limits)
+        return self._python
+
+    def _if_small(self, states: int | None) -> Chain | None:
+        worth = _EDGES_WHILE_COMPILING if "llvmlite.binding" in sys.modules else _EDGES_WHILE_LOADING
+        step = _FIRST_STATES
+        while True:
+            chain = self._in_python().explore(min(step, states or step))
+            if not chain.frontier or chain.limit is not None or (states and chain.states >= states):
+                return chain
+            if len(chain.targets) >= worth:
+                return None
+            step = min(8 * chain.states, chain.states * worth // len(chain.targets) + _FIRST_STATES)
+
+    def _natively(self, states: int | None) -> Chain | None:
+        require_compiler()
+        from trueodds.engine.native.explorer import FaultyModel, NativeExplorer
+
+        while True:
+            try:
+                deciding = self.compiler.options.deciding
+                self._native = self._native or NativeExplorer(self.program, self._chooser, deciding, self._limits)
+                return self._native.explore(states)
+            except Relearn as lesson:
+                self._native = self._python = None
+                self.compiler.learn(lesson)
+            except FaultyModel:
+                self._native, self._objection = None, "the model raises an error, which only this engine can trace"
+                return None

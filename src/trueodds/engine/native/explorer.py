@@ -1,0 +1,177 @@
+"""Explores a program into a chain with machine code."""
+
+from __future__ import annotations
+
+import random
+import time
+from collections.abc import Hashable, Iterator
+
+import numpy as np
+
+from trueodds.chain import Chain
+from trueodds.decision import Chooser
+from trueodds.engine.growth import memory_in_use, too_large
+from trueodds.engine.native import kernel
+from trueodds.engine.native.kernel import Task
+from trueodds.engine.native.machine import Machine, address_of
+from trueodds.engine.native.memo import Memory
+from trueodds.engine.native.slivers import Recut, Sliver
+from trueodds.engine.native.store import Store
+from trueodds.engine.native.transitions import MOST_FORKS, TransitionTranslator
+from trueodds.engine.native.translator import UNANSWERED, copying_constants
+from trueodds.engine.native.words import TAGS
+from trueodds.engine.python.outcomes import StrategyFailed, outcome
+from trueodds.engine.unsupported import UnsupportedError
+from trueodds.errors import TooLargeError
+from trueodds.limits import Limits
+from trueodds.program.heap import Fingerprint
+from trueodds.program.ir import Program, Register
+from trueodds.program.signals import Refusal
+from trueodds.program.values import UNBOUND
+
+DEFAULT_STATES = 20_000_000
+
+#: States are numbered in 31 bits.
+_MOST_STATES = 1 << 30
+_MOST_LEAF_BYTES = 1 << 28
+_MOST_FRESH_STARTS = 100
+#: The search comes back about this often, to hear Ctrl-C and to look at the memory.
+_SLICE_SECONDS = 0.04
+
+
+class FaultyModel(Exception):  # noqa: N818
+    """The model crashes or is refused somewhere. Only the Python engine can say how."""
+
+
+class NativeExplorer:
+    """`explore` may raise UnsupportedError, FaultyModel or Relearn."""
+
+    engine = "native"
+
+    def __init__(self, program: Program, chooser: Chooser | None, deciding: bool, limits: Limits) -> None:
+        self.program, self._deciding, self._limits = program, deciding, limits
+        self._most_states = min(limits.states or DEFAULT_STATES, _MOST_STATES)
+        with copying_constants():
+            self._translator = TransitionTranslator(program, chooser, deciding)
+        self._machine, self._memory = Machine(self._translator.module), Memory(self._translator.oracle)
+        self._has_strategy, self._is_fusing, self._starts = chooser is not None, True, 0
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self._starts += 1
+        self._limit: TooLargeError | None = None
+        program, translator = self.program, self._translator
+        optional = {Task.DECISIONS: self._deciding, Task.REWARDS: bool(program.counters), Task.YIELDS: program.endless}
+        self._store = store = Store(translator.columns, MOST_FORKS * translator.fork_words, optional)
+        store.task[Task.FRAME], store.task[Task.EXPAND] = self._memory.address, self._machine.address("run")
+        store.task[Task.FUSING], store.task[Task.MOST_STATES] = self._is_fusing, self._most_states
+
+    def explore(self, states: int | None = None) -> Chain:
+        fingerprint, generator = Fingerprint(self.program.heap), random.getstate()
+        try:
+            self._search(min(states or _MOST_STATES, _MOST_STATES))
+            fingerprint.verify()
+        except (Refusal, StrategyFailed):
+            raise FaultyModel from None
+        except BaseException:
+            # The arrays may have been caught in the middle of growing.
+            self._start_afresh()
+            raise
+        if random.getstate() != generator and not self._has_strategy:
+            raise FaultyModel
+        return self._chain()
+
+    def _search(self, wanted: int) -> None:
+        search, size = kernel.kernel().function("search"), 64
+        next_check = time.monotonic() + _SLICE_SECONDS
+        while self._limit is None and (store := self._store)[Task.EXPLORED] < min(store[Task.KNOWN], wanted):
+            store.task[Task.WANTED], started = min(wanted, store[Task.EXPLORED] + size), time.monotonic()
+            if stop := search(address_of(store.task)):
+                self._attend_to(stop)
+            now = time.monotonic()
+            if not stop:
+                size = min(2 * size, 1 << 20) if now - started < _SLICE_SECONDS else size // 2 + 1
+            if store[Task.KNOWN] > self._most_states:
+                self._stop(f"{self._most_states:,} states", "--max-states")
+            elif now > next_check and store[Task.EXPLORED]:
+                next_check = now + _SLICE_SECONDS
+                if memory_in_use() > self._limits.memory:
+                    self._stop(f"{self._limits.memory:,} MB of memory", "--max-memory")
+
+    def _attend_to(self, stop: int) -> None:
+        store, translator = self._store, self._translator
+        if stop == kernel.NEEDS_ROOM:
+            store.make_room()
+        elif stop == kernel.NEEDS_BITS:
+            store.widen()
+        elif stop == translator.no_room:
+            if store.arrays[Task.LEAVES].nbytes > _MOST_LEAF_BYTES:
+                raise UnsupportedError("one state leads on in millions of ways")
+            store.hold_leaves(4 * store.leaf_room)
+        elif stop in (kernel.TOO_FINE, translator.too_fine):
+            # With one draw to a transition, there are more states and smaller weights.
+            if not self._is_fusing:
+                raise UnsupportedError("a chance is a fraction of more than 63 bits")
+            self._is_fusing = False
+            self._start_afresh()
+        elif stop == UNANSWERED:
+            self._attend_to_failure(self._memory.take_failure())
+        else:
+            raise translator.stops[stop] or FaultyModel()
+
+    def _attend_to_failure(self, failure: BaseException) -> None:
+        if isinstance(failure, Recut):
+            if self._starts > _MOST_FRESH_STARTS:
+                raise UnsupportedError("a draw of random() is compared with too many different numbers")
+            self._translator.splits.recut(failure)
+            self._start_afresh()
+        elif isinstance(failure, Exception) and not isinstance(failure, UnsupportedError):
+            raise FaultyModel
+        else:
+            raise failure
+
+    def _chain(self) -> Chain:
+        store, translator = self._store, self._translator
+        states, edges = store[Task.EXPLORED], store[Task.EDGES]
+        decisions = {}
+        if self._deciding:
+            numbers = store.arrays[Task.DECISIONS][:states]
+            deciding = np.flatnonzero(numbers >= 0)
+            taken = map(translator.decisions.__getitem__, numbers[deciding].tolist())
+            decisions = dict(zip(deciding.tolist(), taken, strict=True))
+        frontier = store[Task.KNOWN] - states
+        return Chain(
+            store.view(Task.ROW_STARTS, states + 1),
+            store.view(Task.TARGETS, edges),
+            store.view(Task.WEIGHTS, edges),
+            store.view(Task.TOTALS, states),
+            list(translator.ends),
+            store.view(Task.REWARDS, edges),
+            store.view(Task.YIELDS, edges),
+            decisions,
+            frontier,
+            self._limit if frontier else None,
+        )
+
+    def _words(self, state: int) -> Iterator[tuple[Register, tuple[int, int]]]:
+        columns = iter(self._store.columns_of(state))
+        for register, kind in self._translator.layouts[next(columns)]:
+            yield register, (kind if kind in TAGS else next(columns), next(columns))
+
+    def _stop(self, limit: str, option: str) -> None:
+        recent = range(self._store[Task.KNOWN])[-5_000:]
+        named = (((register.name, word) for register, word in self._words(state)) for state in recent)
+        block = self._translator.places[self._store.columns_of(recent[-1])[0]]
+        self._limit = too_large(limit, option, named, block.exit.span)
+
+    def variables(self, state: int) -> dict[str, Hashable]:
+        found: dict[str, Hashable] = {}
+        for register, word in self._words(state):
+            if register.name and (value := self._translator.interner.decode(*word)) is not UNBOUND:
+                try:
+                    found[register.name] = (
+                        "({} to {})".format(*value.ends()) if type(value) is Sliver else outcome(value)
+                    )
+                except (Refusal, TypeError):
+                    found[register.name] = f"({type(value).__name__} {word[1]})"
+        return found

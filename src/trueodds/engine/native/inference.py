@@ -1,0 +1,238 @@
+"""Which tags each register can have at each place, and which cases a step therefore needs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial, reduce
+from itertools import product
+from operator import or_
+from typing import Any, NamedTuple
+
+from trueodds.engine.native import arithmetic
+from trueodds.engine.native.arithmetic import CASES, Case, Checks
+from trueodds.engine.native.assembly import Value
+from trueodds.engine.native.words import (
+    ANY,
+    ATOM,
+    BOOL,
+    BORROWED,
+    FIXED,
+    FLOAT,
+    INT,
+    MUTABLE,
+    TAGS,
+    WHOLE,
+    Interner,
+    Word,
+    fits,
+)
+from trueodds.program.graph import flow_forward, registers
+from trueodds.program.ir import Block, Const, Draw, Exit, Operand, Register, Step
+from trueodds.program.kinds import library_callee
+from trueodds.program.liveness import Liveness
+from trueodds.program.operations import COMPARISONS, IN_PLACE
+
+Kinds = dict[Register, int]
+
+_LARGEST_TABLE = 20_000
+_MOST_COMPARED = 4
+#: What Python's answer is taken to be. One that is not sends the model to the Python engine.
+_ANSWERS: dict[Any, int] = {
+    **dict.fromkeys(("len", "range_size", "choice_size", "bit_count", "add_up_to"), INT),
+    **dict.fromkeys((int, len, math.floor, math.ceil), INT),
+    **dict.fromkeys(("not", "truth", "is", "in", "has_item", "is_instance", "is_sequence", *COMPARISONS), BOOL),
+    **dict.fromkeys((bool, any, all, isinstance), BOOL),
+    "weights": FIXED,
+}
+#: The low 64 bits of these results depend only on those of the arguments.
+_MODULAR = frozenset({"add", "sub", "mul", "neg", "invert", "and", "or", "xor", "copy", "lshift"})
+
+
+class Plan(NamedTuple):
+    """How a step is compiled."""
+
+    operands: Sequence[Operand]
+    cases: list[Case]
+    #: Whether some tags are left over, which only Python can take.
+    is_partial: bool
+    gives: int
+
+
+def operation_of(step: Step) -> str:
+    return IN_PLACE.get(step.op, step.op)
+
+
+def is_large(operand: Operand) -> bool:
+    return isinstance(operand, Const) and type(operand.value) is int and not fits(operand.value)
+
+
+class Inference:
+    def __init__(self, entry: Block, interner: Interner) -> None:
+        self._interner, self._real = interner, FLOAT if interner.floats else FIXED
+        self._encoded: dict[int, tuple[Any, tuple[int, int]]] = {}
+        self._tables: dict[int, list[tuple[int, int]]] = {}
+        self.liveness = Liveness(entry)
+        live = self.liveness.entering
+        self.entering = flow_forward(entry, dict.fromkeys(live[entry], ATOM), self._through, _join)
+        self.wrapping = self._find_wrapping(entry)
+
+    def constant(self, value: Any) -> tuple[int, int]:
+        if id(value) not in self._encoded:
+            tag, bits = self._interner.encode(value)
+            self._encoded[id(value)] = value, (BORROWED if tag & MUTABLE else tag, bits)
+        return self._encoded[id(value)][1]
+
+    def kind(self, operand: Operand, kinds: Kinds) -> int:
+        return self.constant(operand.value)[0] if isinstance(operand, Const) else kinds.get(operand, ATOM)
+
+    def walk(self, block: Block) -> Iterator[tuple[Step | Exit, Kinds]]:
+        """Each instruction, with the kinds before it."""
+        return self._walk(block, dict(self.entering[block]))
+
+    def _walk(self, block: Block, kinds: Kinds) -> Iterator[tuple[Step | Exit, Kinds]]:
+        for instruction in (*block.steps, block.exit):
+            yield instruction, kinds
+            result = self._result(instruction, kinds)
+            changed = changed_operand(instruction)
+            if isinstance(changed, Register) and kinds.get(changed, 0) & MUTABLE:
+                kinds[changed] |= MUTABLE
+            if instruction.target is not None:
+                kinds[instruction.target] = result
+
+    def _through(self, block: Block, entering: Kinds) -> Iterator[tuple[Block, Kinds]]:
+        live, kinds = self.liveness.entering, dict(entering)
+        for _ in self._walk(block, kinds):
+            if block.handler is not None:
+                yield block.handler, {register: kinds.get(register, ATOM) for register in live[block.handler]}
+        for successor in block.exit.to:
+            yield successor, {register: kinds.get(register, ATOM) for register in live[successor]}
+
+    def _result(self, instruction: Step | Exit, kinds: Kinds) -> int:
+        if isinstance(instruction, Draw):
+            return BOOL if instruction.test else INT if instruction.kind != "uniform" else self._real
+        if not isinstance(instruction, Step):
+            return INT
+        if instruction.op in ("copy", "load"):
+            kind = self.kind(instruction.args[0], kinds)
+            return kind | (BORROWED if kind & MUTABLE else 0)
+        return self.plan(instruction, kinds).gives
+
+    def plan(self, step: Step, kinds: Kinds) -> Plan:
+        name, operands = operation_of(step), step.args
+        if (function := library_callee(step)) is not None and type(function).__hash__ is not None:
+            name, operands = function, operands[1:]
+        cases, answer = CASES.get(name, ()), _ANSWERS.get(name, ANY)
+        if name in (min, max) and 1 < len(operands) <= _MOST_COMPARED:
+            cases = arithmetic.extreme_cases(name, len(operands))
+        elif name in ("add_up_to", "amount") and type(step.detail) is int and fits(step.detail):
+            write = partial(getattr(arithmetic, name), step.detail)
+            cases = [Case((INT, WHOLE) if name == "add_up_to" else (INT,), INT, write)]
+        elif name in ("getitem", "item_at", "has_item") and isinstance(operands[0], Const):
+            table, operands = operands[0].value, operands[1:]
+            cases = self._table_cases(name, table)
+            if name == "getitem" and type(table) is dict and 0 < len(table) <= _LARGEST_TABLE:
+                answer = reduce(or_, (tag for tag, _ in self._entries(table)))
+        given = [self.kind(operand, kinds) & ~(0 if self._interner.floats else FLOAT) for operand in operands]
+        if name in _MODULAR and self._is_whole(step, kinds) and any(map(is_large, operands)):
+            answer = INT
+        usable = [c for c in cases if len(c.takes) == len(given) and (self._interner.floats or c.gives != FLOAT)]
+        needed, is_partial = _select(usable, given)
+        gives = reduce(or_, (case.gives for case in needed), 0)
+        if name in (min, max):
+            gives &= reduce(or_, given, 0)
+        return Plan(operands, needed, is_partial, gives | (answer if is_partial else 0))
+
+    def _entries(self, table: Any) -> list[tuple[int, int]]:
+        if id(table) not in self._tables:
+            self._tables[id(table)] = [
+                self.constant(each) for each in (table.values() if type(table) is dict else table)
+            ]
+        return self._tables[id(table)]
+
+    def _table_cases(self, name: str, table: Any) -> list[Case]:
+        if type(table) not in (tuple, list, str, range):
+            return []
+        if type(table) is range and not all(abs(end) < 1 << 61 for end in (table.start, table.stop, table.step)):
+            return []
+        size = len(table)
+        if name == "has_item":
+            return [Case((INT,), BOOL, lambda _, index: index.bits < size)]
+        if type(table) is range:
+            return [Case((WHOLE,), INT, lambda c, at: arithmetic.position_in(size, c, at) * table.step + table.start)]
+        if not 0 < size <= _LARGEST_TABLE:
+            return []
+        tags, bits = zip(*self._entries(table), strict=True)
+        kind = reduce(or_, tags)
+
+        def write(checks: Checks, index: Word) -> Word:
+            position: Value = arithmetic.position_in(size, checks, index)
+            tag = position.code.lift(kind) if kind in TAGS else position.code.look_up(tags, position)
+            return Word(kind, tag, position.code.look_up(bits, position))
+
+        return [Case((WHOLE,), kind, write)]
+
+    def _is_whole(self, step: Step, kinds: Kinds) -> bool:
+        return all(is_large(operand) or not self.kind(operand, kinds) & ~WHOLE for operand in step.args)
+
+    def _find_wrapping(self, entry: Block) -> set[Step]:
+        """The steps of whose result only the low bits are ever used, as in `(seed * a + c) & mask`."""
+        whole = {
+            step
+            for block in self.entering
+            for step, kinds in self.walk(block)
+            if isinstance(step, Step) and block.handler is None and operation_of(step) in (*_MODULAR, "mod")
+            if self._is_whole(step, kinds) and not (step.op == "copy" and is_large(step.args[0]))
+        }
+
+        def read_in_full(step: Step | Exit, is_needed_in_full: bool) -> list[Register]:
+            if not isinstance(step, Step) or step not in whole:
+                return registers(step.args)
+            if _masks(step):
+                return []
+            if is_needed_in_full or operation_of(step) == "mod":
+                return registers(step.args)
+            return registers(step.args[1:]) if operation_of(step) == "lshift" else []
+
+        full, found = Liveness(entry, read_in_full), set()
+        for block in self.entering:
+            for step, after in zip(block.steps, full.within(block)[1:], strict=False):
+                if step in whole and operation_of(step) in _MODULAR and step.target not in after:
+                    found.add(step)
+        return found
+
+
+def _masks(step: Step) -> bool:
+    def constant(operand: Operand) -> int:
+        return operand.value if isinstance(operand, Const) and fits(operand.value) else -1
+
+    if operation_of(step) == "and":
+        return max(map(constant, step.args)) >= 0
+    return operation_of(step) == "mod" and constant(step.args[1]) > 0 and constant(step.args[1]).bit_count() == 1
+
+
+def _select(cases: list[Case], given: list[int]) -> tuple[list[Case], bool]:
+    """The cases that some tags lead to, and whether others lead to none."""
+    if not cases:
+        return [], True
+    taken = {
+        next((place for place, case in enumerate(cases) if all(map(int.__and__, case.takes, tags))), None)
+        for tags in product(*([tag for tag in TAGS if tag & kind] for kind in given))
+    }
+    return [case for place, case in enumerate(cases) if place in taken], None in taken
+
+
+def _join(left: Kinds, right: Kinds) -> Kinds:
+    return {register: kind | right[register] for register, kind in left.items()}
+
+
+_CHANGING = {"setitem", "delitem", "append", "keep_sorted", "setattr", "init_attr", "delattr", "getitem", *IN_PLACE}
+
+
+def changed_operand(step: Step | Exit) -> Operand | None:
+    """The operand that a step may change. Reading changes a defaultdict."""
+    if not isinstance(step, Step):
+        return None
+    if step.op == "call":
+        return step.args[1] if len(step.args) > 1 else None
+    return step.args[0] if step.op in _CHANGING else None

@@ -1,0 +1,70 @@
+"""Turns assembly into functions that can be called. Nothing is cached on disk, so nothing can be stale."""
+
+from __future__ import annotations
+
+import ctypes
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import llvmlite.binding as llvm
+import numpy as np
+from numpy.typing import NDArray
+
+from trueodds.engine.native.assembly import Module
+from trueodds.engine.unsupported import UnsupportedError
+
+Words = NDArray[np.int64]
+Callback = ctypes.CFUNCTYPE(None)
+
+_compiling = threading.Lock()
+
+
+def address_of(array: NDArray[Any]) -> int:
+    return int(array.__array_interface__["data"][0])
+
+
+def address_of_callback(callback: Any) -> int:
+    return ctypes.cast(callback, ctypes.c_void_p).value or 0
+
+
+def _target() -> Any:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    return llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
+        cpu=llvm.get_host_cpu_name(), features=llvm.get_host_cpu_features().flatten(), opt=2, jit=True
+    )
+
+
+class Machine:
+    """The code lives as long as this object."""
+
+    def __init__(self, module: Module) -> None:
+        with _compiling:
+            self._context = llvm.create_context()
+            parsed = llvm.parse_assembly(str(module), self._context)
+            parsed.verify()
+            try:
+                target = _target()
+                llvm.check_jit_execution()
+            except (OSError, RuntimeError) as error:
+                raise UnsupportedError(f"this system does not let it make machine code: {error}") from None
+            parsed.triple, parsed.data_layout = target.triple, str(target.target_data)
+            tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+            tuning.loop_unrolling = tuning.loop_vectorization = tuning.slp_vectorization = False
+            passes = llvm.create_pass_builder(target, tuning)
+            passes.getModulePassManager().run(parsed, passes)
+            self._engine = llvm.create_mcjit_compiler(parsed, target)
+            self._engine.finalize_object()
+
+    def __del__(self) -> None:
+        # The engine must go before the context that it was made in.
+        if hasattr(self, "_engine"):
+            self._engine.close()
+
+    def address(self, name: str) -> int:
+        return int(self._engine.get_function_address(name))
+
+    def function(self, name: str) -> Callable[[int], int]:
+        """A function of one address. It runs without the GIL."""
+        return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)(self.address(name))

@@ -1,0 +1,203 @@
+"""Whatever is not compiled is asked of Python, once for each set of arguments, and remembered in a hash table."""
+
+from __future__ import annotations
+
+import threading
+from array import array
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from trueodds.engine.native.assembly import MASK, Code, Module, Value
+from trueodds.engine.native.machine import Callback, address_of_callback
+from trueodds.engine.native.words import BORROWED, MUTABLE, OWNED, Interner
+from trueodds.engine.unsupported import UnsupportedError
+from trueodds.errors import Span
+from trueodds.program.ir import Const, Operand, Register
+
+GOLDEN = 0x9E3779B97F4A7C15
+#: In place of a tag: the step raised the exception that the bits stand for.
+RAISED = 128
+#: The tags of a step's arguments are packed this many to a word.
+TAGS_PER_WORD = 8
+#: An entry is a key, then the result's tag and bits, then those of a changed argument, or zeros.
+ANSWER_WORDS = 4
+MOST_ANSWERS = 1_000_000
+MOST_KEY_WORDS = 64
+
+# A frame is what one thread's machine code shares with Python. These are its first slots.
+ASK, SITE, ANSWER, KEY = range(4)
+DIRECTORY = KEY + MOST_KEY_WORDS
+
+_NO_ENTRIES = array("q", bytes(8 * 2 * (MOST_KEY_WORDS + ANSWER_WORDS)))
+
+
+@dataclass(eq=False)
+class Site:
+    """A place in the code that asks Python."""
+
+    function: Callable[..., Any]
+    operands: Sequence[Operand]
+    span: Span
+    #: The tags that the code is ready for.
+    gives: int
+    changed: Operand | None = None
+    is_handled: bool = False
+    #: The operands whose identity the function may look at.
+    compared: Sequence[Operand] = ()
+    answers: dict[tuple[int, ...], tuple[int, int, int, int]] = field(default_factory=dict)
+
+    @property
+    def registers(self) -> list[Register]:
+        return list(dict.fromkeys(operand for operand in self.operands if isinstance(operand, Register)))
+
+
+def write_recall(module: Module, width: int) -> str:
+    """The name of a function from a frame, a site and a key to the address of the answer, or 0 if there is none."""
+    name = f"recall{width}"
+    if name in module.functions:
+        return name
+    code = Code(module, name, 2 + width)
+    frame, site, *key = code.arguments
+    table, shift = frame[site * 2 + DIRECTORY], frame[site * 2 + (DIRECTORY + 1)]
+    mixed: Value = code.lift(0)
+    for word in key:
+        mixed = ((mixed >> 32) ^ mixed ^ word) * GOLDEN
+    place = code.variable(mixed >> shift)
+    with code.loop() as missing:
+        entry = table + place.get() * (8 * (width + ANSWER_WORDS))
+        difference = code.lift(0)
+        for index, word in enumerate(key):
+            difference |= entry[index] ^ word
+        with code.when(difference.differs(0), rarely=True):
+            code.leave_if(entry[0].equals(0), missing)
+            place.set((place.get() + 1) & (code.lift(-1) >> shift))
+        with code.when(difference.equals(0)):
+            code.give(entry + 8 * width)
+    frame[SITE], frame[ANSWER] = site, 0
+    for index, word in enumerate(key):
+        frame[KEY + index] = word
+    code.call_back(frame[ASK])
+    code.give(frame[ANSWER])
+    return name
+
+
+class Oracle:
+    """Answers for all threads, one at a time."""
+
+    def __init__(self, interner: Interner) -> None:
+        self.interner = interner
+        self.sites: list[Site] = []
+        self.asked = 0
+        self.lock = threading.Lock()
+
+    def busiest(self) -> UnsupportedError:
+        site = max(self.sites, key=lambda site: len(site.answers))
+        return UnsupportedError("a step that only Python can take meets too many different values", site.span)
+
+    def answer(self, site: Site, key: tuple[int, ...]) -> tuple[int, int, int, int]:
+        with self.lock:
+            if key not in site.answers:
+                if self.asked >= MOST_ANSWERS:
+                    raise self.busiest()
+                self.asked += 1
+                site.answers[key] = self._work_out(site, key)
+            return site.answers[key]
+
+    def _work_out(self, site: Site, key: tuple[int, ...]) -> tuple[int, int, int, int]:
+        interner, registers = self.interner, site.registers
+        words = {
+            register: (key[place // TAGS_PER_WORD] >> 8 * (place % TAGS_PER_WORD) & 127, key[place - len(registers)])
+            for place, register in enumerate(registers)
+        }
+        values = {register: interner.decode(*word) for register, word in words.items()}
+        mutable = {register: bits for register, (tag, bits) in words.items() if tag & MUTABLE}
+        if any(mutable.get(operand) in interner.anonymous for operand in site.compared):  # type: ignore[arg-type]
+            raise UnsupportedError("objects are told apart by their identity", site.span)
+        parts = {register: interner.changeable_parts([values[register]]) for register in mutable}
+        try:
+            result = site.function(*(each.value if isinstance(each, Const) else values[each] for each in site.operands))
+            tag, bits = interner.encode(result)
+        except Exception as error:
+            if not site.is_handled or isinstance(error, MemoryError | UnsupportedError):
+                raise
+            tag, bits = RAISED, interner.encode(error)[1]
+        if tag == OWNED and self._shares(result, list(parts.values())):
+            tag = BORROWED
+        if not tag & (site.gives | RAISED):
+            what = "an integer outgrows 64 bits" if type(result) is int else f"a step gives a {type(result).__name__}"
+            raise UnsupportedError(what, site.span)
+        change = 0, 0
+        for register, place in mutable.items():
+            if not interner.is_unchanged(values[register], place):
+                if register is not site.changed or tag == RAISED:
+                    raise UnsupportedError("an object is changed in a roundabout way", site.span)
+                is_linked = self._shares(values[register], [parts[other] for other in parts if other is not register])
+                change = BORROWED if is_linked else words[register][0], interner.encode(values[register])[1]
+        return tag, bits, *change
+
+    def _shares(self, value: Any, others: list[dict[int, Any]]) -> bool:
+        own = self.interner.changeable_parts([value]).keys() if others else set()
+        return any(not own.isdisjoint(parts) for parts in others)
+
+
+class Memory:
+    """One thread's frame and tables."""
+
+    def __init__(self, oracle: Oracle) -> None:
+        self._oracle = oracle
+        self._callback = Callback(self._ask)
+        self._tables: dict[int, tuple[array[int], list[tuple[int, ...]]]] = {}
+        self.frame = array("q", [0] * DIRECTORY + [_NO_ENTRIES.buffer_info()[0], 63] * len(oracle.sites))
+        self.frame[ASK] = address_of_callback(self._callback)
+        #: Why the latest question got no answer.
+        self.failure: BaseException | None = None
+
+    @property
+    def address(self) -> int:
+        return self.frame.buffer_info()[0]
+
+    def take_failure(self) -> BaseException:
+        # Only Ctrl-C can strike a callback before its `try` does.
+        failure, self.failure = self.failure or KeyboardInterrupt(), None
+        return failure
+
+    def _ask(self) -> None:
+        try:
+            number = self.frame[SITE]
+            site = self._oracle.sites[number]
+            key = tuple(self.frame[KEY : KEY + key_width(len(site.registers))])
+            self.frame[ANSWER] = self._remember(number, (*key, *self._oracle.answer(site, key)))
+        except BaseException as failure:
+            self.failure = failure
+
+    def _remember(self, number: int, entry: tuple[int, ...]) -> int:
+        table, entries = self._tables.get(number) or (array("q"), [])
+        entries.append(entry)
+        if 3 * len(entries) * len(entry) > len(table):
+            bits = len(entries).bit_length() + 3
+            table = array("q", bytes(8 * len(entry) << bits))
+            for earlier in entries[:-1]:
+                _insert(table, earlier)
+            self._tables[number] = table, entries
+            self.frame[DIRECTORY + 2 * number], self.frame[DIRECTORY + 2 * number + 1] = (
+                table.buffer_info()[0],
+                64 - bits,
+            )
+        return table.buffer_info()[0] + 8 * (_insert(table, entry) + len(entry) - ANSWER_WORDS)
+
+
+def key_width(registers: int) -> int:
+    """A key is the tags and then the bits of the registers. Its first word is never 0."""
+    return max(1, -(-registers // TAGS_PER_WORD)) + registers
+
+
+def _insert(table: array[int], entry: tuple[int, ...]) -> int:
+    mixed, stride = 0, len(entry)
+    for word in entry[:-ANSWER_WORDS]:
+        mixed = ((mixed >> 32) ^ mixed ^ word) * GOLDEN & MASK
+    start = (mixed * (len(table) // stride) >> 64) * stride
+    while table[start]:
+        start = (start + stride) % len(table)
+    table[start : start + stride] = array("q", entry)
+    return start

@@ -1,0 +1,162 @@
+"""Shares compiled games out among threads, and replays in Python the few that machine code cannot finish."""
+
+from __future__ import annotations
+
+import threading
+from array import array
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from queue import SimpleQueue
+from typing import Any, NamedTuple
+
+from trueodds.engine.native.workers import CompiledGames, Halt, Order
+from trueodds.engine.python.runner import too_long
+from trueodds.engine.streams import Replayer, key_for
+from trueodds.engine.unsupported import UnsupportedError
+from trueodds.program.heap import Fingerprint
+from trueodds.program.signals import Refusal, Relearn
+
+Piece = tuple[int, Sequence[int]]
+
+#: The trial gives up after this many questions to Python, or if this share of its games is beyond machine code.
+_TRIAL_ANSWERS = 40_000
+_MOST_REPLAYED = 0.05
+#: One question to Python takes about as long as this many draws of the Python engine.
+_DRAWS_PER_ANSWER = 50
+_FIRST_TRIAL_DRAWS = 5_000
+_DRAWS_PER_PIECE = 30_000_000
+
+
+class _Running(NamedTuple):
+    first: int
+    sizes: Sequence[int]
+    compiled: CompiledGames
+    #: Whole batches, and then None.
+    batches: SimpleQueue[Counter[Any] | None]
+    halt: Future[Halt | None]
+
+
+class NativeSampler:
+    """Gives exactly the counts that its replayer would."""
+
+    engine = "native"
+
+    def __init__(self, replayer: Replayer, draws_per_run: float) -> None:
+        self._replayer, self._draws_per_run = replayer, draws_per_run
+        #: How many games make a good share for one thread at a time.
+        self.piece = max(1, round(_DRAWS_PER_PIECE / draws_per_run))
+        #: Why the latest games had to be replayed.
+        self.objections: deque[UnsupportedError] = deque(maxlen=1_000)
+        self._replaying = threading.Lock()
+        self._compile()
+
+    def _compile(self) -> None:
+        self._program = self._replayer.printer.program
+        self._compiled = CompiledGames(self._program, self._replayer.chooser, self._replayer.limits)
+
+    @property
+    def endless(self) -> bool:
+        return self._replayer.endless
+
+    def try_out(self, runs: int) -> None:
+        """Raises unless machine code pays off. The verdict depends on the model and the number of runs alone."""
+        first, size = 0, max(2, round(_FIRST_TRIAL_DRAWS / self._draws_per_run))
+        while True:
+            oracle, size = self._compiled.translator.oracle, min(size, runs - first)
+            asked = oracle.asked
+            self.objections.clear()
+            for _ in self.sample(0, first, [size]):
+                if len(self.objections) > (0 if self.endless else min(_MOST_REPLAYED * size, 100)):
+                    raise self.objections[-1]
+            first += size
+            if (oracle.asked - asked) * _DRAWS_PER_ANSWER < size * self._draws_per_run or first >= runs:
+                return
+            if oracle.asked > _TRIAL_ANSWERS:
+                raise oracle.busiest()
+            size = first
+
+    def sample(self, seed: int, first: int, batches: Sequence[int], /) -> Iterator[Counter[Any]]:
+        return self.sample_pieces(seed, [(first, batches)], 1)
+
+    def sweep(self, start: int, stop: int) -> Counter[Any]:
+        counts = Counter[Any]()
+        for batch in self.sample(0, start, [stop - start]):
+            counts.update(batch)
+        return counts
+
+    def marks(self, start: int, stop: int) -> bytes:
+        marks = array("B", bytes(stop - start))
+        deque(self.sample_pieces(0, [(start, [stop - start])], 1, (marks, start)), maxlen=0)
+        return marks.tobytes()
+
+    def sample_pieces(
+        self, seed: int, pieces: Iterable[Piece], workers: int, marks: tuple[array[int], int] | None = None
+    ) -> Iterator[Counter[Any]]:
+        """The counts, in order. A batch of games that end may come in several parts.
+
+        The code runs on other threads even for one worker, so that this one hears Ctrl-C.
+        """
+        pending: deque[_Running] = deque()
+        pool, key, pieces, cancelled = ThreadPoolExecutor(workers), key_for(seed), iter(pieces), array("q", [0])
+        marks_address = marks[0].buffer_info()[0] - marks[1] if marks else 0
+        fingerprint = Fingerprint(self._program.heap)
+
+        def submit(first: int, sizes: Sequence[int]) -> _Running:
+            batches, compiled = SimpleQueue[Counter[Any] | None](), self._compiled
+            halt = pool.submit(compiled.play, Order(key, first, sizes, marks_address, batches.put), cancelled)
+            halt.add_done_callback(lambda _: batches.put(None))
+            return _Running(first, sizes, compiled, batches, halt)
+
+        try:
+            while True:
+                while len(pending) < 2 * workers and (piece := next(pieces, None)):
+                    pending.append(submit(*piece))
+                if not pending:
+                    return fingerprint.verify()
+                first, sizes, compiled, batches, future = pending.popleft()
+                whole = 0
+                while (batch := batches.get()) is not None:
+                    whole += 1
+                    yield batch
+                if (halt := future.result()) is None:
+                    continue
+                self._take_note(compiled, halt)
+                if self.endless:
+                    yield from self._replay(seed, first, sizes)[whole:]
+                    continue
+                index = first + sum(sizes[:whole]) + halt.counts.total()
+                left = sizes[whole] - halt.counts.total() - 1
+                (replayed,) = self._replay(seed, index, [1])
+                if marks:
+                    marks[0][index - marks[1]] = replayed[True]
+                yield halt.counts + replayed
+                if rest := [size for size in (left, *sizes[whole + 1 :]) if size]:
+                    pending.appendleft(submit(index + 1, rest))
+        except Refusal as refusal:
+            raise refusal.error from None
+        except Relearn:
+            raise UnsupportedError("library code changes an object that was taken for a constant") from None
+        finally:
+            cancelled[0] = 1
+            pool.shutdown(cancel_futures=True)
+
+    def _take_note(self, compiled: CompiledGames, halt: Halt) -> None:
+        if span := compiled.translator.endless_loops.get(halt.stop):
+            error = too_long(self._replayer.limits.steps).error
+            error.span = span
+            raise error
+        objection = halt.failure or compiled.translator.stops[halt.stop]
+        if isinstance(objection, UnsupportedError):
+            self.objections.append(objection)
+
+    def _replay(self, seed: int, first: int, sizes: Sequence[int]) -> list[Counter[Any]]:
+        with self._replaying:
+            counts = self._replayer.sample(seed, first, sizes)
+            if self._replayer.printer.program is not self._program:
+                try:
+                    self._compile()
+                except UnsupportedError as objection:
+                    # The old code still plays the games that stay clear of what was learned.
+                    self.objections.extend([objection] * 1_000)
+            return counts

@@ -1,0 +1,100 @@
+"""Runs compiled games, each thread with its own tables."""
+
+from __future__ import annotations
+
+from array import array
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from trueodds.decision import Chooser
+from trueodds.engine.native import games
+from trueodds.engine.native.assembly import signed
+from trueodds.engine.native.games import GameTranslator
+from trueodds.engine.native.machine import Callback, Machine, address_of_callback
+from trueodds.engine.native.memo import Memory
+from trueodds.engine.native.translator import DONE, UNANSWERED, copying_constants
+from trueodds.engine.python import outcomes
+from trueodds.limits import Limits
+from trueodds.program.ir import Program
+
+
+class Order(NamedTuple):
+    key: int
+    first: int
+    sizes: Sequence[int]
+    #: As `games.MARKS`.
+    marks: int
+    #: Takes each batch once it is whole.
+    deliver: Callable[[Counter[Any]], None]
+
+
+class Halt(NamedTuple):
+    """Where the code gave up."""
+
+    #: What it had counted of the batch.
+    counts: Counter[Any]
+    stop: int
+    failure: BaseException | None
+
+
+class _Worker:
+    def __init__(self, compiled: CompiledGames) -> None:
+        self._oracle, self._run = compiled.translator.oracle, compiled.machine.function("run")
+        self._memory, self._callback = Memory(self._oracle), Callback(self._collect)
+        self._tally = array("q", bytes(8 * games.TALLY_STRIDE << games.TALLY_BITS))
+        self._in_use = array("q", bytes(8 * games.MOST_DISTINCT))
+        self.task = task = array("q", [0] * games.SLOTS)
+        task[games.FRAME], task[games.COLLECT] = self._memory.address, address_of_callback(self._callback)
+        task[games.TALLY], task[games.ORDER] = self._tally.buffer_info()[0], self._in_use.buffer_info()[0]
+
+    def play(self, order: Order) -> Halt | None:
+        task = self.task
+        task[games.KEY], task[games.MARKS] = signed(order.key), signed(order.marks)
+        task[games.INDEX], task[games.LEFT] = order.first, order.sizes[0]
+        self._sizes, self._deliver, self._counts = deque(order.sizes[1:]), order.deliver, Counter[Any]()
+        self._failure: BaseException | None = None
+        stop = self._run(task.buffer_info()[0])
+        if self._failure is not None:
+            raise self._failure
+        self._empty_tally()
+        failure = self._memory.take_failure() if stop == UNANSWERED else None
+        return None if stop == DONE else Halt(self._counts, stop, failure)
+
+    def _collect(self) -> None:
+        try:
+            self._empty_tally()
+            if not self.task[games.LEFT]:
+                self._deliver(self._counts)
+                self._counts = Counter()
+                self.task[games.LEFT] = self._sizes.popleft() if self._sizes else 0
+        except BaseException as failure:
+            self._failure, self.task[games.LEFT] = failure, 0
+
+    def _empty_tally(self) -> None:
+        tally, counts, decode = self._tally, self._counts, self._oracle.interner.decode
+        for place in self._in_use[: self.task[games.DISTINCT]]:
+            start = place * games.TALLY_STRIDE
+            outcome = outcomes.outcome(decode(tally[start], tally[start + 1]))
+            counts[outcome] = counts.get(outcome, 0) + tally[start + 2]
+            tally[start] = tally[start + 2] = 0
+        self.task[games.DISTINCT] = 0
+
+
+class CompiledGames:
+    def __init__(self, program: Program, chooser: Chooser | None, limits: Limits) -> None:
+        with copying_constants():
+            self.translator = GameTranslator(program, chooser, limits)
+        self.machine = Machine(self.translator.module)
+        self._idle: list[_Worker] = []
+
+    def play(self, order: Order, cancelled: array[int]) -> Halt | None:
+        """Stops soon after `cancelled[0]` is set."""
+        try:
+            worker = self._idle.pop()
+        except IndexError:
+            worker = _Worker(self)
+        worker.task[games.CANCELLED] = cancelled.buffer_info()[0]
+        halt = worker.play(order)
+        self._idle.append(worker)
+        return halt

@@ -1,0 +1,107 @@
+"""Picks the engine for a simulation, from the model and the number of runs alone."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
+
+from trueodds.decision import Chooser
+from trueodds.engine.python.runner import PythonSampler
+from trueodds.engine.remembering import RememberingCompiler
+from trueodds.engine.streams import Replayer
+from trueodds.engine.unsupported import UnsupportedError, require_compiler
+from trueodds.errors import TooLargeError, TrueOddsError
+from trueodds.fields import hashable
+from trueodds.language.compiler import SAMPLING, Compiler
+from trueodds.limits import Limits
+from trueodds.model import Question
+
+#: The Python engine makes about this many draws in the time that it takes to load the native one and compile.
+_WORTH_COMPILING = 1_000_000
+_FEWEST_RUNS = 50
+_WARM_UP_DRAWS = 2_000
+_WARM_UP_STEPS = 100_000
+
+
+class Sampler(Protocol):
+    @property
+    def engine(self) -> str: ...
+
+    @property
+    def endless(self) -> bool: ...
+
+    def sample(self, seed: int, stream: int, batches: Sequence[int], /) -> Iterable[Counter[Any]]:
+        """Counts outcomes in batches of the given sizes. Natively, a game that ends takes one stream to itself."""
+
+    def sweep(self, start: int, stop: int) -> Counter[Any]:
+        """Counts the outcomes of the runs with these numbers."""
+
+    def marks(self, start: int, stop: int) -> bytes:
+        """The outcomes, each True or False, of the runs with these numbers."""
+
+
+@dataclass(frozen=True)
+class Job:
+    question: Question
+    chooser: Chooser | None
+    limits: Limits
+    engine: str = "python"
+    #: How many runs are to come. With 0, the native engine is not tried out first.
+    runs: int = 0
+
+    def sampler(self) -> Sampler:
+        compiler = RememberingCompiler(self.question, SAMPLING)
+        if self.engine == "native":
+            return self._native(compiler, self._warm_up(compiler))
+        if self.engine == "auto" and self.runs >= _FEWEST_RUNS:
+            compiler.compile()
+            try:
+                if self.runs * (draws := self._warm_up(compiler)) >= _WORTH_COMPILING:
+                    return self._native(compiler, draws)
+            except TrueOddsError:
+                # If the fault is the model's, the Python engine reports it in its turn.
+                pass
+        return PythonSampler(compiler, self.chooser, self.limits)
+
+    def settled_on(self, sampler: Sampler) -> Job:
+        """The job for workers, which must not choose for themselves."""
+        return replace(self, engine=sampler.engine, runs=0)
+
+    def _native(self, compiler: Compiler, draws_per_run: float) -> Sampler:
+        require_compiler()
+        from trueodds.engine.native.sampler import NativeSampler
+
+        sampler = NativeSampler(Replayer(compiler, self.chooser, self.limits), draws_per_run)
+        if self.runs:
+            sampler.try_out(self.runs)
+        return sampler
+
+    def _warm_up(self, compiler: Compiler) -> float:
+        """Plays a few games, so that the compiler learns what it must. Gives the work per run, in draws."""
+        strategy = _Watched(self.chooser) if self.chooser else None
+        replayer = Replayer(compiler, strategy, replace(self.limits, steps=min(self.limits.steps, _WARM_UP_STEPS)))
+        runs = work = 0
+        try:
+            while work < _WARM_UP_DRAWS:
+                replayer.sample(0, runs, [size := runs + 1])
+                runs, work = runs + size, work + replayer.work + size
+        except TooLargeError:
+            return _WARM_UP_STEPS
+        return work / runs
+
+
+class _Watched:
+    """Machine code asks a strategy each question once, so it must not change its mind."""
+
+    def __init__(self, chooser: Chooser) -> None:
+        self._chooser = chooser
+        self._answers: dict[Any, Any] = {}
+
+    def __call__(self, name: str, options: tuple[Any, ...], seen: dict[str, Any]) -> Any:
+        question = name, options, tuple(seen.items())
+        answer = hashable(self._chooser(name, options, seen))
+        if self._answers.setdefault(question, answer) != answer:
+            raise UnsupportedError(f"the strategy does not always give the same answer to {name!r}")
+        return answer
