@@ -540,6 +540,21 @@ def changing_what_is_looped_over():
 
 
 @model
+def iterators_see_changes_to_their_input():
+    ring, row, seen = deque([1, 2]), [1, 2], []
+    for item in reversed(ring):
+        seen.append(item)
+        ring[0] = d(2)
+    for items in zip(row, row, row, "ab"):
+        seen.append(items[0])
+        row[1] = d(2)
+    for pair in itertools.product(row, "a"):
+        seen.append(pair[0])
+        row[1] = 9
+    return tuple(seen), choice([0.5, 1.5]).__class__.__name__
+
+
+@model
 def tallies_that_stop_counting():
     got = {name: 0 for name in "ab"}
     slots = [0] * 2

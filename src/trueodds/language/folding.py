@@ -20,7 +20,7 @@ from trueodds.program.written import remembered
 
 _PLAIN_CONTAINERS = (tuple, frozenset, list, dict, set, slice, Walk, *VIEWS)
 #: These run none of the user's code, whatever they are given.
-_BLIND = {"is", "copy", "load", "tuple", "record", "special", "callee_key", "receiver", "is_sequence"}
+_BLIND = {"is", "copy", "load", "tuple", "record", "special", "callee_key", "receiver", "is_sequence", "is_indexed"}
 #: These look only at the outside of their first argument.
 _SHALLOW = {"getitem", "len", "iterable", "has_item", "item_at", "choice_size", "not", "unpack", "to_tuple", "options"}
 _LARGE = 10_000

@@ -13,7 +13,7 @@ from trueodds.errors import InputError, nearest_names
 from trueodds.present.answer import Answer, Block, Chance, Column, Row, Table
 from trueodds.present.lookup_table import other_fields, with_unit
 from trueodds.present.measures import MOST_OUTCOMES, above, first_outcomes, never_note, quantile, shape_of
-from trueodds.present.numbers import power, product
+from trueodds.present.numbers import one_in, power, product
 from trueodds.present.query import Query
 from trueodds.present.values import listed, shown
 from trueodds.rationals import meant_fraction
@@ -83,8 +83,16 @@ def _read(query: Query, runs: Sequence[Run]) -> _Reading:
         for run in dict.fromkeys(runs)
         if not (above(query, run.value) if run.unfinished else query.distribution.pmf(run.value))
     ]
-    rows = _one(query, runs[0]) if len(runs) == 1 else _several(query, runs)
-    return _Reading(opening, list(rows), [*impossible, *_needed(query)])
+    rows = list(_one(query, runs[0]) if len(runs) == 1 else _several(query, runs))
+    return _Reading(opening, rows, [*impossible, *_in_short(query, rows), *_needed(query)])
+
+
+def _in_short(query: Query, rows: Sequence[tuple[str, str, Number]]) -> list[str]:
+    """The line to quote."""
+    chances = {key: chance for key, _, chance in rows}
+    named = (("exactly", "exactly this"), ("this_or_worse", "this bad or worse"))
+    parts = [f"{words}: {one_in(chances[key])}" for key, words in named if key in chances]
+    return [f"In short, {'; '.join(parts)}."] if query.lucky and "this_or_worse" in chances else []
 
 
 def _said_back(query: Query, runs: Sequence[Run]) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import combinations, combinations_with_replacement, islice, permutations, product
 from typing import Any
 
 from trueodds.errors import InputError, nearest_names
@@ -31,6 +31,10 @@ class Walk(Composite):
         if self.size is not None and self.size != len(self.source):
             raise RuntimeError(f"{type(self.source).__name__} changed size during iteration")
         return next(islice(self.source, position, None), UNBOUND)
+
+
+def is_indexed(value: Any) -> bool:
+    return type(value) in _INDEXED
 
 
 def iterable(value: Any, any_order: bool) -> Any:
@@ -74,11 +78,26 @@ def unpack(value: Any, shape: tuple[int, int | None]) -> tuple[Any, ...]:
     return (*items[:star], list(items[star:end]), *items[end:])
 
 
-def computed(maker: Callable[..., Iterator[Any]], args: tuple[Any, ...], keywords: dict[str, Any]) -> list[Any]:
+class _Recipe(Composite):
+    """Makes an iterator afresh for each item, so that it sees changes to its input as the real one would."""
+
+    __slots__ = ("args", "keywords", "maker")
+
+    def __init__(self, maker: Callable[..., Iterator[Any]], args: tuple[Any, ...], keywords: dict[str, Any]) -> None:
+        self.maker, self.args, self.keywords = maker, args, keywords
+
+    def __iter__(self) -> Iterator[Any]:
+        return self.maker(*self.args, **self.keywords)
+
+
+def computed(maker: Callable[..., Iterator[Any]], args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
     for argument in args:
         if not isinstance(argument, int):
             iterable(argument, False)
-    return list(maker(*args, **keywords))
+    copies_its_input = maker in (product, permutations, combinations, combinations_with_replacement)
+    if copies_its_input or all(type(argument) in (tuple, str, range) for argument in args):
+        return list(maker(*args, **keywords))
+    return _Recipe(maker, args, keywords)
 
 
 def contains(item: Any, container: Any) -> bool:

@@ -31,7 +31,7 @@ _BY_TYPE: dict[type, int] = {int: INT, bool: BOOL, float: REAL, Written: REAL, F
 _BY_TYPE |= {type(None): NONE, range: RANGE, tuple: TUPLE, list: LIST}
 _BY_OPERATION = {
     **dict.fromkeys(("len", "range_size", "choice_size", "bit_count", "add_up_to"), INT),
-    **dict.fromkeys(("not", "is", "in", "has_item", "is_instance", "is_sequence"), BOOL),
+    **dict.fromkeys(("not", "is", "in", "has_item", "is_instance", "is_sequence", "is_indexed"), BOOL),
     **dict.fromkeys(("tuple", "to_tuple", "unpack", "weights", "options"), TUPLE),
     **dict.fromkeys(("set", "dict", "new", "record", "slice", "cell", "closure"), OTHER),
     "format": STR,

@@ -104,6 +104,7 @@ OPERATIONS: dict[str, Operation] = {
     "unpack": Operation(containers.unpack, allocates=True),
     "to_tuple": Operation(containers.to_tuple),
     "is_instance": Operation(calls.is_instance),
+    "is_indexed": Operation(containers.is_indexed),
     "is_sequence": Operation(containers.is_sequence),
     # A `for` loop is an index into what "iterable" gives.
     "iterable": Operation(containers.iterable),

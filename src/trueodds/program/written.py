@@ -82,6 +82,10 @@ class Written(float):
     __truediv__ = _carried("__truediv__", lambda a, b, c, d: (a * d, b * c))
     __rtruediv__ = _carried("__rtruediv__", lambda a, b, c, d: (c * b, d * a))
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> type[Any]:
+        return float
+
     def __getattr__(self, name: str) -> Ratio:
         """Library code, such as `statistics.mean`, makes a result of its argument's class, with no ratio."""
         if name != "ratio":

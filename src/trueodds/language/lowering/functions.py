@@ -145,6 +145,7 @@ class Functions(Generators):
         scope.declared_global = declared_global
         for name, value in values.items():
             self.write(name, value, scope)
+            scope.variables[name].is_fixed = names[name] == 1 and not scope.variables[name].boxed
         calling = (*self.context.calling, function.key)
         return replace(self.context, scope=scope, enclosing=(), returns=[], generator=None, calling=calling)
 

@@ -57,6 +57,8 @@ class Names(Builder):
         if variable is None:
             return self.read_outer(self._home_of(name), name)
         variable.may_be_known = False
+        if variable.is_fixed:
+            return variable.known or variable.register
         held = self.emit("getattr", variable.register, detail="value") if variable.boxed else variable.register
         loaded = self.emit("load", held, detail=(UnboundLocalError, f"{name} is used before it is assigned"))
         return variable.known or loaded

@@ -78,6 +78,8 @@ class Variable:
     #: Whether its one assignment is still to come and nothing has read it, so that its value can be `known`.
     may_be_known: bool = False
     known: Value | None = None
+    #: Whether it is a parameter that is never assigned again, and so needs neither checking nor copying when read.
+    is_fixed: bool = False
 
 
 @dataclass(eq=False)

@@ -5,7 +5,8 @@ Liveness and counters then see each by itself.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from types import FunctionType, MemberDescriptorType
 from typing import Any
 
@@ -29,10 +30,14 @@ def split_records(entry: Block) -> None:
     groups = alias_groups(blocks)
     for group in groups:
         _use_class(group, assigned)
-    liveness = Liveness(entry)
-    live_after = {
-        step: live for block in blocks for step, live in zip(block.steps, liveness.within(block)[1:], strict=False)
-    }
+
+    @cache
+    def live_after() -> dict[Step, set[Register]]:
+        liveness = Liveness(entry)
+        return {
+            step: live for each in blocks for step, live in zip(each.steps, liveness.within(each)[1:], strict=False)
+        }
+
     replacements: dict[Step | Exit, list[Step]] = {}
     for group in groups:
         # Where two groups meet in one step, the second waits for the next round.
@@ -127,7 +132,7 @@ class _Record:
         is_sequence = issubclass(self._kind, tuple | list) and not _has_hook(self._kind, "__iter__")
         return is_sequence and isinstance(use, Step) and use.op == "unpack" and use.detail == (len(self._keys), None)
 
-    def can_be_split(self, live_after: dict[Step, set[Register]]) -> bool:
+    def can_be_split(self, live_after: Callable[[], dict[Step, set[Register]]]) -> bool:
         shapes = list(self._contents.values())
         if any(shape is None or (not self._is_object and list(shape) != self._keys) for shape in shapes):
             return False
@@ -139,7 +144,7 @@ class _Record:
             return False
         # The fields of an object that changes are shared by all its names, so only one may exist at a time.
         return not self._is_changed or all(
-            live_after[maker] & self._group.registers.keys() <= {maker.target} for maker in self._contents
+            live_after()[maker] & self._group.registers.keys() <= {maker.target} for maker in self._contents
         )
 
     def _field(self, holder: Operand | None, key: Any) -> Register:

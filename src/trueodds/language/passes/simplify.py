@@ -83,7 +83,7 @@ def _equivalent(op: str, step: Step, given: list[int]) -> Operand | None:
             return Const(False)
     if op == "special" and not given[0] & OTHER:
         return Const(None)
-    if op == "is_sequence" and within(given[0], INDEXED & ~STR):
+    if op in ("is_sequence", "is_indexed") and within(given[0], INDEXED & ~STR):
         return Const(True)
     if op == "look_up" and given[0] in (LIST, STR, TUPLE):
         found = class_attribute({LIST: list, STR: str, TUPLE: tuple}[given[0]], step.detail)

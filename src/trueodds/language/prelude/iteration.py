@@ -119,7 +119,7 @@ def until(function: Any, sentinel: Any, /) -> Iterator[Any]:
 
 
 def computed(maker: Any, /, *args: Any, **keywords: Any) -> Any:
-    """A finite iterator that takes all its input at once, as `itertools.product` does."""
+    """A finite iterator that calls nothing back, as `itertools.product` is."""
     return each(apply("computed", maker, args, keywords))
 
 
@@ -131,10 +131,13 @@ def numbered(iterable: Any, start: Any = 0) -> Iterator[Any]:
 
 
 def backwards(items: Any, /) -> Any:
-    return _downwards(items if isinstance(items, list) else apply("computed", reversed, (items,), {})[::-1], len(items))
+    return _downwards(items, len(items))
 
 
 def _downwards(items: Any, place: int) -> Iterator[Any]:
+    if not apply("is_indexed", items):
+        yield from apply("computed", reversed, (items,), {})
+        return
     while 0 < place <= len(items):
         place -= 1
         yield items[place]
