@@ -48,7 +48,7 @@ def test_all_games_get_a_page_and_a_link(monkeypatch):
     [
         (("dampe", "-o", "page.py"), "HTML file"),
         (("dampe", "-o", "nowhere/page.html"), "folder does not exist"),
-        (("dampe", "method=sideways", "-o", "page.html"), "sideways"),
+        (("dampe", "methd=reset", "-o", "page.html"), "Did you mean method?"),
         (("drops", "tries=1..200", "-o", "page.html"), "up to 100 settings"),
         (("collect", "--max-states", 3, "-o", "page.html"), "--runs"),
         (("dampe", "--track", "digs", "-o", "page.html"), "--runs"),

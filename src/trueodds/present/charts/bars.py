@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import altair as alt
 
 from trueodds.present.answer import Chance, Quantity, Ratio
-from trueodds.present.charts.figure import PERCENT, PLAIN, chance_text, layered, marks, names_by_index
-from trueodds.present.values import printable
+from trueodds.present.charts.figure import PERCENT, PLAIN, chance_text, layered, literal, marks, names_by_index
 
 _BAR = 24
 _YOURS = "indexof(mine, datum.key) >= 0"
@@ -41,12 +40,12 @@ def bar_chart(groups: Sequence[Sequence[Bar]], measure: str, grouped_by: str = "
         for bar in group
     ]
     percentages = all(isinstance(bar.size, Chance | Ratio) for bar in bars)
-    axis = alt.Axis(title=printable(measure), format=PERCENT if percentages else PLAIN, tickCount=5, grid=False)
+    axis = alt.Axis(title=literal(measure), format=PERCENT if percentages else PLAIN, tickCount=5, grid=False)
     names = names_by_index(group[0].group for group in groups)
     base = marks(rows).encode(
         y=alt.Y(
             "group:O",
-            axis=alt.Axis(title=printable(grouped_by) or None, labelExpr=names, labelFontSize=13),
+            axis=alt.Axis(title=literal(grouped_by) or None, labelExpr=names, labelFontSize=13),
             scale=alt.Scale(paddingInner=0.25, paddingOuter=0.15),
         ),
         tooltip="tip:N",

@@ -1,6 +1,6 @@
 """What all charts share.
 
-A user's text goes only into data, axis titles and `names_by_index`: Vega would read it as code in a field's name or
+A user's text goes only into data, `literal` and `names_by_index`: Vega would read it as code in a field's name or
 a tooltip's heading. A mark's tooltip is the text in its `tip`.
 """
 
@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -26,6 +27,10 @@ PERCENT = ".6~p"
 PLAIN = ",.12~g"
 #: With more lines than this, dashes no longer tell them apart.
 MOST_LINES = 8
+#: Vega's parser takes these for names even in quotes, and then draws nothing.
+_TAKEN_FOR_NAMES = re.compile(
+    r"if|constructor|to(Locale)?String|valueOf|hasOwnProperty|isPrototypeOf|propertyIs\w+|__\w+__"
+)
 _DASHES = [[1, 0], [7, 3], [2, 3], [9, 3, 2, 3], [14, 4], [4, 7], [9, 3, 2, 3, 2, 3], [1, 6]]
 
 
@@ -60,14 +65,19 @@ def layered(*layers: Any, height: int = HEIGHT) -> alt.LayerChart:
     return alt.LayerChart(layer=list(layers), height=height)
 
 
+def literal(text: str) -> str:
+    """A user's text for a title or label. A space, which is not drawn, keeps Vega from reading it as a name."""
+    return printable(text) + " " * bool(_TAKEN_FOR_NAMES.fullmatch(text))
+
+
 def names_by_index(names: Iterable[str]) -> str:
     """A label expression for an axis or legend whose values are places in `names`, which then need not differ."""
-    return f"{json.dumps([printable(name) for name in names])}[datum.value]"
+    return f"{json.dumps([literal(name) for name in names])}[datum.value]"
 
 
 def value_axis(title: str, values: Iterable[Any]) -> alt.Axis:
     whole = all(value == int(value) for value in values)
-    return alt.Axis(title=printable(title), grid=False, tickMinStep=1 if whole else alt.Undefined, format=PLAIN)
+    return alt.Axis(title=literal(title), grid=False, tickMinStep=1 if whole else alt.Undefined, format=PLAIN)
 
 
 def line_styles(names: Sequence[str]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from typing import Any
 import altair as alt
 import vl_convert
 
-from trueodds.present.charts.figure import WIDTH, Figure
+from trueodds.present.charts.figure import WIDTH, Figure, literal
 from trueodds.present.charts.theme import theme
 from trueodds.present.files import replacing
 from trueodds.present.values import printable
@@ -51,4 +51,4 @@ def picture(title: str, figures: Sequence[Figure], notes: Sequence[str]) -> alt.
 
 
 def _lines(paragraphs: Sequence[str], width: int) -> list[str]:
-    return [line for paragraph in paragraphs for line in textwrap.wrap(printable(paragraph), width)]
+    return [literal(line) for paragraph in paragraphs for line in textwrap.wrap(printable(paragraph), width)]

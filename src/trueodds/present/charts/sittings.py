@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import altair as alt
 
-from trueodds.present.charts.figure import Figure, layered, marks, value_axis
+from trueodds.present.charts.figure import Figure, layered, literal, marks, value_axis
 from trueodds.present.query import Query
 from trueodds.present.sittings import follow
-from trueodds.present.values import printable, shown
+from trueodds.present.values import shown
 
 
 def sitting_figures(query: Query, name: str, seed: int) -> list[Figure]:
@@ -27,7 +27,7 @@ def sitting_figures(query: Query, name: str, seed: int) -> list[Figure]:
     ]
     base = marks(rows).encode(
         x=alt.X("time:Q", axis=value_axis(found.clock, ()), scale=alt.Scale(nice=False, padding=6)),
-        y=alt.Y("value:Q", axis=alt.Axis(title=printable(name))),
+        y=alt.Y("value:Q", axis=alt.Axis(title=literal(name))),
         color=alt.Color("game:N", legend=None),
     )
     chart = layered(

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import altair as alt
 
 from trueodds.errors import InputError
-from trueodds.present.charts.figure import Figure, layered, marks, names_by_index
+from trueodds.present.charts.figure import Figure, layered, literal, marks, names_by_index
 from trueodds.present.query import Query
 from trueodds.present.strategy_table import Situation, span, ties_of, variables_of
-from trueodds.present.values import printable, shown
+from trueodds.present.values import shown
 from trueodds.results.strategy import Strategy
 from trueodds.solve.outcomes import sort_key
 
@@ -88,7 +88,7 @@ def _map(decision: str, situations: list[Situation], aim: str) -> Figure:
 
     ticks = _ticks(columns)
     x_axis = alt.Axis(
-        title=printable(across),
+        title=literal(across),
         values=ticks,
         labelExpr=names_by_index(map(shown, columns)),
         grid=False,
@@ -97,7 +97,7 @@ def _map(decision: str, situations: list[Situation], aim: str) -> Figure:
     names = names_by_index(", ".join(map(shown, key)) for key in keys)
     scale = alt.Scale(domain=[-0.5, len(columns) - 0.5], nice=False, zero=False)
     base = marks(tiles).encode(
-        y=alt.Y("line:O", axis=alt.Axis(title=printable(", ".join(down)), labelExpr=names) if down else None),
+        y=alt.Y("line:O", axis=alt.Axis(title=literal(", ".join(down)), labelExpr=names) if down else None),
         tooltip="tip:N",
     )
     legend = alt.Legend(title=None, labelExpr=names_by_index(choices), direction="horizontal", symbolType="square")

@@ -13,11 +13,21 @@ from trueodds.errors import InputError
 from trueodds.present.answer import Cell, Chance, Quantity, Ratio
 from trueodds.present.charts.bars import Bar, bar_chart
 from trueodds.present.charts.distribution import distribution_figures
-from trueodds.present.charts.figure import MOST_LINES, PERCENT, PLAIN, Figure, layered, line_styles, marks, value_axis
+from trueodds.present.charts.figure import (
+    MOST_LINES,
+    PERCENT,
+    PLAIN,
+    Figure,
+    layered,
+    line_styles,
+    literal,
+    marks,
+    value_axis,
+)
 from trueodds.present.measures import Measures
 from trueodds.present.query import Query
 from trueodds.present.sweep import aligned
-from trueodds.present.values import listed, printable, settings, shown
+from trueodds.present.values import listed, settings, shown
 
 #: A number with more values than this gets a curve.
 _MOST_BARS = 6
@@ -91,7 +101,7 @@ def _curves(swept: Sequence[Any], along: str, measure: str, series: dict[str, li
         for value, cell in line
     ]
     example = next(iter(lines.values()))[0][1]
-    axis = alt.Axis(title=printable(measure), format=PERCENT if isinstance(example, Chance | Ratio) else PLAIN)
+    axis = alt.Axis(title=literal(measure), format=PERCENT if isinstance(example, Chance | Ratio) else PLAIN)
     base = marks(rows).encode(
         x=alt.X(
             "value:Q",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
@@ -83,13 +84,19 @@ def write_page(path: Path, content: Page, *, index: str = "") -> None:
     """`index` is the address of a list of pages to link to."""
     assets = files(__package__) / "templates"
     code = {name: (assets / f"{name}.js").read_text(encoding="utf-8") for name in ("luck", "page")}
-    code["vega"] = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
+    code["vega"] = _vega()
     _write(path, "page.html", page=content, index=index, code=code, themes={"light": theme(), "dark": theme(dark=True)})
 
 
 def write_index(path: Path, pages: Mapping[str, Page]) -> None:
     """`pages` go by their addresses."""
     _write(path, "index.html", pages=pages)
+
+
+@cache
+def _vega() -> str:
+    """The library that draws the charts, as one script."""
+    return vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
 
 
 def _write(path: Path, template: str, **context: Any) -> None:

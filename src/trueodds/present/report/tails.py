@@ -33,6 +33,8 @@ def tails(query: Query, most: int) -> dict[str, Any] | None:
     there are none.
     """
     distribution = replace(query, exact=False).distribution
+    # Read first: later questions may explore further, and find values that the list lacks.
+    unresolved = distribution.unresolved
     ending = 1 - Fraction(distribution.never)
     lowest = extremes(query)[0]
     low = distribution.ppf(_NEGLIGIBLE * ending) if lowest != "unknown" else -math.inf
@@ -55,7 +57,7 @@ def tails(query: Query, most: int) -> dict[str, Any] | None:
         "chances": [_logarithm(chance) for _, chance in listed],
         "gaps": {index: _logarithm(chance) for index, chance in gaps.items() if chance},
         "never": _logarithm(distribution.never),
-        "unresolved": _logarithm(distribution.unresolved),
+        "unresolved": _logarithm(unresolved),
         "lucky": query.lucky,
         "label": query.label,
         "unit": query.unit,
@@ -63,11 +65,15 @@ def tails(query: Query, most: int) -> dict[str, Any] | None:
 
 
 def _consecutive(distribution: Distribution, start: Any, most: int) -> Iterator[tuple[Any, Number]]:
+    rest = 1 - float(distribution.never)
+    # Where states have no end, a thinner tail would cost ever more exploring.
+    enough = _UNCOVERED / 1000 if distribution.unresolved else -1
     for count, (value, chance) in enumerate(distribution.items(start=start), 1):
         if isinstance(chance, Bounded) and chance.high - chance.low > chance.high * 1e-6 and count > 1:
             return
         yield value, chance
-        if count >= most or (count % _ALWAYS == 0 and distribution.sf(value) < _NEGLIGIBLE):
+        rest -= chance
+        if count >= most or rest < enough or (count % _ALWAYS == 0 and distribution.sf(value) < _NEGLIGIBLE):
             return
 
 
