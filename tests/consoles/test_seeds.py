@@ -93,6 +93,17 @@ def test_the_widest_windows_among_all_seeds(made, step, per_frame):
     assert len({find.seed for find in found.finds}) == 5
 
 
+def test_long_waits_on_a_generator_that_cannot_leap():
+    state, marks = 1, []
+    for _ in range(20_001):
+        marks.append(models.xorshift(state) % 6 == 0)
+        state = models.xorshift(models.xorshift(state))
+    own = Console.stepped(models.xorshift, range(1, 2**32), scaling="modulo")
+    found = seeds(models.die, console=own, want="result == 0", seed=1, within=20_001, per_frame=2, top=1)
+    assert found.matches == sum(marks)
+    assert found.finds[0].frames == bytes(marks).find(b"\1" * found.finds[0].width)
+
+
 def test_observed_results_give_the_state_and_what_comes_next(capsys):
     pytest.importorskip("llvmlite")
     generator = by_hand.Ocarina(0x2A5F31)

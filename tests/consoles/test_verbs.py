@@ -77,6 +77,12 @@ def test_observed_results_are_of_the_first_field():
     assert f"0x00000123 0x{generator.state:08X}" in words
 
 
+@pytest.mark.parametrize("sought", [("--observed", "big,litle"), ("--want", "result == 'litle'")])
+def test_a_typing_slip_is_pointed_out(sought):
+    ran = run("seeds", "chomp-race", "--console", "java", "--among", "0..99", *sought)
+    assert "litle" in ran.err and "none" in ran.words
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

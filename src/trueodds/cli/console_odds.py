@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from concurrent.futures import Executor
 
 from trueodds.api.consoles import every_seed
 from trueodds.cli.console_options import SweepOptions
@@ -14,11 +15,12 @@ from trueodds.present.query import Query
 from trueodds.results.sample import Sample
 
 
-def console_odds(queries: Sequence[Query], console: Console, sweep: SweepOptions) -> Answer:
-    return console_odds_answer(queries, [_counted(query, console, sweep) for query in queries], console, sweep.seeds)
+def console_odds(queries: Sequence[Query], console: Console, sweep: SweepOptions, executor: Executor | None) -> Answer:
+    samples = [_counted(query, console, sweep, executor) for query in queries]
+    return console_odds_answer(queries, samples, console, sweep.seeds)
 
 
-def _counted(query: Query, console: Console, sweep: SweepOptions) -> Sample:
+def _counted(query: Query, console: Console, sweep: SweepOptions, executor: Executor | None) -> Sample:
     try:
         with progress("Playing every seed (Ctrl-C stops)") as advance:
             return every_seed(
@@ -31,6 +33,7 @@ def _counted(query: Query, console: Console, sweep: SweepOptions) -> Sample:
                 strategy=query.strategy,
                 engine=query.engine,
                 workers=sweep.workers,
+                executor=executor,
                 limits=query.limits,
                 progress=advance,
             )

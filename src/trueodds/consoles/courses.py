@@ -15,6 +15,8 @@ from trueodds.errors import InputError, TooLargeError
 MOST_SEEDS = 2**36
 #: A generator that cannot leap is stepped through the whole wait beforehand.
 _MOST_WALKED_FRAMES = 1_000_000
+#: The states kept on the way, few enough for a table in machine code. Each run walks on from the one before it.
+_CHECKPOINTS = 16_384
 
 
 @dataclass(frozen=True)
@@ -51,9 +53,9 @@ def waits(console: Console, seed: int, frames: int, per_frame: int) -> Course:
             f"{console.name} can only be stepped, and cannot leap over {frames:,} frames.",
             fix=f"Give --within {_MOST_WALKED_FRAMES} at most, and go on from a later seed.",
         )
-    skip = console.skipper(per_frame)
-    states = tuple(accumulate(range(frames - 1), lambda state, _: skip(state), initial=origin))
-    return Course(frames, lambda index: states[index])
+    stride, walk = -(-frames // _CHECKPOINTS), console.leaper()
+    states = tuple(accumulate([stride * per_frame] * ((frames - 1) // stride), walk, initial=origin))
+    return Course(frames, lambda index: walk(states[index // stride], index % stride * per_frame))
 
 
 def circling(console: Console, per_frame: int) -> Course | None:

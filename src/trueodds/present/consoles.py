@@ -33,7 +33,7 @@ def on_console(console: Console) -> str:
 def which_seeds(console: Console, among: range | None, count: int) -> str:
     if among is not None:
         return f"the {counted(count, 'seed')} from {console.hex(among[0])} to {console.hex(among[-1])}"
-    return f"all {count:,} seeds"
+    return f"its {count:,} seeds"
 
 
 def low_bits_note(console: Console) -> list[str]:

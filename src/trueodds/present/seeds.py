@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from trueodds.consoles.console import Console
+from trueodds.errors import TrueOddsError
+from trueodds.limits import Limits
 from trueodds.present.answer import Answer, Block, Cell, Chance, Column, Table
 from trueodds.present.consoles import UNCHECKED, console_data, low_bits_note, on_console, steps, which_seeds
 from trueodds.present.query import Query
@@ -15,6 +18,8 @@ from trueodds.present.values import counted, shown
 
 if TYPE_CHECKING:
     from trueodds.consoles.search import Find, Search
+
+_QUICK_STATES = 2_000
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,21 @@ def seeds_answer(asked: Asked, search: Search) -> Answer:
         UNCHECKED,
     ]
     return Answer(asked.query.subject.title, blocks, notes, asked.query.subject.data() | console_data(console) | data)
+
+
+def doubts(asked: Asked) -> list[str]:
+    """Catches a typing slip before a long search. It is no error: a console can do what is ideally impossible."""
+    query = replace(asked.query, of=asked.want or asked.query.of, limits=Limits(states=_QUICK_STATES))
+    try:
+        if query.distribution.endless:
+            return []
+        if asked.want is not None:
+            is_possible = any(value for value, _ in islice(query.distribution.items(), 2))
+            return [] if is_possible else [f"With an ideal generator, {asked.want} never holds."]
+        never = [shown(value) for value in asked.observed or () if not query.distribution.pmf(value)]
+    except TrueOddsError:
+        return []
+    return [f"With an ideal generator, {query.label} is never {value}." for value in dict.fromkeys(never)]
 
 
 def _terms(asked: Asked) -> str:
@@ -112,8 +132,7 @@ def _advice(asked: Asked, search: Search) -> list[str]:
     if asked.observed is not None and search.matches > 1:
         return ["More observed results would narrow it down."]
     if asked.observed is not None and not search.matches:
-        results = ", ".join(map(shown, asked.observed[:5])) + (", ..." if len(asked.observed) > 5 else "")
-        return [f"Check the results ({results}), and the steps: --between-games takes a range, such as 0..20."]
+        return ["Check the results, and the steps: --between-games takes a range, such as 0..20."]
     if asked.seed is not None and not search.matches:
         return ["--within tries longer waits."]
     if asked.seed is None and search.finds and search.finds[0].width is None and asked.want and not asked.earliest:

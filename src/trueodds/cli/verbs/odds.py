@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from trueodds.cli.cluster import ClusterOptions
 from trueodds.cli.console_odds import console_odds
 from trueodds.cli.console_options import ConsoleOptions, SweepOptions
 from trueodds.cli.options import EngineOptions, Exact, ModelOptions, StrategyOptions
@@ -31,6 +32,7 @@ def odds(
     engine: EngineOptions,
     generator: ConsoleOptions,
     seeds: SweepOptions,
+    cluster: ClusterOptions,
     exact: Exact = None,
     sort: Annotated[bool, typer.Option("--sort", help="Put a sweep's best result first.")] = False,
     sort_by: Annotated[str | None, typer.Option(metavar="COLUMN", help="The same, by another of its results.")] = None,
@@ -45,12 +47,15 @@ def odds(
     """
     queries = question.queries(model.subjects(), player, engine, exact)
     if console := generator.chosen():
-        if sort or sort_by:
-            raise InputError("The odds on a console come as one plain table.", fix="Leave out --sort.")
-        output.show(console_odds(queries, console, seeds))
+        if sort or sort_by or plot:
+            raise InputError("The odds on a console come as one plain table.", fix="Leave out --sort and --plot.")
+        with cluster.executor() as executor:
+            output.show(console_odds(queries, console, seeds, executor))
         return
     seeds.refuse_without_console()
-    results = for_each(queries, headline) if len(queries) > 1 else []
+    cluster.require_sweep(len(queries))
+    with cluster.executor() as executor:
+        results = for_each(queries, headline, executor) if len(queries) > 1 else []
     if results:
         output.show(sweep_answer(queries, results, sort=sort_by or ("" if sort else None)))
     elif sort or sort_by:

@@ -5,14 +5,15 @@ from typing import Annotated, Any
 import typer
 
 from trueodds.api import searching
+from trueodds.cli.cluster import ClusterOptions
 from trueodds.cli.console_options import ConsoleOptions, SweepOptions, parse_span
 from trueodds.cli.options import EngineOptions, ModelOptions, StrategyOptions, parse_seed
 from trueodds.cli.output import Output
-from trueodds.cli.terminal import progress
+from trueodds.cli.terminal import progress, tell
 from trueodds.cli.values import parse_count, parse_value
 from trueodds.errors import InputError
 from trueodds.present.query import Query
-from trueodds.present.seeds import Asked, seeds_answer
+from trueodds.present.seeds import Asked, doubts, seeds_answer
 
 EXAMPLES = [
     'seeds dampe --console ocarina-n64 --want "digs == 1" --seed 0x1234ABCD --per-frame 3',
@@ -25,6 +26,7 @@ def seeds(
     model: ModelOptions,
     generator: ConsoleOptions,
     sweep: SweepOptions,
+    cluster: ClusterOptions,
     player: StrategyOptions,
     output: Output,
     engine: EngineOptions,
@@ -62,8 +64,10 @@ def seeds(
     query, results = (query, None) if observed is None else (query.narrowed(), _results(observed))
     gaps = parse_span("--between-games", between_games)
     asked = Asked(query, generator.required(), want, results, gaps, seed, sweep.seeds, per_frame, fps, earliest)
+    for warning in doubts(asked):
+        tell(f"Warning: {warning}")
     try:
-        with progress("Searching (Ctrl-C stops)") as advance:
+        with cluster.executor() as executor, progress("Searching (Ctrl-C stops)") as advance:
             found = searching.seeds(
                 query.subject.model,
                 console=asked.console,
@@ -80,6 +84,7 @@ def seeds(
                 strategy=query.strategy,
                 engine=query.engine,
                 workers=sweep.workers,
+                executor=executor,
                 limits=query.limits,
                 progress=advance,
             )
