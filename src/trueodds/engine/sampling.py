@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 import signal
 import time
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future
-from functools import lru_cache
+from concurrent.futures import Executor
+from functools import lru_cache, partial
+from threading import get_ident
 from typing import Any
 
+from trueodds.engine.executors import in_order
 from trueodds.engine.samplers import Job, Sampler
 
 __all__ = ["Job", "sample_batches"]
@@ -67,22 +69,13 @@ def _shared_out(
 
     from trueodds.engine import shipping
 
-    packed = shipping.dumps(job)
-    pending: deque[Future[bytes]] = deque()
-    try:
-        for stream in streams:
-            pending.append(executor.submit(_sample_stream, packed, seed, stream))
-            if len(pending) >= ahead:
-                yield from cloudpickle.loads(pending.popleft().result())
-        while pending:
-            yield from cloudpickle.loads(pending.popleft().result())
-    finally:
-        for future in pending:
-            future.cancel()
+    for packed in in_order(executor, partial(_sample_stream, shipping.dumps(job), seed), streams, ahead):
+        yield from cloudpickle.loads(packed)
 
 
-@lru_cache(maxsize=4)
-def _unpacked(packed: bytes) -> Callable[..., Iterable[Counter[Any]]]:
+@lru_cache(maxsize=256)
+def _unpacked(packed: bytes, thread: int) -> Callable[..., Iterable[Counter[Any]]]:
+    """Each thread gets its own, since a sampler may compile itself anew in the middle of a stream."""
     import cloudpickle
 
     job: Job = cloudpickle.loads(packed)
@@ -92,4 +85,4 @@ def _unpacked(packed: bytes) -> Callable[..., Iterable[Counter[Any]]]:
 def _sample_stream(packed: bytes, seed: int, stream: Stream) -> bytes:
     import cloudpickle
 
-    return cloudpickle.dumps(list(_unpacked(packed)(seed, *stream)))  # type: ignore[no-any-return]
+    return cloudpickle.dumps(list(_unpacked(packed, get_ident())(seed, *stream)))  # type: ignore[no-any-return]

@@ -18,12 +18,17 @@ class Checks(Protocol):
     def overflows(self, condition: Value) -> None:
         """Notes that the result is wrong beyond its low 64 bits if the condition holds."""
 
+    def change(self, bits: Value) -> None:
+        """Gives the step's first operand new contents. No `require` may follow."""
+
 
 class Case(NamedTuple):
     takes: tuple[int, ...]
     gives: int
     #: From the checks and the arguments to the result, which may be bare if `gives` is one tag.
     write: Callable[..., Value | Word]
+    #: False if what it leaves to Python may have a result with other tags.
+    is_sure: bool = True
 
 
 def as_float(checks: Checks, word: Word) -> Value:
@@ -137,7 +142,7 @@ def amount(factor: int, checks: Checks, word: Word) -> Value:
     return _checked("mul", checks, word, word_of(INT, word.bits.code.lift(factor)))
 
 
-def position_in(size: int, checks: Checks, index: Word) -> Value:
+def position_in(size: Value | int, checks: Checks, index: Word) -> Value:
     position = (index.bits < 0).choose(index.bits + size, index.bits)
     checks.require(position.is_under(size))
     return position
@@ -213,16 +218,12 @@ CASES: dict[Any, Sequence[Case]] = {
         Case((WHOLE,), INT, lambda checks, word: (word.bits < 0).choose(_negate(checks, word), word.bits)),
         Case((FLOAT,), FLOAT, lambda _, word: word.bits & ((1 << 63) - 1)),
     ],
-    int.bit_count: [Case((INT,), INT, lambda _, word: _ones(word.bits))],
+    int.bit_count: [Case((INT,), INT, lambda _, word: (word.bits < 0).choose(~word.bits + 1, word.bits).ones())],
     **{
         function: [Case((NUMBER,), FLOAT, partial(_library, function.__name__))]
         for function in (math.sqrt, math.log, math.exp)
     },
 }
-
-
-def _ones(bits: Value) -> Value:
-    return bits.code.call("llvm.ctpop.i64", (bits < 0).choose(~bits + 1, bits))
 
 
 def extreme_cases(function: Any, count: int) -> list[Case]:

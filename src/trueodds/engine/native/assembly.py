@@ -60,6 +60,9 @@ class Value:
         yes = self.code.lift(yes)
         return self.code.compute(f"select {self}, {yes}, {self.code.lift(no)}, !unpredictable !0", yes.type)
 
+    def ones(self) -> Value:
+        return self.code.call("llvm.ctpop.i64", self)
+
     def checked(self, operation: str, other: Value | int) -> tuple[Value, Value]:
         """The result of "add", "sub" or "mul", and whether it overflowed."""
         pair = self.code.call(f"llvm.s{operation}.with.overflow.i64", self, other, result="{i64, i1}")
@@ -105,12 +108,16 @@ class Module:
     def __init__(self) -> None:
         self.functions: dict[str, Code] = {}
         self.declarations: dict[str, str] = {}
-        self.tables: list[str] = []
+        self.tables: dict[tuple[int, ...], str] = {}
 
     def __str__(self) -> str:
         declared = [text for name, text in self.declarations.items() if name not in self.functions]
+        tables = [
+            f"{name} = private constant [{len(numbers)} x i64] [{', '.join(f'i64 {signed(each)}' for each in numbers)}]"
+            for numbers, name in self.tables.items()
+        ]
         notes = ["!0 = !{}", '!1 = !{!"branch_weights", i32 1, i32 4000}']
-        return "\n".join([*self.tables, *declared, *map(str, self.functions.values()), *notes])
+        return "\n".join([*tables, *declared, *map(str, self.functions.values()), *notes])
 
 
 class Code:
@@ -169,8 +176,7 @@ class Code:
 
     def look_up(self, numbers: Sequence[int], index: Value) -> Value:
         """An entry of a constant table. The index must be in range."""
-        name, items = f"@table{len(self.module.tables)}", ", ".join(f"i64 {signed(number)}" for number in numbers)
-        self.module.tables.append(f"{name} = private constant [{len(numbers)} x i64] [{items}]")
+        name = self.module.tables.setdefault(tuple(numbers), f"@table{len(self.module.tables)}")
         return self.compute(f"load i64, {self.compute(f'getelementptr i64, ptr {name}, {index}', 'ptr')}")
 
     def place(self, label: str) -> None:

@@ -13,6 +13,7 @@ from typing import Any
 from trueodds.decision import Chooser
 from trueodds.engine.native.assembly import Value, signed
 from trueodds.engine.native.memo import GOLDEN
+from trueodds.engine.native.packing import Packed
 from trueodds.engine.native.translator import DONE, Translator
 from trueodds.engine.native.words import BOOL, FLOAT, INT, word_of
 from trueodds.engine.python import outcomes
@@ -149,11 +150,24 @@ class GameTranslator(Translator):
         return self._word() >> 1 >> (self.code.lift(63) - count)
 
     def _weighted(self, draw: Draw) -> Value:
+        code, weights, point = self.code, self.inference.settled(draw.args[0]), self._word() >> 1
+        if isinstance(weights, Const):
+            return self._find_in_table(code.lift(self._table(weights.value)), point)
+        bits, place = self.read(weights).bits, code.variable(0)
+        with code.when(bits < 0):
+            packed, running = Packed(bits), code.variable(0)
+            high, low = (point + 1).wide_product(packed.fold(0, Value.__add__) << 1)
+            least = high + low.differs(0).widened()
+            with packed.each() as (_, weight):
+                running.add(weight)
+                place.add((running.get() < least).widened())
+        with code.when(bits >= 0):
+            place.set(self._find_in_table(self.ask(self._table, [weights], INT).bits, point))
+        return place.get()
+
+    def _find_in_table(self, table: Value, point: Value) -> Value:
         """The top bits pick where to start looking (Chen and Asau's guide table)."""
-        code, weights = self.code, draw.args[0]
-        is_fixed = isinstance(weights, Const)
-        table = code.lift(self._table(weights.value)) if is_fixed else self.ask(self._table, [weights], INT).bits  # type: ignore[union-attr]
-        point = self._word() >> 1
+        code = self.code
         ends, place = table + table[1], code.variable(table[(point >> table[0]) + 2])
         with code.loop() as done:
             code.leave_if(point.is_under(ends[place.get()]), done)

@@ -7,11 +7,13 @@ from collections.abc import Iterator, Sequence
 from functools import partial, reduce
 from itertools import product
 from operator import or_
+from types import BuiltinFunctionType, MethodDescriptorType
 from typing import Any, NamedTuple
 
-from trueodds.engine.native import arithmetic
+from trueodds.engine.native import arithmetic, containers, packing
 from trueodds.engine.native.arithmetic import CASES, Case, Checks
 from trueodds.engine.native.assembly import Value
+from trueodds.engine.native.interning import Interner
 from trueodds.engine.native.words import (
     ANY,
     ATOM,
@@ -21,17 +23,19 @@ from trueodds.engine.native.words import (
     FLOAT,
     INT,
     MUTABLE,
+    OWNED,
     TAGS,
     WHOLE,
-    Interner,
     Word,
     fits,
 )
-from trueodds.program.graph import flow_forward, registers
+from trueodds.program.calls import CallSite
+from trueodds.program.graph import blocks_from, flow_forward, instructions, registers
 from trueodds.program.ir import Block, Const, Draw, Exit, Operand, Register, Step
 from trueodds.program.kinds import library_callee
 from trueodds.program.liveness import Liveness
 from trueodds.program.operations import COMPARISONS, IN_PLACE
+from trueodds.program.values import Method, method_for
 
 Kinds = dict[Register, int]
 
@@ -72,6 +76,10 @@ class Inference:
         self._interner, self._real = interner, FLOAT if interner.floats else FIXED
         self._encoded: dict[int, tuple[Any, tuple[int, int]]] = {}
         self._tables: dict[int, list[tuple[int, int]]] = {}
+        self._definitions: dict[Register | None, list[Step | Exit]] = {}
+        for instruction in instructions(blocks_from(entry)):
+            self._definitions.setdefault(instruction.target, []).append(instruction)
+        self._plans: dict[tuple[Step, tuple[int, ...]], Plan] = {}
         self.liveness = Liveness(entry)
         live = self.liveness.entering
         self.entering = flow_forward(entry, dict.fromkeys(live[entry], ATOM), self._through, _join)
@@ -91,7 +99,7 @@ class Inference:
         return self._walk(block, dict(self.entering[block]))
 
     def _walk(self, block: Block, kinds: Kinds) -> Iterator[tuple[Step | Exit, Kinds]]:
-        for instruction in (*block.steps, block.exit):
+        for instruction in block.instructions:
             yield instruction, kinds
             result = self._result(instruction, kinds)
             changed = changed_operand(instruction)
@@ -118,30 +126,92 @@ class Inference:
             return kind | (BORROWED if kind & MUTABLE else 0)
         return self.plan(instruction, kinds).gives
 
+    def settled(self, operand: Operand) -> Operand:
+        """The constant, if a register is only ever given one tuple."""
+        if isinstance(operand, Const):
+            return operand
+        sources = [
+            each.args[0].value
+            if isinstance(each, Step) and each.op == "copy" and isinstance(each.args[0], Const)
+            else None
+            for each in self._definitions.get(operand, ())
+        ]
+        is_settled = sources and all(type(each) is tuple and each == sources[0] for each in sources)
+        return Const(sources[0]) if is_settled else operand
+
+    def _named(self, step: Step) -> tuple[Any, Sequence[Operand]]:
+        """The operation, library function or ".method" of a step, and its operands."""
+        if step.op != "call":
+            return operation_of(step), step.args
+        callee, site = step.args[0], step.detail
+        names: set[Any] = {library_callee(step)} if callable(library_callee(step)) and _is_built_in(callee) else set()
+        if site == CallSite(site.site, dotted=True):
+            if isinstance(callee, Register):
+                names = set(map(_looked_up, self._definitions.get(callee, ())))
+            elif type(callee.value) is Method:
+                names = {callee.value.function}
+        name = names.pop() if len(names) == 1 else None
+        is_method = getattr(name, "__objclass__", None) in (list, tuple, set)
+        return f".{name.__name__}" if name and is_method else name, step.args[1:]
+
     def plan(self, step: Step, kinds: Kinds) -> Plan:
-        name, operands = operation_of(step), step.args
-        if (function := library_callee(step)) is not None and type(function).__hash__ is not None:
-            name, operands = function, operands[1:]
-        cases, answer = CASES.get(name, ()), _ANSWERS.get(name, ANY)
-        if name in (min, max) and 1 < len(operands) <= _MOST_COMPARED:
-            cases = arithmetic.extreme_cases(name, len(operands))
-        elif name in ("add_up_to", "amount") and type(step.detail) is int and fits(step.detail):
-            write = partial(getattr(arithmetic, name), step.detail)
-            cases = [Case((INT, WHOLE) if name == "add_up_to" else (INT,), INT, write)]
-        elif name in ("getitem", "item_at", "has_item") and isinstance(operands[0], Const):
+        key = step, tuple(self.kind(operand, kinds) for operand in step.args)
+        if key not in self._plans:
+            self._plans[key] = self._plan(step, kinds)
+        return self._plans[key]
+
+    def _plan(self, step: Step, kinds: Kinds) -> Plan:
+        name, operands = self._named(step)
+        answer = _ANSWERS.get(name, ANY)
+        if name in ("getitem", "item_at", "has_item") and isinstance(operands[0], Const):
             table, operands = operands[0].value, operands[1:]
             cases = self._table_cases(name, table)
             if name == "getitem" and type(table) is dict and 0 < len(table) <= _LARGEST_TABLE:
                 answer = reduce(or_, (tag for tag, _ in self._entries(table)))
+        else:
+            cases, operands = self._cases(step, name, operands)
         given = [self.kind(operand, kinds) & ~(0 if self._interner.floats else FLOAT) for operand in operands]
         if name in _MODULAR and self._is_whole(step, kinds) and any(map(is_large, operands)):
             answer = INT
         usable = [c for c in cases if len(c.takes) == len(given) and (self._interner.floats or c.gives != FLOAT)]
         needed, is_partial = _select(usable, given)
+        is_partial |= not all(case.is_sure for case in needed)
         gives = reduce(or_, (case.gives for case in needed), 0)
-        if name in (min, max):
+        if name in (min, max) and len(given) > 1:
             gives &= reduce(or_, given, 0)
         return Plan(operands, needed, is_partial, gives | (answer if is_partial else 0))
+
+    def _cases(self, step: Step, name: Any, operands: Sequence[Operand]) -> tuple[list[Case], Sequence[Operand]]:
+        detail, holder, last = (
+            step.detail,
+            containers.HOLDER,
+            getattr(operands[-1], "value", None) if operands else None,
+        )
+        if name in (min, max) and 1 < len(operands) <= _MOST_COMPARED:
+            return arithmetic.extreme_cases(name, len(operands)), operands
+        if name in ("add_up_to", "amount") and type(detail) is int and fits(detail):
+            takes = (INT, WHOLE) if name == "add_up_to" else (INT,)
+            return [Case(takes, INT, partial(getattr(arithmetic, name), detail))], operands
+        if name in ("tuple", "list") and 0 < len(operands) <= packing.LONGEST:
+            gives, shape = (FIXED, packing.TUPLE) if name == "tuple" else (OWNED, 0)
+            return containers.case(
+                gives, partial(containers.build, shape), *[containers.ITEM] * len(operands)
+            ), operands
+        if name == "getitem" and type(last) is slice and last.step is None and _has_plain_ends(last):
+            return containers.case(FIXED | OWNED, partial(containers.cut, last), holder), operands[:1]
+        if name == "unpack" and detail[1] is None:
+            return containers.case(FIXED, partial(containers.unpacked, detail[0]), holder), operands
+        if name == "weights" and not detail:
+            return containers.case(FIXED, containers.weights, holder, INT), operands
+        if name == "look_up" and f".{detail}" in containers.CASES:
+            owners: list[type] = [kind for kind in (list, tuple, set) if hasattr(kind, detail)]
+            methods = {kind: self.constant(method_for(getattr(kind, detail)))[1] for kind in owners}
+            return containers.case(FIXED, partial(containers.look_up, methods), holder), operands
+        if name == "in" and isinstance(operands[1], Const):
+            return [], operands
+        if step.op in ("eq", "ne", "add"):
+            operands = list(map(_copied, operands))
+        return [*CASES.get(name, ()), *containers.CASES.get(step.op if step.op in IN_PLACE else name, ())], operands
 
     def _entries(self, table: Any) -> list[tuple[int, int]]:
         if id(table) not in self._tables:
@@ -202,6 +272,23 @@ class Inference:
         return found
 
 
+def _is_built_in(callee: Any) -> bool:
+    return isinstance(callee.value, BuiltinFunctionType | MethodDescriptorType) or type(callee.value) is type
+
+
+def _looked_up(step: Step | Exit) -> str | None:
+    return f".{step.detail}" if isinstance(step, Step) and step.op == "look_up" else None
+
+
+def _copied(operand: Operand) -> Operand:
+    """A constant list has an identity to keep, and so is not packed. Its copy is."""
+    return Const(list(operand.value)) if isinstance(operand, Const) and type(operand.value) is list else operand
+
+
+def _has_plain_ends(part: slice) -> bool:
+    return all(end is None or type(end) is int for end in (part.start, part.stop))
+
+
 def _masks(step: Step) -> bool:
     def constant(operand: Operand) -> int:
         return operand.value if isinstance(operand, Const) and fits(operand.value) else -1
@@ -213,8 +300,9 @@ def _masks(step: Step) -> bool:
 
 def _select(cases: list[Case], given: list[int]) -> tuple[list[Case], bool]:
     """The cases that some tags lead to, and whether others lead to none."""
-    if not cases:
-        return [], True
+    if len(cases) < 2:
+        fitting = [case for case in cases if all(map(int.__and__, case.takes, given))]
+        return fitting, not fitting or any(kind & ~taken for kind, taken in zip(given, cases[0].takes, strict=True))
     taken = {
         next((place for place, case in enumerate(cases) if all(map(int.__and__, case.takes, tags))), None)
         for tags in product(*([tag for tag in TAGS if tag & kind] for kind in given))

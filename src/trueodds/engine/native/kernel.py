@@ -178,7 +178,11 @@ class _Search:
         cursor, edges = code.variable(start), code.variable(first)
         with code.loop() as done:
             leaf = cursor.get()
-            weight, target, shown = map(code.variable, (leaf[Leaf.NUMERATOR], ~leaf[Leaf.SHOWN], -1))
+            weight, target, shown = (
+                code.variable(leaf[Leaf.NUMERATOR]),
+                code.variable(~leaf[Leaf.SHOWN]),
+                code.variable(-1),
+            )
             with code.when(leaf[Leaf.DENOMINATOR].differs(total)):
                 weight.set(weight.get() * (total // leaf[Leaf.DENOMINATOR]))
             with code.when(leaf[Leaf.COLUMNS] >= 0):

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from trueodds.engine.native.assembly import MASK, Code, Module, Value
+from trueodds.engine.native.interning import Interner
 from trueodds.engine.native.machine import Callback, address_of_callback
-from trueodds.engine.native.words import BORROWED, MUTABLE, OWNED, Interner
+from trueodds.engine.native.words import BORROWED, MUTABLE, OWNED
 from trueodds.engine.unsupported import UnsupportedError
 from trueodds.errors import Span
 from trueodds.program.ir import Const, Operand, Register
@@ -112,7 +113,7 @@ class Oracle:
         }
         values = {register: interner.decode(*word) for register, word in words.items()}
         mutable = {register: bits for register, (tag, bits) in words.items() if tag & MUTABLE}
-        if any(mutable.get(operand) in interner.anonymous for operand in site.compared):  # type: ignore[arg-type]
+        if any(place in interner.anonymous and register in site.compared for register, place in mutable.items()):
             raise UnsupportedError("objects are told apart by their identity", site.span)
         parts = {register: interner.changeable_parts([values[register]]) for register in mutable}
         try:
@@ -129,11 +130,11 @@ class Oracle:
             raise UnsupportedError(what, site.span)
         change = 0, 0
         for register, place in mutable.items():
-            if not interner.is_unchanged(values[register], place):
+            if (now := interner.encode(values[register])[1]) != place:
                 if register is not site.changed or tag == RAISED:
                     raise UnsupportedError("an object is changed in a roundabout way", site.span)
                 is_linked = self._shares(values[register], [parts[other] for other in parts if other is not register])
-                change = BORROWED if is_linked else words[register][0], interner.encode(values[register])[1]
+                change = BORROWED if is_linked else words[register][0], now
         return tag, bits, *change
 
     def _shares(self, value: Any, others: list[dict[int, Any]]) -> bool:

@@ -6,18 +6,32 @@ Machine code changes a list by replacing its snapshot in one register, which is 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from trueodds.engine.native.inference import Inference, Kinds, changed_operand
-from trueodds.engine.native.words import MUTABLE, Interner
+from trueodds.engine.native.inference import Inference, changed_operand
+from trueodds.engine.native.interning import Interner
+from trueodds.engine.native.words import MUTABLE
 from trueodds.program.graph import flow_forward, instructions, registers
 from trueodds.program.ir import Block, Const, Register, Step
 from trueodds.program.kinds import library_callee
 
-#: (seen, onlooker): the second may lead to the very object in the first. Either order means that they may share parts.
 Pairs = frozenset[tuple[Register, Register]]
 
 _MAKING = {"list", "dict", "set", "clone", "cell", "sort_by"}
 _MAKERS = (list, dict, set, sorted)
+
+
+class Links(NamedTuple):
+    #: Registers that may have a part in common, in both orders.
+    sharing: Pairs = frozenset()
+    #: (seen, onlooker): the second may lead to the very object in the first.
+    seeing: Pairs = frozenset()
+
+    def among(self, kept: set[Register]) -> Links:
+        return Links(*(frozenset(filter(kept.issuperset, pairs)) for pairs in self))
+
+    def union(self, other: Links) -> Links:
+        return Links(self.sharing | other.sharing, self.seeing | other.seeing)
 
 
 def find_onlookers(entry: Block, inference: Inference, interner: Interner) -> dict[Step, set[Register]]:
@@ -25,38 +39,43 @@ def find_onlookers(entry: Block, inference: Inference, interner: Interner) -> di
     onlookers: dict[Step, set[Register]] = {}
     unlinked = _separate_parts(list(inference.entering), interner)
 
-    def through(block: Block, pairs: Pairs) -> Iterator[tuple[Block, Pairs]]:
+    def through(block: Block, links: Links) -> Iterator[tuple[Block, Links]]:
         live = inference.liveness.within(block)
         for place, (step, kinds) in enumerate(inference.walk(block)):
             holders = {register for register in live[place] if kinds.get(register, 0) & MUTABLE}
-            pairs = frozenset(pair for pair in pairs if holders.issuperset(pair))
+            links = links.among(holders)
             if block.handler is not None:
-                yield block.handler, pairs
+                yield block.handler, links
             if isinstance(step, Step) and step not in unlinked:
                 changed = changed_operand(step)
-                onlookers[step] = {other for one, other in pairs if one is changed}
-                pairs = _after(step, kinds, pairs, holders)
+                onlookers[step] = {other for one, other in links.seeing if one is changed}
+                links = _after(step, links, holders)
             else:
-                pairs = frozenset(pair for pair in pairs if step.target not in pair)
+                links = links.among(holders - {step.target})
         for successor in block.exit.to:
-            yield successor, pairs
+            yield successor, links
 
-    flow_forward(entry, Pairs(), through, frozenset.union)
+    flow_forward(entry, Links(), through, Links.union)
     return onlookers
 
 
-def _after(step: Step, kinds: Kinds, pairs: Pairs, holders: set[Register]) -> Pairs:
-    sources = holders if step.op == "caught" else holders.intersection(registers(step.args))
-    sources = sources.union(*(pair for pair in pairs if not sources.isdisjoint(pair)))
-    changed, target = changed_operand(step), step.target
-    if isinstance(changed, Register) and kinds.get(changed, 0) & MUTABLE:
-        pairs |= {(other, changed) for other in sources - {changed}}
-    if target is None:
-        return pairs
-    links = {(other, target) for other in sources - {target}}
-    if step.op not in _MAKING and not any(library_callee(step) is maker for maker in _MAKERS):
-        links |= {(target, other) for other in sources - {target}}
-    return frozenset(pair for pair in pairs if target not in pair) | links
+def _after(step: Step, links: Links, holders: set[Register]) -> Links:
+    used = holders if step.op == "caught" else holders.intersection(registers(step.args))
+    related = used | {other for one, other in links.sharing if one in used}
+    seen = used | {one for one, other in links.seeing if other in used}
+
+    def holding(holder: Register, is_new: bool) -> Links:
+        others = frozenset((holder, other) for other in related - {holder})
+        visible = frozenset((other, holder) for other in seen - {holder})
+        return Links(others | {(other, one) for one, other in others}, visible if is_new else visible | others)
+
+    changed = changed_operand(step)
+    if isinstance(changed, Register) and changed in holders and len(used) > 1 and step.op != "getitem":
+        links = links.union(holding(changed, True))
+    if step.target is None:
+        return links
+    is_new = step.op in _MAKING or any(library_callee(step) is maker for maker in _MAKERS)
+    return links.among(holders - {step.target}).union(holding(step.target, is_new))
 
 
 def _separate_parts(blocks: list[Block], interner: Interner) -> set[Step]:

@@ -67,7 +67,9 @@ def with_slivers(step: Step, ordinarily: Callable[..., Any]) -> Callable[..., An
             return ordinarily(*values)
         if step.op == "call":
             return _cut_to_integer(*values)
-        if step.op != "expect_number" and (result := _apply(operation_of(step), *values)) is not None:
+        if step.op == "expect_number":
+            return None
+        if (result := _apply(operation_of(step), *values)) is not None:
             return result
         raise UnsupportedError("a draw of random() is combined with something that is no plain number", step.span)
 

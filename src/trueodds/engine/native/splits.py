@@ -9,8 +9,9 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
+from trueodds.engine.native.interning import Interner
 from trueodds.engine.native.slivers import MOST_CUTS, Recut, Sliver
-from trueodds.engine.native.words import Interner, fits
+from trueodds.engine.native.words import fits
 from trueodds.engine.python.paths import Paths, current_paths
 from trueodds.engine.unsupported import UnsupportedError
 from trueodds.errors import Span
@@ -42,7 +43,8 @@ class Splits:
         """From a draw of the Python engine, which takes the paths first, to a function that gives its table."""
 
         def tabulate(*args: Any) -> int:
-            ways, paths = [], Paths(1 << 20)
+            ways: list[Way] = []
+            paths = Paths(1 << 20)
             token = current_paths.set(paths)
             try:
                 while not ways or paths.advance():

@@ -14,6 +14,7 @@ from trueodds.decision import Chooser, Decision
 from trueodds.engine.native import splits
 from trueodds.engine.native.assembly import Value
 from trueodds.engine.native.kernel import Leaf, Task
+from trueodds.engine.native.packing import Packed
 from trueodds.engine.native.slivers import find_slivers, with_slivers
 from trueodds.engine.native.translator import DONE, Translator
 from trueodds.engine.native.words import BOOL, FIXED, INT, TAGS, Word, word_of
@@ -40,6 +41,14 @@ def _evenly(way: Value, _: Value, __: Value) -> tuple[Value, int]:
 
 def _from_table(way: Value, table: Value, _: Value) -> tuple[Value, Value]:
     return table[way * 2 + splits.FIRST_WAY], table[way * 2 + (splits.FIRST_WAY + 1)]
+
+
+def _from_packed(way: Value, bits: Value, total: Value) -> tuple[Value, Value]:
+    weights, passed, place = Packed(bits), way.code.variable(0), way.code.variable(0)
+    with weights.each() as (_, weight):
+        passed.add(weight.differs(0).widened())
+        place.add((passed.get() <= way).widened())
+    return place.get(), total.equals(1).choose(1, weights[place.get()])
 
 
 def _flipped(way: Value, favourable: Value, total: Value) -> tuple[Value, Value]:
@@ -183,7 +192,7 @@ class TransitionTranslator(Translator):
     def draw(self, draw: Draw) -> None:
         test = draw.test or ""
         if draw.kind == "weighted":
-            self._split_by_table(draw, INT, self._tabulated(Paths.weighted, draw.args))
+            self._weighted(draw, self.inference.settled(draw.args[0]))
         elif draw.kind == "uniform" and test:
             table = self._tabulated(lambda paths, limit: compare_uniform(paths, test, limit), draw.args)
             self._split_by_table(draw, BOOL, table)
@@ -202,6 +211,17 @@ class TransitionTranslator(Translator):
             count = self._count(draw)
             self.give_up_if(count > splits.WIDEST, _TOO_WIDE)
             self._split(draw, INT, count, count, count, _evenly)
+
+    def _weighted(self, draw: Draw, weights: Operand) -> None:
+        if isinstance(weights, Register):
+            with self.code.when((bits := self.read(weights).bits) < 0):
+                packed = Packed(bits)
+                ways = packed.fold(0, lambda count, weight: count + weight.differs(0).widened())
+                self._split(
+                    draw, INT, ways, bits, ways.equals(1).choose(1, packed.fold(0, Value.__add__)), _from_packed
+                )
+                self.go_to(draw.to[0])
+        self._split_by_table(draw, INT, self._tabulated(Paths.weighted, (weights,)))
 
     def _count(self, draw: Draw) -> Value:
         size = self.read_whole(draw.args[0], _TOO_WIDE)

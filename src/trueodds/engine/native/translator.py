@@ -11,6 +11,7 @@ from trueodds.decision import Chooser
 from trueodds.engine.native import memo
 from trueodds.engine.native.assembly import Code, Module, Value, Variable
 from trueodds.engine.native.inference import Inference, Kinds, changed_operand, is_large
+from trueodds.engine.native.interning import Interner
 from trueodds.engine.native.memo import Oracle, Site
 from trueodds.engine.native.sharing import find_onlookers
 from trueodds.engine.native.words import (
@@ -22,7 +23,6 @@ from trueodds.engine.native.words import (
     TAGS,
     UNBOUND_BITS,
     WHOLE,
-    Interner,
     Word,
     word_of,
 )
@@ -54,7 +54,7 @@ DONE, UNANSWERED = 0, 1
 #: These never look at the identity of an operand, except at that of a key.
 _BLIND = {"getattr", "setattr", "init_attr", "look_up", "field", "is_instance", "tuple", "list", "record", "append"}
 _BLIND |= {"len", "item_at", "has_item", "iterable", "unpack", "to_tuple", "callee_key", "special", "truth", "not"}
-_BLIND |= {"cell", "closure", "receiver", "choice_size", "clone", "load"}
+_BLIND |= {"cell", "closure", "receiver", "choice_size", "clone", "load", "is_sequence"}
 
 
 def _raise(error: Any) -> None:
@@ -101,6 +101,8 @@ class Translator(ABC):
         self._block = program.entry
         self._slow: str | None = None
         self._wraps = False
+        #: The step being written, and the registers that are live after it.
+        self._writing: tuple[Step, set[Register]]
 
     @abstractmethod
     def draw(self, draw: Draw) -> None: ...
@@ -168,8 +170,8 @@ class Translator(ABC):
             self._block = block
             self.code.place(self.labels[block])
             after = self.inference.liveness.within(block)[1:]
-            for (step, self.kinds), live in zip(self.inference.walk(block), after, strict=True):
-                self.span = step.span
+            for (step, kinds), live in zip(self.inference.walk(block), after, strict=True):
+                self.span, self.kinds = step.span, kinds
                 if isinstance(step, Step):
                     self.step(step, live)
                 else:
@@ -222,7 +224,7 @@ class Translator(ABC):
 
     def _operate(self, step: Step, live: set[Register]) -> None:
         code, done = self.code, self.code.label()
-        self._slow, self._wraps = None, step in self.inference.wrapping
+        self._slow, self._wraps, self._writing = None, step in self.inference.wrapping, (step, live)
         plan = self.inference.plan(self._truncated(step) if self._wraps else step, self.kinds)
         words = [self.read(operand) for operand in plan.operands] if plan.cases else []
         for case in plan.cases:
@@ -240,7 +242,7 @@ class Translator(ABC):
         if self._wraps and self._slow:
             code.give(self.stop_for("an integer is shifted by 64 bits or more"))
         elif self._slow or plan.is_partial:
-            self._ask_about(step, plan.gives if step.target else ANY, live)
+            self._ask_about(step, plan.gives if step.target else ANY)
         self._wraps = False
         code.place(done)
 
@@ -258,24 +260,34 @@ class Translator(ABC):
         heap = self.program.heap
         return bool if step.op == "truth" else lambda *values: evaluate(step, list(values), heap)
 
-    def _ask_about(self, step: Step, gives: int, live: set[Register]) -> None:
+    def _ask_about(self, step: Step, gives: int) -> None:
         if step.op == "is":
             left, right = map(self.read, step.args)
             self.give_up_if(left.is_in(MUTABLE) & right.is_in(MUTABLE), "objects are told apart by their identity")
-        compared = () if step.op in (*_BLIND, "is") else step.args[1:2] if step.op.endswith("etitem") else step.args
+        looked_at = {"getitem": slice(1, 2), "setitem": slice(1, 2), "call": slice(1, None)}.get(step.op, slice(None))
+        compared = () if step.op in (*_BLIND, "is") else step.args[looked_at]
         changed = changed_operand(step)
         answer = self._recall(Site(self.meaning(step), step.args, self.span, gives, changed, compared=compared))
-        if isinstance(changed, Register) and (old := self.read(changed)).kind & MUTABLE:
+        if isinstance(changed, Register) and self.read(changed).kind & MUTABLE:
             with self.code.when(answer[2].differs(0)):
-                for other in filter(self._onlookers.get(step, set()).__contains__, self.slots):
-                    if other in step.args or (other in live and other is not step.target):
-                        seen = self.read(other)
-                        self.give_up_if(
-                            seen.is_in(MUTABLE) & (seen.is_in(BORROWED) | old.is_in(BORROWED)),
-                            "an object is changed while another variable or container holds it too",
-                        )
-                self.assign(changed, Word(MUTABLE, answer[2], answer[3]))
+                self.change(answer[3], answer[2])
         self.assign(step.target, Word(gives, answer[0], answer[1]))
+
+    def change(self, bits: Value, tag: Value | None = None) -> None:
+        step, live = self._writing
+        changed = changed_operand(step)
+        if not isinstance(changed, Register):
+            self.code.give(self.stop_for("a constant is changed"))
+            return
+        old = self.read(changed)
+        for other in filter(self._onlookers.get(step, set()).__contains__, self.slots):
+            if other in step.args or (other in live and other is not step.target):
+                seen = self.read(other)
+                self.give_up_if(
+                    seen.is_in(MUTABLE) & (seen.is_in(BORROWED) | old.is_in(BORROWED)),
+                    "an object is changed while another variable or container holds it too",
+                )
+        self.assign(changed, Word(MUTABLE, old.tag if tag is None else tag, bits))
 
     def ask(self, function: Callable[..., Any], operands: Sequence[Operand], gives: int) -> Word:
         """The result of a function that neither changes its arguments nor looks at their identity."""
