@@ -29,6 +29,14 @@ def test_some_seeds_of_a_built_in_game(engine):
     assert sample.engine == engine
 
 
+def test_machine_code_keeps_javas_48_bits():
+    pytest.importorskip("llvmlite")
+    # From OpenJDK 17: the sum of 2,004 calls of nextInt(1500000000) on new Random(42).
+    total = 117392763 + 1467211248 + 102948884 + 662969970 + 1526748977074
+    sample = simulate(models.die, {"sides": 1_500_000_000}, runs=2004, seed=42, console="java", engine="native")
+    assert sum(value * count for value, count in sample.counts.items()) == total
+
+
 def test_an_executor_gets_the_same_counts_from_a_users_generator():
     own = Console.stepped(models.xorshift, range(1, 2**32), scaling="modulo")
     with ProcessPoolExecutor(1) as pool:

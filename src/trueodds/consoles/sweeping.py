@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import signal
 import time
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import Any
@@ -15,6 +15,7 @@ from typing import Any
 from trueodds.consoles.console import Console
 from trueodds.consoles.courses import Course
 from trueodds.consoles.draws import wiring
+from trueodds.engine.executors import in_order
 from trueodds.engine.samplers import Job
 from trueodds.errors import ModelError, TooLargeError
 
@@ -93,7 +94,7 @@ class Sweep:
             yield from self._elsewhere(self._effort.executor, method, chunks, 4 * (self._effort.workers or 16))
         elif self.engine == "native":
             with ThreadPoolExecutor(workers) as threads:
-                yield from _in_order(threads, getattr(self._sampler, method), chunks, 2 * workers)
+                yield from in_order(threads, lambda chunk: getattr(self._sampler, method)(*chunk), chunks, 2 * workers)
         else:
             yield from self._in_python(method, chunks, workers)
 
@@ -117,24 +118,8 @@ class Sweep:
 
         from trueodds.engine.shipping import dumps
 
-        for packed in _in_order(executor, partial(_work, dumps(self._job), method), chunks, ahead):
+        for packed in in_order(executor, partial(_work, dumps(self._job), method), chunks, ahead):
             yield cloudpickle.loads(packed)
-
-
-def _in_order(
-    executor: Executor, play: Callable[[int, int], Any], chunks: Iterator[Chunk], ahead: int
-) -> Iterator[Any]:
-    pending: deque[Future[Any]] = deque()
-    try:
-        for chunk in chunks:
-            pending.append(executor.submit(play, *chunk))
-            if len(pending) >= ahead:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        for future in pending:
-            future.cancel()
 
 
 @lru_cache(maxsize=4)
@@ -144,7 +129,7 @@ def _unpacked(packed: bytes) -> Any:
     return cloudpickle.loads(packed).sampler()
 
 
-def _work(packed: bytes, method: str, start: int, stop: int) -> bytes:
+def _work(packed: bytes, method: str, chunk: Chunk) -> bytes:
     import cloudpickle
 
-    return cloudpickle.dumps(getattr(_unpacked(packed), method)(start, stop))  # type: ignore[no-any-return]
+    return cloudpickle.dumps(getattr(_unpacked(packed), method)(*chunk))  # type: ignore[no-any-return]

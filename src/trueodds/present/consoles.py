@@ -53,8 +53,8 @@ def with_console(answer: Answer, console: Console, samples: Sequence[Sample]) ->
     seed, laps = console.hex(samples[0].seed), max(getattr(sample, "laps", 0.0) for sample in samples)
     how = f"{on_console(console)}, one game after another from the seed {seed}. A true value is an ideal generator's."
     lapped = (
-        f"The games go round the generator's {console.distinct.stop:,} states about {laps:,.1f} times, and so may repeat "
-        "themselves. The intervals are widened for that; `odds --console` plays each seed once."
+        f"The games go round the generator's {console.distinct.stop:,} states about {laps:,.1f} times, and so may "
+        "repeat themselves. The intervals are widened for that; `odds --console` plays each seed once."
     )
     return replace(
         answer,
