@@ -555,6 +555,21 @@ def iterators_see_changes_to_their_input():
 
 
 @model
+def a_generator_that_reads_what_it_fills():
+    row, more, seen = [], [0], set()
+    row.extend(x for x in [d(2), d(2)] if x not in row)
+    more += (len(more) for _ in range(d(2)))
+    seen.update(len(seen) for _ in range(d(2)))
+    return tuple(row), tuple(more), len(seen)
+
+
+@model
+def a_sample_of_a_long_range():
+    first, second = sample(range(0, 202, 2), 2)
+    return first == second, abs(first - second) == 2, second < 50
+
+
+@model
 def tallies_that_stop_counting():
     got = {name: 0 for name in "ab"}
     slots = [0] * 2

@@ -143,7 +143,7 @@ class Writer:
 
     def result(self):
         return self.pick(
-            *("n", "n", "n + m", "2 * n - m", "m", "n > 2", "0", "-n + 1", "m >= 1"),
+            *("n", "n", "n + m", "2 * n - m", "m", "n > 2", "n if n < 3 else -n", "0", "-n + 1", "m >= 1"),
             self.number,
             lambda: f"n + {self.number(1)}",
         )

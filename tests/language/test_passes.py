@@ -84,6 +84,18 @@ def test_a_tally_stops_where_comparisons_do():
     assert odds(full_set, of="result <= 3").pmf(True) == F(3, 4)
 
 
+def test_a_counter_may_also_be_compared_with_constants():
+    def soft_pity():
+        tries = 1
+        while randrange(2 if tries > 2 else 4):
+            tries += 1
+        return tries
+
+    assert odds(soft_pity).mean() == 1 + F(3, 4) + F(9, 16) * 2
+    assert odds(kills).given("result > 10").mean() == 10 + 4
+    assert odds(kills).given("result <= 2").pmf(1) == F(4, 7)
+
+
 def test_a_list_whose_order_is_never_read_is_kept_sorted():
     def pool():
         rolls = [randint(1, 6) for _ in range(8)]

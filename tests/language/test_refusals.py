@@ -13,6 +13,7 @@ from collections import defaultdict
 from fractions import Fraction
 from random import choice, randint, randrange
 
+import numpy
 import pytest
 
 from trueodds import InputError, ModelError, TooLargeError, choose, fresh, odds, repeated, simulate
@@ -135,6 +136,11 @@ def a_uniform_as_the_outcome():
 @refused("infinitely many")
 def a_bell_curve():
     return random.gauss(0, 1) > 0
+
+
+@refused("several bounds")
+def numpy_bounds_in_an_array():
+    return sum(numpy.random.uniform(numpy.zeros(2), 1) < 0.5)
 
 
 @refused("negative")

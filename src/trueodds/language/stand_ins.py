@@ -7,7 +7,7 @@ import heapq
 import itertools
 import random
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -54,10 +54,13 @@ _WITH_KEY |= {list.sort: iteration.sort, heapq.nlargest: iteration.largest, heap
 _COMPUTED = {zip, itertools.product, itertools.permutations, itertools.combinations, itertools.zip_longest}
 _COMPUTED |= {itertools.combinations_with_replacement, itertools.compress, itertools.chain, Counter.elements}
 
+#: A generator may read the container that these fill from it.
+_FILLING = {list.extend, deque.extend, deque.extendleft, set.update, dict.update, Counter.update, Counter.subtract}
+
 _TAKE_ALL_AT_ONCE = {
     *("list", "tuple", "set", "frozenset", "dict", "sum", "bytes", "bytearray", "Counter", "deque", "OrderedDict"),
-    *("join", "extend", "extendleft", "update", "union", "intersection", "difference", "fromkeys", "_make", "prod"),
-    *("fsum", "mean", "fmean", "median", "mode", "multimode", "nlargest", "nsmallest", "fromiter", "subtract"),
+    *("join", "union", "intersection", "difference", "fromkeys", "_make", "prod"),
+    *("fsum", "mean", "fmean", "median", "mode", "multimode", "nlargest", "nsmallest", "fromiter"),
 }
 
 
@@ -74,6 +77,8 @@ def stand_in(
     is_generator = bool(args) and isinstance(args[0], Generator)
     if is_generator and callee in _OVER_GENERATORS and not (callee is sum and "running sums" in lessons["off"]):
         return _OVER_GENERATORS[callee], args
+    if callee in _FILLING and len(args) == 2 and isinstance(args[1], Generator):
+        return iteration.one_by_one, [Const(callee), *args]
     key = keywords.get("key", Const(None))
     if callee in _WITH_KEY and not (isinstance(key, Const) and key.value is None):
         if callee in (min, max) and len(args) > 1:

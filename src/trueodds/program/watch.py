@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import builtins
 import dis
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -104,12 +105,15 @@ def watching(heap: Heap) -> Iterator[None]:
             elif frame.f_back and _is_users(frame.f_back) and _is_impure_module(module):
                 raise _objection(frame.f_back, f"calls {module}.{frame.f_code.co_name}")
 
-    earlier = sys.getprofile()
+    # The garbage collector's callbacks are other people's code, which would pass for the model's.
+    earlier, callbacks = sys.getprofile(), list(gc.callbacks)
+    gc.callbacks.clear()
     sys.setprofile(watch)
     try:
         yield
     finally:
         sys.setprofile(earlier if callable(earlier) else None)
+        gc.callbacks[:0] = callbacks
 
 
 def _is_impure_module(module: str) -> bool:

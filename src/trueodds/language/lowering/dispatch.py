@@ -142,8 +142,9 @@ class Dispatch(Classes):
             ends.append((self.block, value))
             self.block = other
         given = args if receiver is None else [receiver, *args]
-        gives_generator = any(isinstance(value, Generator) for _, value in ends)
-        if gives_generator or any(isinstance(value, Function) for value in (*args, *keywords.values())):
+        passed = () if takes_all_at_once(name) else args
+        has_generator = any(isinstance(value, Generator) for value in (*passed, *(result for _, result in ends)))
+        if has_generator or any(isinstance(value, Function) for value in (*args, *keywords.values())):
             # Every callee is learned here, so that generators and nested functions need not become values.
             self.emit("learn_callee", callee, detail=site)
             self.close(Raise(span=self.span, args=(NONE,)))

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from trueodds.language.lowering.builder import NONE
 from trueodds.language.lowering.expressions import OPERATORS
 from trueodds.language.lowering.patterns import Patterns
-from trueodds.language.lowering.scope import Finally, Loop, Value
+from trueodds.language.lowering.scope import Finally, Generator, Loop, Value
 from trueodds.program.ir import Block, Const, Operand, Raise, Register
 from trueodds.program.values import UNBOUND
 
@@ -79,7 +79,12 @@ class Statements(Patterns):
 
     def _augment(self, node: ast.AugAssign) -> None:
         def changed(old: Value) -> Operand:
-            return self.emit(f"i{OPERATORS[type(node.op)]}", old, self.listed(self.expression(node.value)))
+            op, change = f"i{OPERATORS[type(node.op)]}", self.expression(node.value)
+            if not isinstance(change, Generator):
+                return self.emit(op, old, change)
+            self.assign(filled := self.register(), self.operand(old))
+            self.loop_over(change, lambda item: self.assign(filled, self.emit(op, filled, self.emit("list", item))))
+            return filled
 
         match target := node.target:
             case ast.Name():

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from trueodds.program.graph import blocks_from, blocks_in_cycles
-from trueodds.program.ir import Block, Branch, Const, Exit, Operand, Register, Step
+from trueodds.program.graph import blocks_from, blocks_in_cycles, instructions
+from trueodds.program.ir import Block, Branch, Const, Exit, Operand, Register, Return, Step
 from trueodds.program.kinds import (
     INT,
     LIST,
@@ -22,6 +22,8 @@ from trueodds.program.kinds import (
     within,
 )
 from trueodds.program.operations import COMPARISONS
+
+_LINEAR = ("copy", "add", "sub", "mul", "neg", "truediv", "expect_number")
 
 
 @dataclass(eq=False)
@@ -67,14 +69,65 @@ class _Node:
 def cap_tallies(entry: Block) -> None:
     flows = _Flows()
     analysis = KindAnalysis(entry)
+    blocks = blocks_from(entry)
     repeated = {step for block in blocks_in_cycles(entry) for step in block.steps}
-    for block in blocks_from(entry):
+    for block in blocks:
         for instruction, kinds in analysis.walk(block):
             flows.record(instruction, kinds)
-    for node in flows.settled():
-        if not node.is_observed and (node.highest_compared < 0 or repeated.intersection(node.gains)):
-            for step in node.gains:
-                step.op, step.detail = "add_up_to", node.highest_compared + 1
+    nodes = flows.settled()
+    items = {node.item() for node in nodes if node.items}
+    for node in nodes:
+        grows, is_compared = bool(repeated.intersection(node.gains)), node.highest_compared >= 0
+        if not node.is_observed and (grows or not is_compared):
+            gains = node.gains
+        elif grows and is_compared and node not in items and _may_be_counter(held := flows.holders(node), blocks):
+            gains = _compare_a_double(held, node.gains, blocks)
+        else:
+            continue
+        for step in gains:
+            step.op, step.detail = "add_up_to", node.highest_compared + 1
+
+
+def _is_comparison(use: Step | Exit) -> bool:
+    if not isinstance(use, Step):
+        return isinstance(use, Branch)
+    return use.op == "not" or (use.op in COMPARISONS and bool(_limits(use.args)))
+
+
+def _limits(args: tuple[Operand, ...]) -> list[int]:
+    return [operand.value for operand in args if isinstance(operand, Const) and type(operand.value) is int]
+
+
+def _may_be_counter(held: set[Register], blocks: list[Block]) -> bool:
+    return not any(block.exit.target in held for block in blocks) and all(
+        _is_comparison(use) or isinstance(use, Return) or getattr(use, "op", "") in _LINEAR
+        for use in instructions(blocks)
+        if held.intersection(use.args)
+    )
+
+
+def _compare_a_double(held: set[Register], gains: list[Step], blocks: list[Block]) -> list[Step]:
+    """Gives a tally that is both compared and returned a double for the comparisons, and returns the double's gains.
+
+    The double can be capped, and the tally itself is then free to become a counter.
+    """
+    doubles: dict[Operand, Register] = {register: Register(register.name) for register in held}
+    doubled_gains = []
+    for block in blocks:
+        for use in filter(_is_comparison, block.instructions):
+            use.args = tuple(doubles.get(operand, operand) for operand in use.args)
+        steps = []
+        for step in block.steps:
+            if step.target is None or step.target not in held:
+                steps.append(step)
+            elif step.op == "copy" or step in gains:
+                first = doubles.get(step.args[0], step.args[0])
+                steps += [twin := Step(step.op, (first, *step.args[1:]), doubles[step.target], step.span), step]
+                doubled_gains += [twin] if step in gains else []
+            else:
+                steps += [step, Step("copy", (step.target,), doubles[step.target], step.span)]
+        block.steps = steps
+    return doubled_gains
 
 
 class _Flows:
@@ -87,6 +140,9 @@ class _Flows:
         if not isinstance(operand, Register):
             return _Node(is_foreign=operand is not None and not within(kind_of_value(operand.value), SCALAR))
         return self._nodes.setdefault(operand, _Node()).root()
+
+    def holders(self, node: _Node) -> set[Register]:
+        return {register for register, own in self._nodes.items() if own.root() is node}
 
     def _observe(self, *operands: Operand) -> None:
         for operand in operands:
@@ -103,7 +159,7 @@ class _Flows:
             result.merge(first)
             self._observe(args[1])
             result.root().gains.append(step)
-        elif op in COMPARISONS and (limits := [a.value for a in args if isinstance(a, Const) and type(a.value) is int]):
+        elif op in COMPARISONS and (limits := _limits(args)):
             for operand in args:
                 self._node(operand).compare_with(max(limits))
         elif op == "not":

@@ -6,6 +6,7 @@ from typing import Any
 from trueodds.language.intrinsics import apply, draw, refuse
 
 _IDEAL = _random.Random(0)
+_LONGEST_LISTED = 100
 
 
 def new_generator(x: Any = None) -> Any:
@@ -72,6 +73,8 @@ def _one_of(population: Any, weights: Any, cum_weights: Any) -> Any:
 def sample(_: Any, population: Any, k: Any, *, counts: Any = None) -> Any:
     if not apply("is_sequence", population) and not isinstance(population, str | bytes):
         raise TypeError("Population must be a sequence.  For dicts or sets, use sorted(d).")
+    if counts is None and isinstance(population, range) and len(population) > _LONGEST_LISTED:
+        return [population[place] for place in _distinct_places(len(population), k)]
     if counts is None:
         left = list(population)
     else:
@@ -79,6 +82,18 @@ def sample(_: Any, population: Any, k: Any, *, counts: Any = None) -> Any:
     if not 0 <= k <= len(left):
         raise ValueError("Sample larger than population or is negative")
     return [left.pop(draw("below", len(left))) for _ in range(k)]
+
+
+def _distinct_places(count: Any, wanted: Any) -> Any:
+    if not 0 <= wanted <= count:
+        raise ValueError("Sample larger than population or is negative")
+    taken: list[int] = []
+    for _ in range(wanted):
+        place = draw("below", count - len(taken))
+        for earlier in sorted(taken):
+            place += place >= earlier
+        taken.append(place)
+    return taken
 
 
 def shuffle(_: Any, x: Any) -> None:

@@ -38,6 +38,11 @@ def contains(items: Any, wanted: Any) -> bool:
     return any_of(item is wanted or item == wanted for item in items)
 
 
+def one_by_one(fill: Any, container: Any, items: Any, /) -> None:
+    for item in items:
+        fill(container, [item])
+
+
 def least(items: Any, /, *, key: Any = None, default: Any = _MISSING) -> Any:
     return _extreme(items, key, default, lambda new, old: new < old)
 

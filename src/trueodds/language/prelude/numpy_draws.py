@@ -7,6 +7,7 @@ import numpy
 from trueodds.language.intrinsics import apply, draw, refuse
 from trueodds.language.prelude import draws
 
+_SEVERAL = (list, tuple, range, numpy.ndarray)
 _GENERATOR = numpy.random.default_rng(0)
 _LEGACY = numpy.random.RandomState(0)
 
@@ -35,7 +36,13 @@ def _sized(one: Any, size: Any, kind: Any = None) -> Any:
     return numpy.array([one() for _ in range(int(numpy.prod(size)))], kind).reshape(size)
 
 
+def _require_single(first: Any, second: Any) -> None:
+    if isinstance(first, _SEVERAL) or isinstance(second, _SEVERAL):
+        refuse("A NumPy draw is given several bounds or chances at once.", "Make one draw for each, in a loop.")
+
+
 def _between(low: Any, high: Any, extra: Any) -> Any:
+    _require_single(low, high)
     return draws.randbelow(low + extra) if high is None else draws.randrange(None, low, high + extra)
 
 
@@ -60,10 +67,12 @@ def rand(_: Any, *shape: Any) -> Any:
 
 
 def uniform(_: Any, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
+    _require_single(low, high)
     return _sized(lambda: draws.uniform(None, low, high), size)
 
 
 def binomial(_: Any, n: Any, p: Any, size: Any = None) -> Any:
+    _require_single(n, p)
     return _sized(lambda: draws.binomialvariate(None, n, p), size, int)
 
 
