@@ -51,6 +51,10 @@ def commands(text):
     return [part.partition("\n")[::2] for part in re.split(r"^\$ ", text, flags=re.M)[1:]]
 
 
+def matches(shown, printed):
+    return doctest.OutputChecker().check_output(re.sub(r"\s*\.\.\.\s*", "...", shown), printed, LOOSELY)
+
+
 def command_problems(command, shown):
     if not re.match(r"(python3? -m )?trueodds ", command) or "# not run" in command or SYNOPSIS.search(command):
         return
@@ -59,7 +63,7 @@ def command_problems(command, shown):
     printed = ran.out + ran.err
     if ran.status != (2 if shown.startswith("Error:") else 0):
         yield f"{command}\nended with status {ran.status}:\n{printed}"
-    elif shown.strip() and not doctest.OutputChecker().check_output(shown, printed, LOOSELY):
+    elif shown.strip() and not matches(shown, printed):
         yield f"{command}\nis shown to print:\n{shown}\nbut printed:\n{printed}"
 
 

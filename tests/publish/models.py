@@ -24,7 +24,7 @@ def words(word="plain"):
 @about(units={"result": UNIT})
 def guessing():
     seen = choice(HOSTILE)
-    return randrange(20) + (choose(HOSTILE[0], HOSTILE, seen=seen) == seen)
+    return randrange(20) + (choose("toString", HOSTILE, seen=seen) == seen)
 
 
 @about(lucky={"result": "high"})

@@ -179,7 +179,7 @@ def test_a_users_text_stays_text(visit):
 
     deciding = visit(f"{models.__file__}:guessing")
     expect(deciding.locator(".chart").first).to_contain_text(models.UNIT)
-    expect(deciding.locator("main")).to_contain_text(f"Decision: {models.HOSTILE[0]}")
+    expect(deciding.locator("main")).to_contain_text("What to choose at toString")
     assert "(20 or more): 5%" in verdict(deciding, 20)
     for each in (page, deciding):
         assert each.evaluate("[window.broken, document.querySelector('img, i, b')]") == [None, None]

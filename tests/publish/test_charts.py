@@ -115,7 +115,7 @@ def test_what_is_left_off_is_said():
 
 def test_a_users_text_stays_text(plotted):
     assert {*models.HOSTILE[2:], models.HOSTILE[0]} <= set(plotted("odds", f"{MODELS}:words"))
-    assert models.UNIT in plotted("table", f"{MODELS}:guessing", "--always", f"{models.HOSTILE[0]}=constructor")
+    assert models.UNIT in plotted("table", f"{MODELS}:guessing", "--always", "toString=constructor")
     assert "constructor" in plotted("best", f"{MODELS}:guessing")
 
 

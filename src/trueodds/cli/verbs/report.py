@@ -40,6 +40,9 @@ class PageOptions:
     ] = None
     seed: Seed = None
     track: Track = None
+    with_best: Annotated[
+        bool, typer.Option("--best/--no-best", help="Work out the best strategy. Without it, give one of your own.")
+    ] = True
     with_source: Annotated[bool, typer.Option("--source/--no-source", help="Show the model's files.")] = True
     with_ranges: Annotated[
         bool, typer.Option("--range/--no-range", help="Give the headline's range over an assumption's alternatives.")
@@ -63,8 +66,11 @@ _SWEEPS = {
     "drop": "rate=1/10,1/20,1/50,1/100,1/256,1/512",
     "pity": "copies=1..3",
 }
-#: Those that are too large to solve, with how they are played.
-_SIMULATED = {"fruit-session": (StrategyOptions(["guess=collect"]), PageOptions(runs="5000", seed=1, track="credits"))}
+#: Best play takes minutes to find in the first of these, and the second is too large to solve at all.
+_ALWAYS_COLLECTING = {
+    "fruit-machine": PageOptions(with_best=False),
+    "fruit-session": PageOptions(runs="5000", seed=1, track="credits"),
+}
 
 
 def report(
@@ -85,7 +91,7 @@ def report(
         raise InputError(f"Cannot write {file}: its folder does not exist.")
     if model.spec == ALL:
         asked = (model.words, model.calls, question.of, question.given, question.repeat > 1, player.strategy())
-        if any(asked) or options.runs or options.up_to:
+        if any(asked) or options.runs or options.up_to or not options.with_best:
             raise InputError("`report all` asks each game its own question.", fix="Name one game to ask another.")
         _write_site(file, options, engine, exact)
         return
@@ -106,7 +112,8 @@ def _write_site(folder: Path, options: PageOptions, engine: EngineOptions, exact
         raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
     pages = {}
     for name in BUILT_INS:
-        player, own = _SIMULATED.get(name, (StrategyOptions(), options))
+        player = StrategyOptions(["guess=collect"] if name in _ALWAYS_COLLECTING else None)
+        own = _ALWAYS_COLLECTING.get(name, options)
         subjects = ModelOptions(name, _SWEEPS.get(name, "").split()).subjects()
         tell(f"Working out {name}.")
         queries = QuestionOptions().queries(subjects, player, engine, exact)
@@ -134,7 +141,9 @@ def _page(queries: Sequence[Query], options: PageOptions) -> Page:
     try:
         found = for_each(
             queries,
-            lambda query: solved_setting(query, among=len(queries), up_to=up_to, ranges_by=ranges_by),
+            lambda query: solved_setting(
+                query, among=len(queries), up_to=up_to, ranges_by=ranges_by, with_best=options.with_best
+            ),
         )
     except TooLargeError as error:
         error.fix = f"{error.fix or ''} For a page of simulated figures, add --runs 10000.".strip()

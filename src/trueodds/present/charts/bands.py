@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 from typing import Any, NamedTuple
 
 from trueodds.present.charts.figure import coordinate
@@ -55,7 +55,7 @@ def window(query: Query, including: Sequence[Any] = ()) -> tuple[Any, Any]:
 def bands(query: Query, low: Any, high: Any) -> list[Band]:
     """One for each value where they are few, and otherwise of equal width."""
     distribution = query.distribution
-    first = [item for item in islice(distribution.items(start=low), MOST_BARS + 1) if item[0] <= high]
+    first = list(takewhile(lambda item: item[0] <= high, islice(distribution.items(start=low), MOST_BARS + 1)))
     values = [value for value, _ in first]
     if len(first) <= MOST_BARS:
         return single_values(first)
@@ -70,6 +70,8 @@ def bands(query: Query, low: Any, high: Any) -> list[Band]:
 
 
 def single_values(items: Sequence[tuple[Any, Number]]) -> list[Band]:
+    if not items:
+        return []
     values = [_rational(value) for value, _ in items]
     nearest = min((after - before for before, after in pairwise(values)), default=Fraction(1))
     half = max(nearest * 2 / 5, (values[-1] - values[0]) / 600)

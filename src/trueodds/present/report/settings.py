@@ -62,9 +62,9 @@ class Setting:
     best: Solved | None = None
 
 
-def solved_setting(query: Query, *, among: int, up_to: Any, ranges_by: ForEach | None) -> Setting:
+def solved_setting(query: Query, *, among: int, up_to: Any, ranges_by: ForEach | None, with_best: bool) -> Setting:
     """A player with no strategy given plays the best one."""
-    best = solve(objective(query), None) if _has_decisions(query) else None
+    best = solve(objective(query), None) if with_best and _has_decisions(query) else None
     played = replace(query, strategy=best.strategy) if best and query.strategy is None else query
     terms = [
         sentence if played is query else sentence.replace(_GIVEN_STRATEGY, "the best strategy, which is given below")

@@ -24,6 +24,8 @@ _NEGLIGIBLE = Fraction(1, 10**9)
 #: Where the list stops short of all but this share of games, single values mark the way on.
 _UNCOVERED = Fraction(1, 10**4)
 _MILESTONES = 200
+#: The most that `Distribution.items` passes over where it knows of no lowest outcome.
+_UNLISTED = 1e-12
 
 
 def tails(query: Query, most: int) -> dict[str, Any] | None:
@@ -34,7 +36,7 @@ def tails(query: Query, most: int) -> dict[str, Any] | None:
     """
     distribution = replace(query, exact=False).distribution
     # Read first: later questions may explore further, and find values that the list lacks.
-    unresolved = distribution.unresolved
+    unresolved = distribution.unresolved + _UNLISTED if distribution.unresolved else 0.0
     ending = 1 - Fraction(distribution.never)
     lowest = extremes(query)[0]
     low = distribution.ppf(_NEGLIGIBLE * ending) if lowest != "unknown" else -math.inf
@@ -42,7 +44,7 @@ def tails(query: Query, most: int) -> dict[str, Any] | None:
     listed = list(_consecutive(distribution, low if far else -math.inf, most))
     if not listed:
         return None
-    gaps = {0: _at_most(distribution.cdf(just_below(listed[0][0])))}
+    gaps = {0: _at_most(distribution.cdf(just_below(listed[0][0])))} if far else {}
     if distribution.sf(listed[-1][0]) > _UNCOVERED:
         for value in _milestones(distribution, listed[-1][0], ending):
             between = distribution.sf(listed[-1][0]) - distribution.sf(just_below(value))
