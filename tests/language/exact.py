@@ -1,6 +1,7 @@
 """Asks the product for a whole distribution, with any choice of passes."""
 
 from language.oracle import CRASH
+
 from trueodds import ModelError
 from trueodds.api.questions import question_for
 from trueodds.engine.python.explorer import PythonExplorer

@@ -1,8 +1,5 @@
 """Small models that between them use the whole language. Each ends within few draws, so brute force can judge it."""
 
-# The odd ways of writing are the point.
-# ruff: noqa: B007, B023, B905, C4, E731, E741, RUF005, RUF012, RUF015, SIM
-
 import bisect
 import copy
 import enum
@@ -593,6 +590,15 @@ def lists_whose_order_matters_in_part():
     same = kept
     early.sort(reverse=True)
     return early[0], sum(x > 1 for x in late), sum(([x] for x in kept), [])[0], sum(0.1 * x for x in same)
+
+
+@model
+def an_early_exit_before_an_exception():
+    rolls = [randrange(2) for _ in range(2)]
+    try:
+        return any(1 // roll for roll in rolls)
+    except ZeroDivisionError:
+        return "zero"
 
 
 @model

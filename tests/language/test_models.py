@@ -2,10 +2,10 @@ import functools
 import math
 
 import pytest
-
 from language.exact import chances
 from language.models import MODELS
 from language.oracle import CRASH, brute_force
+
 from trueodds import simulate
 from trueodds.language.compiler import PASSES
 

@@ -128,6 +128,11 @@ def test_a_stored_wide_draw_splits_only_as_it_is_read():
     assert odds(encounter).pmf("shiny") == (1 - rare) * F(8, 65536)
 
 
+def test_a_wide_draw_made_into_a_float():
+    assert odds(lambda: getrandbits(32) / 2**32 < 0.1).pmf(True) == F(429496730, 2**32)
+    assert odds(lambda: 0.25 >= randrange(65536) / 65536.0).pmf(True) == F(16385, 65536)
+
+
 def test_written_chances_stay_exact_through_arithmetic():
     def chance(n):
         return lambda: random.random() < 1 - (1 - 2**-70) ** n
@@ -140,6 +145,11 @@ GENERATOR = numpy.random.default_rng()
 
 def numpy_booleans_add_as_or():
     return (GENERATOR.integers(2) > 0) + (GENERATOR.integers(1, 2, endpoint=True) > 1)
+
+
+def numpy_uniforms_compare_to_numpy_booleans():
+    first, second = numpy.random.rand(2)
+    return (first < 0.5) + (second < 0.5)
 
 
 def numpy_counter():
@@ -164,6 +174,8 @@ def numpy_shuffle():
         (lambda: (numpy.random.rand(3) < 0.1).sum(), F(3, 10)),
         (lambda: numpy.random.binomial(5, 0.3), F(3, 2)),
         (numpy_booleans_add_as_or, F(3, 4)),
+        (numpy_uniforms_compare_to_numpy_booleans, F(3, 4)),
+        (lambda: (numpy.random.uniform(2, 4, size=2) < 2.5).sum(), F(1, 2)),
         (numpy_counter, 2),
         (numpy_shuffle, F(1, 3)),
     ],

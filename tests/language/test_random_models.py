@@ -5,10 +5,10 @@ import os
 import pytest
 from hypothesis import HealthCheck, assume, given, note, settings
 from hypothesis import strategies as st
-
 from language.exact import chances
 from language.oracle import CRASH, TooManyPathsError, brute_force
 from language.random_models import Writer, load
+
 from trueodds import fresh
 from trueodds.language.compiler import PASSES
 

@@ -1,7 +1,5 @@
 """What cannot be followed is refused with its line, and what the user owns is left as it was."""
 
-# ruff: noqa: RUF012, RUF015
-
 import functools
 import importlib.util
 import itertools
@@ -9,7 +7,7 @@ import math
 import os
 import random
 import time
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from fractions import Fraction
 from random import choice, randint, randrange
 
@@ -143,6 +141,50 @@ def numpy_bounds_in_an_array():
     return sum(numpy.random.uniform(numpy.zeros(2), 1) < 0.5)
 
 
+STOCK = {"x": 0}
+LAYERS = ChainMap({}, STOCK)
+MEMORY = numpy.zeros(4, int)
+WINDOW = MEMORY[:2]
+
+
+@refused("ChainMap")
+def a_view_of_a_dict_that_changes():
+    STOCK["x"] = randrange(2)
+    return LAYERS["x"]
+
+
+@refused("slice of an array")
+def a_view_of_an_array_that_changes():
+    MEMORY[randrange(2)] = 1
+    return WINDOW[0]
+
+
+@refused("reads LEVEL")
+def a_factory_that_reads_state():
+    global LEVEL
+    LEVEL = randrange(2)
+    return BY_LEVEL["new"]
+
+
+BY_LEVEL = defaultdict(lambda: LEVEL)
+
+
+class Hero:
+    level = 0
+
+
+@functools.cache
+def power(hero):
+    return hero.level
+
+
+@refused("an old one")
+def a_cache_of_something_that_changes():
+    hero = Hero()
+    hero.level = randrange(2)
+    return power(hero)
+
+
 @refused("negative")
 def a_negative_weight():
     return random.choices("ab", [2, -1])[0]
@@ -227,7 +269,7 @@ def test_module_level_objects_are_state_and_stay_untouched():
     assert odds(fresh(deal)).pmf(3) == Fraction(1, 3)
     assert odds(repeated(deal)).pmf(1) == Fraction(2, 3)
     assert odds(fresh(deal), repeat=2).pmf(6) == Fraction(1, 9)
-    assert SHOE == {"cards": [1, 2, 3], "dealt": 0}  # noqa: SIM300
+    assert SHOE == {"cards": [1, 2, 3], "dealt": 0}
 
 
 def test_a_parameter_that_is_changed_is_copied():

@@ -51,7 +51,7 @@ _OVER_GENERATORS: dict[Any, Any] = {sum: iteration.running_sum, any: iteration.a
 _OVER_GENERATORS |= {min: iteration.least, max: iteration.greatest, sorted: iteration.in_order, iter: iteration.same}
 _WITH_KEY: dict[Any, Any] = {min: iteration.least, max: iteration.greatest, sorted: iteration.in_order}
 _WITH_KEY |= {list.sort: iteration.sort, heapq.nlargest: iteration.largest, heapq.nsmallest: iteration.smallest}
-_COMPUTED = {zip, itertools.product, itertools.permutations, itertools.combinations, itertools.zip_longest}
+_COMPUTED: set[Any] = {zip, itertools.product, itertools.permutations, itertools.combinations, itertools.zip_longest}
 _COMPUTED |= {itertools.combinations_with_replacement, itertools.compress, itertools.chain, Counter.elements}
 
 #: A generator may read the container that these fill from it.

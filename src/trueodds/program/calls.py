@@ -132,11 +132,23 @@ def call(heap: Heap, callee: Any, *rest: Any) -> Any:
             watched |= _check_argument(value, function, rule, "key" in keywords)
     if not watched:
         return rule.run(*positional, **keywords)
+    if isinstance(function, _lru_cache_wrapper):
+        _refuse_stale_keys(heap, [*positional, *keywords.values()])
     with watching(heap):
         result = rule.run(*positional, **keywords)
     if isinstance(function, _lru_cache_wrapper):
         heap.pin([result], "an object that a cache holds")
     return result
+
+
+def _refuse_stale_keys(heap: Heap, arguments: list[Any]) -> None:
+    for key, thing in reachable(arguments).items():
+        is_known_by_identity = class_attribute(type(thing), "__hash__") is object.__hash__
+        if is_known_by_identity and is_instance_of_user_class(thing) and key not in heap.constants:
+            raise refusal(
+                f"A cache is asked about a {type(thing).__name__} that can change, so its answer may be an old one.",
+                "Take the cache off, or pass it the values that it needs.",
+            )
 
 
 @dataclass(frozen=True)

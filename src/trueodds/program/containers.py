@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from enum import IntEnum
 from itertools import combinations, combinations_with_replacement, islice, permutations, product
 from typing import Any
 
@@ -25,7 +26,7 @@ class Walk(Composite):
 
     def __init__(self, source: Any) -> None:
         self.source = source
-        self.size = len(source) if isinstance(source, (dict, deque, *VIEWS)) else None
+        self.size = len(self.source) if isinstance(source, (dict, deque, *VIEWS)) else None
 
     def at(self, position: int) -> Any:
         if self.size is not None and self.size != len(self.source):
@@ -37,12 +38,21 @@ def is_indexed(value: Any) -> bool:
     return type(value) in _INDEXED
 
 
-def iterable(value: Any, any_order: bool) -> Any:
+class Order(IntEnum):
+    """How much a loop's result depends on the order of its items."""
+
+    MATTERS = 0
+    #: Only for whether an early exit comes before an exception, or through a property.
+    HARDLY_MATTERS = 1
+    CANNOT_MATTER = 2
+
+
+def iterable(value: Any, order: Order = Order.MATTERS) -> Any:
     """What `has_item` and `item_at` walk through."""
     if type(value) in _INDEXED:
         return value
     if isinstance(value, set | frozenset):
-        if len(value) > 1 and not any_order:
+        if len(value) > 1 and order is Order.MATTERS:
             raise set_order_refusal()
         return tuple(value)
     if isinstance(value, Iterator):
@@ -60,7 +70,7 @@ def item_at(walked: Any, position: int) -> Any:
 
 
 def to_tuple(value: Any) -> tuple[Any, ...]:
-    walked = iterable(value, False)
+    walked = iterable(value)
     return tuple(value if type(walked) is Walk else walked)
 
 
@@ -93,7 +103,7 @@ class _Recipe(Composite):
 def computed(maker: Callable[..., Iterator[Any]], args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
     for argument in args:
         if not isinstance(argument, int):
-            iterable(argument, False)
+            iterable(argument)
     copies_its_input = maker in (product, permutations, combinations, combinations_with_replacement)
     if copies_its_input or all(type(argument) in (tuple, str, range) for argument in args):
         return list(maker(*args, **keywords))
@@ -110,8 +120,7 @@ def changing(change: Callable[..., Any]) -> Callable[..., Any]:
     """Guards an operation that may change its first argument."""
 
     def guarded(heap: Heap, thing: Any, *rest: Any) -> Any:
-        if id(thing) in heap.constants:
-            heap.about_to_change(thing)
+        heap.about_to_change(thing)
         return change(thing, *rest)
 
     return guarded

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import gc
-from collections import defaultdict, deque
+from collections import ChainMap, UserDict, UserList, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from enum import Enum
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
@@ -14,6 +14,8 @@ from trueodds.program.signals import Refusal, Relearn, refusal
 from trueodds.program.values import Composite
 from trueodds.program.written import Written
 
+#: These show another object through themselves.
+_WRAPPERS = ("mappingproxy", "partial", "memoryview", "managedbuffer")
 _COLLECTIONS: tuple[Any, ...] = (list, tuple, set, frozenset, deque)
 SCALARS = frozenset({int, bool, str, float, Written, type(None), bytes, complex, range})
 VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
@@ -52,8 +54,12 @@ def contents(thing: Any) -> Iterator[Any]:
         yield from thing.parts()
     elif isinstance(thing, MethodType | BuiltinFunctionType):
         yield from unbound(thing)[1]
-    elif type(thing).__name__ in ("mappingproxy", "partial"):
+    elif type(thing).__name__ == "ndarray":
+        yield from [thing.base, *(thing.flat if thing.dtype.kind == "O" else ())]
+    elif type(thing).__name__ in _WRAPPERS:
         yield from gc.get_referents(thing)
+    elif isinstance(thing, ChainMap | UserDict | UserList):
+        yield from vars(thing).values()
     for kind in _COLLECTIONS:
         if isinstance(thing, kind):
             yield from kind.__iter__(thing)
@@ -125,6 +131,8 @@ class Heap:
     def about_to_change(self, thing: Any) -> None:
         if id(thing) in self.constants:
             raise self.constants[id(thing)][1]
+        if type(thing).__name__ == "ndarray":
+            self.about_to_change(thing.base)
 
     def pin(self, roots: Iterable[Any], why: str) -> None:
         """Makes constants of objects that cannot become state."""

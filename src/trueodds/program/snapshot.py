@@ -118,7 +118,8 @@ def _freeze_object(value: Any, constants: dict[int, Any], seen: dict[int, int]) 
     kind = type(value)
     base: Any = next((container for container in _CONTAINERS if isinstance(value, container)), object)
     is_plain_object = is_instance_of_user_class(value) and not isinstance(value, int | float | str)
-    if base in (tuple, frozenset) or (base is object and not is_plain_object):
+    is_own_namespace = getattr(value, "__dict__", None) is value
+    if base in (tuple, frozenset) or is_own_namespace or (base is object and not is_plain_object):
         what = "slice of an array" if kind.__name__ == "ndarray" else kind.__name__
         raise refusal(
             f"A {what} is kept across a draw, and cannot be copied into a state.",

@@ -59,26 +59,33 @@ def _as_float(value: Fraction) -> float:
 class Uniform(Undrawn):
     """`scale * draw + shift`."""
 
-    __slots__ = ("draw", "scale", "shift")
+    __slots__ = ("draw", "scale", "shift", "truth")
     poses_as = float
 
     def __init__(self, draw: _Interval | None = None, scale: Fraction = _ONE, shift: Fraction = _ZERO) -> None:
         self.draw, self.scale, self.shift = draw or _Interval(), scale, shift
+        #: What comparisons give. Whatever has met a NumPy number gives NumPy's booleans, which add as `or`.
+        self.truth: Any = bool
 
-    def _with(self, scale: Fraction, shift: Fraction) -> Any:
-        return Uniform(self.draw, scale, shift) if scale else _as_float(shift)
+    def _truth_with(self, other: Any) -> Any:
+        return type(other == other) if hasattr(type(other), "dtype") else self.truth
+
+    def _with(self, scale: Fraction, shift: Fraction, other: Any) -> Any:
+        result = Uniform(self.draw, scale, shift)
+        result.truth = self._truth_with(other)
+        return result if scale else _as_float(shift)
 
     def __add__(self, other: Any) -> Any:
         if not isinstance(other, Uniform):
-            return self._with(self.scale, self.shift + _exact(other)) if _is_number(other) else NotImplemented
+            return self._with(self.scale, self.shift + _exact(other), other) if _is_number(other) else NotImplemented
         if other.draw is not self.draw:
             _refuse("added to or compared with another")
-        return self._with(self.scale + other.scale, self.shift + other.shift)
+        return self._with(self.scale + other.scale, self.shift + other.shift, other)
 
     def __mul__(self, other: Any) -> Any:
         if not _is_number(other):
             return NotImplemented
-        return self._with(self.scale * _exact(other), self.shift * _exact(other))
+        return self._with(self.scale * _exact(other), self.shift * _exact(other), other)
 
     __radd__, __rmul__ = __add__, __mul__
 
@@ -116,7 +123,7 @@ class Uniform(Undrawn):
         if test is operator.eq:
             return False
         is_less = self.draw.is_below((_exact(other) - self.shift) / self.scale) == (self.scale > 0)
-        return is_less == (test in (operator.lt, operator.le))
+        return self._truth_with(other)(is_less == (test in (operator.lt, operator.le)))
 
     def __lt__(self, other: Any) -> Any:
         return self._compare(other, operator.lt)

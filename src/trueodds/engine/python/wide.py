@@ -12,6 +12,7 @@ from typing import Any, Self
 
 from trueodds.engine.python.paths import Paths, current_paths
 from trueodds.program.values import Composite
+from trueodds.program.written import Written
 
 #: A narrower draw is simply split in full.
 NARROW = 24
@@ -108,7 +109,7 @@ class Wide(Composite):
         while self.settled() is self:
             low, high = self._bounds()
             if high < limit or low >= limit:
-                return high < limit
+                return bool(high < limit)
             draw, factor = max(self.factors.items(), key=lambda pair: abs(pair[1]))
             if factor < 0:
                 return not self._times(-1)._is_below(1 - limit)
@@ -143,7 +144,7 @@ class Wide(Composite):
 
     def _compare(self, other: Any, test: Callable[[Any, Any], Any]) -> Any:
         other = force(other)
-        if type(other) is not int and not (isinstance(other, float) and math.isfinite(other)):
+        if type(other) is not int and not (type(other) in (float, Written) and math.isfinite(other)):
             return test(force(self), other)
         lower, up_to = math.ceil(other), math.floor(other) + 1
         if test is operator.eq:

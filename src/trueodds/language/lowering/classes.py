@@ -36,6 +36,8 @@ class Classes(Functions):
         )
 
     def attribute(self, owner: Value, name: str) -> Value:
+        if name == "__dict__":
+            return self.refuse("`__dict__` cannot be followed.", "Use attributes, getattr() and setattr(), or a dict.")
         return self.fixed_attribute(owner, name) or self.special(
             f"get {name}", owner, [], lambda: self.emit("getattr", owner, detail=name)
         )

@@ -17,10 +17,13 @@ from trueodds.language.lowering.names import is_prelude
 from trueodds.language.lowering.scope import COMPREHENSIONS, Context, Generator, Scope, Value, free_names
 from trueodds.language.prelude import iteration
 from trueodds.language.stand_ins import can_be_computed, ignores_order
+from trueodds.program.containers import Order
 from trueodds.program.ir import Block, Const, Operand
 from trueodds.program.written import literal
 
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+
+_FALLIBLE = (ast.Subscript, ast.Attribute, ast.Call, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow, ast.LShift, ast.RShift)
 
 OPERATORS: dict[type, str] = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.Mod: "mod"}
 OPERATORS |= {ast.FloorDiv: "floordiv", ast.Pow: "pow", ast.LShift: "lshift", ast.RShift: "rshift"}
@@ -109,7 +112,7 @@ class Expressions(Dispatch):
             case ast.Lambda():
                 return self.nested_function(node)
             case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
-                return self._comprehension(node, any_order=isinstance(node, ast.SetComp))
+                return self._comprehension(node, consumer=set if isinstance(node, ast.SetComp) else None)
             case ast.Call():
                 return self._call(node)
             case ast.Yield():
@@ -182,9 +185,14 @@ class Expressions(Dispatch):
                 self.emit("setitem", made, self.expression(key), self.expression(value))
         return made
 
-    def _comprehension(self, node: Comprehension, any_order: bool = False, lazily: bool = False) -> Value:
-        any_order = any_order and _has_no_effects(node)
-        first = self.walkable(self.expression(node.generators[0].iter), any_order)
+    def _comprehension(self, node: Comprehension, consumer: Any = None, lazily: bool = False) -> Value:
+        """`consumer` is what takes its results, if that ignores their order."""
+        order = Order.MATTERS
+        if consumer is not None and _has_no_effects(node):
+            may_raise = any(isinstance(inner, _FALLIBLE) for inner in ast.walk(node))
+            is_unsure = self.lessons["special"] or node.generators[1:] or (may_raise and consumer in (any, all))
+            order = Order.HARDLY_MATTERS if is_unsure else Order.CANNOT_MATTER
+        first = self.walkable(self.expression(node.generators[0].iter), order)
 
         def enter() -> Context:
             targets = [name for clause in node.generators for name in ast.walk(clause.target)]
@@ -202,7 +210,7 @@ class Expressions(Dispatch):
                     self.condition(test, passed, skip)
                     self.block = passed
                 if clauses[1:]:
-                    loop(clauses[1:], self.walkable(self.expression(clauses[1].iter), any_order), finish)
+                    loop(clauses[1:], self.walkable(self.expression(clauses[1].iter), order), finish)
                 else:
                     finish()
                 self.continue_at(skip)
@@ -267,7 +275,7 @@ class Expressions(Dispatch):
             if isinstance(node, COMPREHENSIONS) and not isinstance(node, ast.DictComp):
                 # Totalling as it goes lets states merge, where a list would keep every draw apart.
                 lazily = isinstance(node, ast.ListComp) and any(callee is each for each in (sum, min, max, sorted))
-                return self._comprehension(node, any_order=True, lazily=lazily and len(call.args) == 1)
+                return self._comprehension(node, consumer=callee, lazily=lazily and len(call.args) == 1)
             match node:
                 case ast.Call(func=ast.Name(id="list" | "tuple"), args=[inner], keywords=[]):
                     if not isinstance(inner, ast.Starred):

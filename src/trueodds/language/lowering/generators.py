@@ -9,6 +9,7 @@ from trueodds.errors import Span
 from trueodds.language.lowering.builder import NONE
 from trueodds.language.lowering.names import Names
 from trueodds.language.lowering.scope import Context, Finally, Generator, Loop, Value
+from trueodds.program.containers import Order
 from trueodds.program.ir import Block, Const, Operand, Step
 from trueodds.program.signals import Lessons
 from trueodds.program.values import UNBOUND
@@ -21,8 +22,8 @@ class Generators(Names):
         super().__init__(context, span, lessons)
         self._generators: list[tuple[Generator, Span]] = []
 
-    def walkable(self, value: Value, any_order: bool = False) -> Value:
-        return value if isinstance(value, Generator) else self.emit("iterable", value, detail=any_order)
+    def walkable(self, value: Value, order: Order = Order.MATTERS) -> Value:
+        return value if isinstance(value, Generator) else self.emit("iterable", value, detail=order)
 
     def loop_over(
         self, walked: Value, body: Callable[[Value], object], otherwise: Callable[[], None] | None = None

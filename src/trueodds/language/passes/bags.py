@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from trueodds.language.passes.aliases import Aliases, alias_groups
+from trueodds.program.containers import Order
 from trueodds.program.graph import blocks_from, registers
 from trueodds.program.ir import Block, Const, Exit, Register, Return, Step
 from trueodds.program.liveness import Liveness
@@ -77,7 +78,7 @@ def _ignores_order(use: Step | Exit) -> bool:
     action = _action(use)
     if action in (sum, min, max):
         return len(use.args) == 2
-    return action in _IGNORING_ORDER or (isinstance(use, Step) and action == "iterable" and use.detail)
+    return action in _IGNORING_ORDER or (isinstance(use, Step) and use.detail is Order.CANNOT_MATTER)
 
 
 def _stays_private(group: Aliases) -> bool:

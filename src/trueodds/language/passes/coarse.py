@@ -5,6 +5,7 @@ Where a draw is used in more ways, the engine splits it as the code looks at it.
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 
 from trueodds.program.graph import blocks_from, predecessors, use_counts
@@ -12,7 +13,8 @@ from trueodds.program.ir import Block, Branch, Const, Draw, Operand, Register, S
 from trueodds.program.kinds import NUMBER, WHOLE, KindAnalysis, kind_of, within
 from trueodds.program.operations import COMPARISONS, MIRRORED
 
-_INVERSE = {"add": "sub", "mul": "truediv"}
+_INVERSE = {"add": "sub", "mul": "truediv", "truediv": "mul"}
+_POWERS_OF_TWO = {2**power for power in range(54)}
 
 
 def fuse_comparisons(entry: Block) -> None:
@@ -50,9 +52,8 @@ def _fuse(block: Block, draw: Draw, after: Block, uses: Counter[Register], kinds
         if step.op in COMPARISONS or step.op == "not":
             limit: Operand = Const(0) if step.op == "not" else other
             kind = WHOLE if step.op == "not" else kinds[step][-1 - place]
-            is_exact = within(kind, WHOLE) or (
-                draw.kind == "uniform" and isinstance(limit, Const) and within(kind, NUMBER)
-            )
+            keeps_floats = isinstance(limit, Const) if draw.kind == "uniform" else _is_halved(undone)
+            is_exact = within(kind, WHOLE) or (keeps_floats and within(kind, NUMBER))
             if undone and not is_exact:
                 return
             for change in reversed(undone):
@@ -62,7 +63,11 @@ def _fuse(block: Block, draw: Draw, after: Block, uses: Counter[Register], kinds
             block.steps += moved
             del after.steps[: position + 1]
             return
-        if not _can_be_undone(step.op, other, draw):
+        if (
+            not _can_be_undone(step.op, other, draw)
+            or (step.op == "truediv" and (place or undone))
+            or _is_halved(undone)
+        ):
             return
         undone.append(Step(_INVERSE[step.op], (other,), None, step.span))
         drawn = step.target
@@ -71,7 +76,16 @@ def _fuse(block: Block, draw: Draw, after: Block, uses: Counter[Register], kinds
         draw.test, draw.args = "ne", (*draw.args, Const(0))
 
 
+def _is_halved(undone: list[Step]) -> bool:
+    return [change.op for change in undone[:1]] == ["mul"]
+
+
 def _can_be_undone(op: str, other: Operand, draw: Draw) -> bool:
+    if op == "truediv":
+        # Dividing by a power of two is the one way to make a float of an integer that never rounds.
+        size = draw.args[0].value if draw.kind != "uniform" and isinstance(draw.args[0], Const) else math.inf
+        is_power = isinstance(other, Const) and isinstance(other.value, int | float) and other.value in _POWERS_OF_TWO
+        return is_power and size <= (53 if draw.kind == "bits" else 2**53)
     if op not in _INVERSE or not isinstance(other, Const) or type(other.value) is not int:
         return False
     return op == "add" or (draw.kind == "uniform" and other.value > 0)

@@ -32,6 +32,7 @@ def build_heap(root: Root, lessons: Lessons) -> Heap:
     objects = reachable(given)
     heap = Heap()
     _survey_classes(objects, heap, lessons)
+    _survey_factories(objects, everything, heap)
     changing = holders(objects, _changed(objects, lessons))
     for key in changing:
         if is_shared(holder := objects[key]):
@@ -86,7 +87,7 @@ def _built_anew(thing: Any, target: Register, span: Span) -> list[Step]:
     """Copies a small, flat object with plain steps, which lets the passes treat its parts as variables."""
     kind = type(thing)
     is_object = is_user_code(kind) and all(is_user_code(base) or base is object for base in kind.__mro__)
-    parts = thing if kind is dict else dict(enumerate(thing)) if kind is list else is_object and attributes(thing)
+    parts: Any = thing if kind is dict else dict(enumerate(thing)) if kind is list else is_object and attributes(thing)
     if (
         not parts
         or len(parts) > _MOST_PARTS
@@ -111,7 +112,7 @@ def _refuse_stale_attributes(root: Root, everything: list[Step | Exit], heap: He
         is_indirect = step.op in ("getattr", "look_up") and step.detail in names
         if is_indirect or heap.runs_user_code or library_callee(step) is getattr:
             raise ModelError(
-                f"{', '.join(sorted(names))} belongs to a class or function and changes, and may be read in other ways.",
+                f"{', '.join(sorted(names))} belongs to a class or function, changes, and may be read indirectly.",
                 span=step.span,
                 fix="Keep it in a module-level variable (with `global`), or on an instance.",
             )
@@ -148,6 +149,16 @@ def _survey_classes(objects: dict[int, Any], heap: Heap, lessons: Lessons) -> No
         for special in new[1:]:
             lessons.add("special", special)
         raise Relearn("special", new[0])
+
+
+def _survey_factories(objects: dict[int, Any], everything: list[Step | Exit], heap: Heap) -> None:
+    """A defaultdict calls its factory whenever a key is missing."""
+    factories = [thing.default_factory for thing in objects.values() if isinstance(thing, defaultdict)]
+    made_here = [step for step in everything if isinstance(step, Step) and library_callee(step) is defaultdict]
+    factories += [first.value for step in made_here for first in step.args[1:2] if isinstance(first, Const)]
+    for factory in filter(is_user_code, factories):
+        heap.runs_user_code = True
+        heap.needs_watching |= isinstance(factory, type) or not is_self_contained(factory)
 
 
 def _is_generated(function: FunctionType) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from trueodds.errors import Span
 from trueodds.program.calls import class_attribute, is_method
+from trueodds.program.containers import Order
 from trueodds.program.graph import blocks_from
 from trueodds.program.ir import Block, Const, Operand, Step
 from trueodds.program.kinds import (
@@ -54,7 +55,7 @@ def simplify(entry: Block, irregular_sums: Collection[Span], keeping_order_marks
             op = step.op
             if op in IN_PLACE and (unknown or within(given[0], SCALAR | UNIFORM | TUPLE)):
                 op = IN_PLACE[op]
-            is_marked = keeping_order_marks and op == "iterable" and step.detail and given == [LIST]
+            is_marked = keeping_order_marks and step.detail is Order.CANNOT_MATTER and given == [LIST]
             same = None if is_marked else _equivalent(op, step, given)
             steps.append(
                 Step("copy", (same,), step.target, step.span)

@@ -33,7 +33,7 @@ def seed_module(seed: Any = None) -> None:
 def _sized(one: Any, size: Any, kind: Any = None) -> Any:
     if size is None:
         return one()
-    return numpy.array([one() for _ in range(int(numpy.prod(size)))], kind).reshape(size)
+    return numpy.array([one() for _ in range(int(numpy.prod(size)))], kind).reshape(size).copy()
 
 
 def _require_single(first: Any, second: Any) -> None:
@@ -59,7 +59,7 @@ def integers(
 
 
 def random(_: Any, size: Any = None) -> Any:
-    return _sized(lambda: draw("uniform"), size)
+    return draw("uniform") if size is None else _sized(lambda: draw("uniform") * numpy.float64(1), size)
 
 
 def rand(_: Any, *shape: Any) -> Any:
@@ -68,7 +68,7 @@ def rand(_: Any, *shape: Any) -> Any:
 
 def uniform(_: Any, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
     _require_single(low, high)
-    return _sized(lambda: draws.uniform(None, low, high), size)
+    return draws.uniform(None, float(low), float(high)) if size is None else low + (high - low) * random(None, size)
 
 
 def binomial(_: Any, n: Any, p: Any, size: Any = None) -> Any:
@@ -85,7 +85,7 @@ def choice(_: Any, a: Any, size: Any = None, replace: Any = True, p: Any = None)
     if size is None or replace:
         places = _sized(lambda: draws.randbelow(count) if weights is None else draw("weighted", weights), size, int)
     else:
-        places = numpy.array(_distinct(weights or (1,) * count, int(numpy.prod(size))), int).reshape(size)
+        places = numpy.array(_distinct(weights or (1,) * count, int(numpy.prod(size))), int).reshape(size).copy()
     return places if is_count else numpy.asarray(a)[places]
 
 
