@@ -45,6 +45,10 @@ def fives():
     return 5 * randrange(1, 1001)
 
 
+def jackpot():
+    return randrange(30) if randrange(100) else 10**6
+
+
 def two_heads():
     heads = flips = 0
     while heads < 2:

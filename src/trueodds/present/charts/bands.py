@@ -16,7 +16,9 @@ from trueodds.present.values import shown
 from trueodds.rationals import meant_fraction
 from trueodds.results.numbers import Number
 
-MOST_BARS = 200
+_MOST_BARS = 200
+#: A bar takes at least one in this many parts of the width.
+_THINNEST = 300
 _BANDS = 100
 #: A tail thinner than this is left off the chart.
 _TAIL = Fraction(1, 1000)
@@ -52,29 +54,35 @@ def window(query: Query, including: Sequence[Any] = ()) -> tuple[Any, Any]:
     return min([low, *including]), max([high, *(value + abs(value - low) // 8 for value in including)])
 
 
+def first_items(query: Query, low: Any, high: Any, most: int) -> list[tuple[Any, Number]]:
+    """The outcomes from `low` to `high`, or one more than `most` of them."""
+    return list(takewhile(lambda item: item[0] <= high, islice(query.distribution.items(start=low), most + 1)))
+
+
 def bands(query: Query, low: Any, high: Any) -> list[Band]:
-    """One for each value where they are few, and otherwise of equal width."""
+    """One for each value where there is room, and otherwise of equal width."""
     distribution = query.distribution
-    first = list(takewhile(lambda item: item[0] <= high, islice(distribution.items(start=low), MOST_BARS + 1)))
-    values = [value for value, _ in first]
-    if len(first) <= MOST_BARS:
-        return single_values(first)
+    first = first_items(query, low, high, _MOST_BARS)
+    if len(first) <= _MOST_BARS and (single := single_values(first)):
+        return single
     found = []
-    for above, up_to, step in pieces(values, high):
-        if distribution.cdf(above) < 0.5:
-            chance = difference(distribution.cdf(up_to), distribution.cdf(above))
+    for above, up_to, step in pieces([value for value, _ in first], high):
+        if (lower := distribution.cdf(above)) < 0.5:
+            chance = difference(distribution.cdf(up_to), lower)
         else:
             chance = difference(distribution.sf(above), distribution.sf(up_to))
-        found.append(band(above, up_to, step, chance))
+        # Subtracting a tiny float must not leave a certainty.
+        found.append(band(above, up_to, step, math.nextafter(1, 0) if chance == 1 and lower else chance))
     return [each for each in found if each.chance > 0]
 
 
 def single_values(items: Sequence[tuple[Any, Number]]) -> list[Band]:
-    if not items:
-        return []
+    """A bar for each, or none at all if some would hide others."""
     values = [_rational(value) for value, _ in items]
     nearest = min((after - before for before, after in pairwise(values)), default=Fraction(1))
-    half = max(nearest * 2 / 5, (values[-1] - values[0]) / 600)
+    if nearest * _THINNEST < values[-1] - values[0]:
+        return []
+    half = nearest * 2 / 5
     return [Band(value, value, at - half, at + half, chance) for at, (value, chance) in zip(values, items, strict=True)]
 
 

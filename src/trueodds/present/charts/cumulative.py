@@ -9,7 +9,7 @@ from typing import Any
 
 import altair as alt
 
-from trueodds.present.charts.bands import bands, window
+from trueodds.present.charts.bands import first_items, pieces, window
 from trueodds.present.charts.figure import PERCENT, Figure, layered, line_styles, marks, value_axis
 from trueodds.present.charts.sweep import odds_figures
 from trueodds.present.measures import QUANTILES, never_note, quantile, shape_of
@@ -17,6 +17,8 @@ from trueodds.present.numbers import percent
 from trueodds.present.query import Query
 from trueodds.present.sweep import headline
 from trueodds.present.values import settings, shown
+
+_MOST_STEPS = 400
 
 
 def table_figures(queries: Sequence[Query], start: Any = None, up_to: Any = None) -> list[Figure]:
@@ -40,7 +42,7 @@ def cumulative_figure(queries: Sequence[Query], names: Sequence[str], start: Any
     steps = [
         {"series": series, "value": value, "share": share, "order": order, "tip": tip}
         for series, (query, name) in enumerate(zip(queries, names, strict=True))
-        for order, (value, share, tip) in enumerate(_steps(query, name, low, high))
+        for order, (value, share, tip) in enumerate(_corners(query, name, low, high))
     ]
     x = alt.X(
         "value:Q",
@@ -56,7 +58,7 @@ def cumulative_figure(queries: Sequence[Query], names: Sequence[str], start: Any
         if low <= value <= high
     ).encode(x=x, y=y)
     layers = [
-        curve.mark_line(interpolate="step-after").encode(order="order:Q", **styles),
+        curve.mark_line().encode(order="order:Q", **styles),
         dots.mark_circle(size=60, opacity=1, style="ink"),
     ]
     if len(queries) == 1:
@@ -64,22 +66,28 @@ def cumulative_figure(queries: Sequence[Query], names: Sequence[str], start: Any
         place: dict[str, Any] = {**beside, "dy": alt.expr("datum.late ? -12 : 14"), "fontWeight": "bold"}
         layers.insert(0, dots.mark_rule(style="guide").encode(y2=alt.datum(0)))
         layers += [dots.mark_text(style=style, **place).encode(text="text:N") for style in ("halo", "ink")]
-    layers.append(curve.mark_circle(size=500, opacity=0).encode(tooltip="tip:N"))
+    layers.append(curve.transform_filter("datum.tip").mark_circle(size=500, opacity=0).encode(tooltip="tip:N"))
     remark = " ".join(never_note(queries[0])) if len(queries) == 1 else ""
     return Figure(f"The cumulative chance of {label}", layered(*layers), remark)
 
 
-def _steps(query: Query, name: str, low: Any, high: Any) -> list[tuple[Any, Any, str]]:
-    distribution = query.distribution
-    values = dict.fromkeys([low, *(each.last for each in bands(query, low, high) if each.last <= high), high])
-    prefix = f"{name}: " if name else ""
-    steps = [
-        (value, share, f"{prefix}{query.label} {shown(value)} or less: {percent(share)}")
-        for value in values
-        for share in [distribution.cdf(value)]
-    ]
-    # The curve rises from where it stood just before its first value.
-    return [(low, max(steps[0][1] - distribution.pmf(low), 0), steps[0][2]), *steps]
+def _corners(query: Query, name: str, low: Any, high: Any) -> list[tuple[Any, Any, str]]:
+    """A step at each value, or a smooth line where steps would be too small to see."""
+    items = first_items(query, low, high, _MOST_STEPS)
+    rises = dict(items)
+    if len(items) > _MOST_STEPS:
+        edges = [up_to for _, up_to, _ in pieces(list(rises), high) if up_to < high]
+        marked = [value for value, _, _ in _landmarks(query) if low <= value <= high]
+        rises = dict.fromkeys(sorted([*edges, *marked]), 0.0)
+    corners = []
+    for value in dict.fromkeys([low, *rises, high]):
+        share = query.distribution.cdf(value)
+        if rises.get(value):
+            corners.append((value, max(share - rises[value], 0), ""))
+        corners.append(
+            (value, share, f"{name}{': ' * bool(name)}{query.label} {shown(value)} or less: {percent(share)}")
+        )
+    return corners
 
 
 def _landmarks(query: Query) -> list[tuple[Any, Fraction, str]]:

@@ -17,7 +17,7 @@ import altair as alt
 
 from trueodds.fields import fields_of
 from trueodds.present.answer import Chance
-from trueodds.present.charts.bands import MOST_BARS, Band, band, bands, pieces, single_values, window
+from trueodds.present.charts.bands import Band, band, bands, pieces, single_values, window
 from trueodds.present.charts.bars import Bar, bar_chart
 from trueodds.present.charts.figure import PERCENT, Figure, chance_text, coordinate, layered, marks, value_axis
 from trueodds.present.luck import Run, just_below
@@ -32,6 +32,7 @@ _MOST_NAMED = 30
 #: So few numbers, or a few more that are unevenly spaced, read better as a list.
 _ALWAYS_LISTED = 6
 _MOST_LISTED = 14
+_MOST_SAMPLED = 100
 _MOST_RANKED = 100_000
 
 
@@ -78,8 +79,8 @@ def sample_figures(query: Query, sample: Sample) -> list[Figure]:
     values = [value for value, _ in items]
     if _reads_as_list(values):
         return [_listed(caption, query.label, items, ())]
-    if len(items) <= MOST_BARS // 4:
-        return [Figure(caption, _histogram(query, single_values(items), "share of games", ()))]
+    if len(items) <= _MOST_SAMPLED and (single := single_values(items)):
+        return [Figure(caption, _histogram(query, single, "share of games", ()))]
     ranges = pieces(values, values[-1])
     ends = [float(up_to) for _, up_to, _ in ranges]
     counts = Counter[int]()
