@@ -43,6 +43,29 @@ def test_the_total_of_runs_is_negative_binomial():
     assert sum(verdict.observed.values()) == 12 == pytest.approx(sum(verdict.expected.values()))
 
 
+def test_runs_longer_than_the_table_keep_the_models_mean():
+    verdict = check("drop", [900_000, 2_000_000], {"rate": 1e-6})
+    assert verdict.difference.expected == pytest.approx(1e6)
+    assert verdict.total.chance == pytest.approx(stats.nbinom.sf(2_900_000 - 3, 2, 1e-6))
+
+
+def test_a_count_of_hits_gets_the_binomial_interval():
+    mean = check("drops", "3/30").difference
+    assert (mean.low / 30, mean.high / 30) == pytest.approx(tuple(stats.binomtest(3, 30).proportion_ci()))
+
+
+def test_the_interval_does_not_rule_out_what_the_exact_test_allows():
+    # One prize of 10 or more comes up 6% of the time.
+    verdict = check(lambda: random.choices([0, 10, 11], [94, 5, 1])[0], [10])
+    assert verdict.p_value == pytest.approx(0.12)
+    assert verdict.difference.low <= 0.61 + 1e-9 < verdict.difference.high <= 11
+
+
+def test_outcomes_do_not_pass_for_a_condition_on_them():
+    with pytest.raises(InputError, match="row 2: 6 is not a yes or a no"):
+        check(die, [1, 6], of="result > 3")
+
+
 def test_a_small_sample_with_a_rare_outcome_matches_enumeration():
     chances, observed = (0.9, 0.09, 0.01), (8, 1, 1)
 

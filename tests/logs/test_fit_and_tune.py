@@ -1,5 +1,5 @@
 import random
-from math import log
+from math import inf, log, sqrt
 
 import pytest
 from scipy import stats
@@ -54,6 +54,38 @@ def test_no_hits_or_no_misses_put_the_rate_at_an_end():
     edge = 2.718281828 ** (-stats.chi2.ppf(0.95, 1) / 100)
     assert (none.value, *none.interval) == (0, 0, pytest.approx(1 - edge))
     assert (every.value, *every.interval) == pytest.approx((1, edge, 1), abs=1e-6)
+
+
+def test_a_second_hill_is_in_the_interval():
+    found = fit(lambda p=0.1: (random.random() < p) != (random.random() < p), "30/100")
+    assert found.value == pytest.approx((1 - sqrt(0.4)) / 2, rel=1e-5)
+    assert sum(found.interval) == pytest.approx(1, rel=1e-5)
+
+
+def test_a_parameter_that_the_model_rounds_gets_the_top_stair():
+    assert (
+        int(
+            100
+            * fit(lambda p=0.3: random.choices([True, False], [int(p * 100), 100 - int(p * 100)])[0], "33/100").value
+        )
+        == 33
+    )
+
+
+def test_a_bonus_may_turn_out_negative():
+    def attack(bonus=0):
+        return random.randint(1, 20) + bonus >= 15
+
+    assert fit(attack, "10/100").value == tune(attack, chance=0.1).value == -4
+
+
+def test_no_hits_at_one_in_n_has_no_likeliest_n():
+    found = fit(lambda n=512: random.random() < 1 / n, "0/1000")
+    assert (found.value, found.interval[1]) == (inf, inf)
+
+
+def test_certainty_is_not_reached_by_rounding():
+    assert tune(lambda p=0.5: any(random.random() < p for _ in range(5)), chance=1).value == 1
 
 
 def test_a_whole_parameter_is_found_from_a_start_that_is_impossible():

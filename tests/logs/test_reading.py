@@ -6,11 +6,12 @@ import zipfile
 from collections import Counter
 from dataclasses import dataclass, field
 
+import numpy as np
 import pytest
 
 from trueodds import InputError, TooLargeError
 from trueodds.logs.log import Observation
-from trueodds.logs.reading import sources
+from trueodds.logs.reading import json_text, sources
 from trueodds.logs.reading.options import LogFormat, Outcomes
 from trueodds.logs.reading.reader import read_log
 
@@ -187,6 +188,10 @@ def test_outcomes_in_a_windows_code_page(read):
         ("3\n1\n3+\n", {}),
         ("3\n1\n>=4\n", {}),
         ("tries,found\n3,yes\n1,yes\n3,no\n", {}),
+        ("tries,notes\n3,nearly gave up\n1,\n3,Gave up; bed\n", {}),
+        ("tries,status\n3,done\n1,done\n3,ongoing\n", {}),
+        ("tries,censored\n3,0\n1,0\n3,1\n", {}),
+        ("gem\njunk\njunk\ngem\njunk\njunk\njunk\n", {"hit": "gem"}),
     ],
 )
 def test_a_last_run_with_no_drop_is_unfinished(read, text, options):
@@ -204,6 +209,41 @@ def test_an_unknown_try_loses_the_place_in_a_streak_only_under_pity(read):
 def test_tries_and_drops(read):
     assert seen(read("Drops\tKills\n7\t1,000\n0\t20\n", DROP)) == {"7 in 1000": 1, "0 in 20": 1}
     assert seen(read_log("3 in 1,000", DROP, LogFormat())) == {"3 in 1000": 1}
+
+
+def test_headings_down_the_side(read):
+    assert seen(read("kills,100,20\ndrops,7,0\n", DROP)) == {"7 in 100": 1, "0 in 20": 1}
+
+
+def test_a_slip_in_the_hit_shows(read):
+    with pytest.raises(InputError, match="--hit '5-star'"):
+        read("result\n3-star\n5-star\n", DROP, hit=5)
+    assert "Counted as misses: tails, haeds." in read("heads\ntails\nhaeds\n", COIN, hit="heads").reading.notes
+
+
+def test_an_unknown_first_word_is_said_to_be_taken_for_a_heading(read):
+    assert "--headings no" in read("giant\nbig\n", RACE).reading.notes[0]
+    assert seen(read("giant\nbig\n", RACE, headings="no")) == {"giant": 1, "big": 1}
+
+
+def test_several_players_under_pity_are_pointed_out(read):
+    assert "'player' has several values" in read("player,hit\nA,no\nB,yes\n", PITY).reading.notes[0]
+
+
+@pytest.mark.parametrize("stretch", [7, 60, 200])
+def test_json_may_be_cut_anywhere(read, monkeypatch, stretch):
+    monkeypatch.setattr(json_text, "_STRETCH", stretch)
+    records = [{"note": '},\n{"digs": 9},', "at": {"x": [1, 2]}, "digs": digs} for digs in RUNS * 3]
+    for indent in (None, 1):
+        lines = "\n\n".join(json.dumps(record, indent=indent) for record in records)
+        for text in (lines, *(json.dumps(it, indent=indent) for it in (records, {"a": {"runs": records}, "v": 1}))):
+            assert [run.value for run in read(text).sequence] == RUNS * 3
+
+
+def test_open_files_and_arrays():
+    columns = {"day": np.arange(6), "digs": np.array(RUNS)}
+    for observed in (io.StringIO(CLEAN), io.BytesIO(CLEAN.encode()), columns):
+        assert read_log(observed, DIGS, LogFormat()).counts == Counter(map(Observation, RUNS))
 
 
 def test_columns_set_parameters_and_decisions(read):
@@ -241,6 +281,29 @@ def test_says_what_was_skipped(read):
         ("digs,runs\n4,2\n4,1\n", DIGS, "column 'runs'", {"count": "runs"}, {"4": 3}),
         ("digs,seen\n1,9\n2,4\n3,5\n", DIGS, "column 'seen'", {"count": "seen"}, {"1": 9, "2": 4, "3": 5}),
         ("digs,count\n1,5\n2+,3\n", DIGS, "row 3, column 'digs'", {"plus": "at-least"}, {"1": 5, "more than 1": 3}),
+        ("run,digs\n1,4\n2,8\n,12\n,6\n", DIGS, "row 5: 6 is the mean", {"totals": "skip"}, {"4": 1, "8": 1}),
+        ("run,digs\n1,4\n2,8\nRazem,12\n", DIGS, "row 4: 12 is the sum", {"totals": "skip"}, {"4": 1, "8": 1}),
+        ("digs\n4\n7\nAverage\n5.5\n", DIGS, "row 5: 5.5 is the mean", {"totals": "skip"}, {"4": 1, "7": 1}),
+        ("kc\n4\n8\n20\n25+\n", DROP, "'kc' rises", {"running": "kc"}, {"4": 2, "12": 1, "more than 5": 1}),
+        ("kc\n4\n8\n20\n", DROP, "'kc' rises", {"running": "none"}, {"4": 1, "8": 1, "20": 1}),
+        (
+            "kills,drops\n10,1\n20,2\n30,2\n40,3\n50,4\nTotal,4\n",
+            DROP,
+            "'kills' rises",
+            {"running": ("kills", "drops")},
+            {"1 in 10": 4, "0 in 10": 1},
+        ),
+        ("kills,drops,rate\n30,1,3.3%\n", DROP, "column 'rate' equals", {"ignore": "rate"}, {"1 in 30": 1}),
+        ("kills,drops,rate\n10,1,0.1\n10,3,0.2\n", DROP, "'rate'", {"sets": "rate"}, {"1 in 10": 1, "3 in 10": 1}),
+        ("digs,rate\n4,0.25\n3,0.33\n", DROP, "column 'rate' equals", {"ignore": "rate"}, {"4": 1, "3": 1}),
+        ("H\nT\nH\n", COIN, "row 1: 'H' comes again", {"headings": "no", "hit": "H"}, {"true": 2, "false": 1}),
+        (
+            "time,hit\n2026-03-03,no\n2026-03-02,yes\n2026-03-02,no\n2026-03-01,no\n",
+            PITY,
+            "column 'time' runs backwards",
+            {"order": "newest-first"},
+            {"3": 1, "more than 1": 1},
+        ),
     ],
 )
 def test_what_is_ambiguous_names_the_place_and_the_option(read, text, model, question, answer, expected):
@@ -264,6 +327,14 @@ def test_what_is_ambiguous_names_the_place_and_the_option(read, text, model, que
         ("tries,drops\n0,0\n", DROP, "no observations"),
         ("winner\nbig\n**little**\n", RACE, "Did you mean little"),
         ("tries,drops\n5,7\n", DROP, "more hits than tries"),
+        *[(f"{first}\n17\n9\n", DROP, "row 1: .* is not a number") for first in ("~15", "<5", "10-15", "1k")],
+        ("litle\nbig\nbig\n", RACE, "row 1: 'litle'"),
+        ("0001000100\n", DROP, "a 0 or 1 for each try"),
+        ("kill,drop\n1,0\n2,2\n3,1\n", DROP, "seems to count hits"),
+        ('{"big": 3, "big": 4}', RACE, "used twice"),
+        ('{"runs": [4, 5', DIGS, "never closed"),
+        ("[4, 5] [6]", DIGS, "More follows"),
+        pytest.param('{"digs": 4}\n' * 1000 + '{"digs": 4, "found": false}', DIGS, "row 1001: 'found'", id="late"),
         ('digs,note\n4,"oops\n5,\n6,\n', DIGS, "row 2: a quotation mark"),
         ("chest,exotic\n" + rows("{day},", range(20)), DROP, "no column clearly"),
         ('[{"digs": 4}, {"digs": ', DIGS, "not valid JSON"),

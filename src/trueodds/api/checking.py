@@ -59,6 +59,10 @@ def verdict_on(
     setting = next(iter(log.counts)).setting
     if overridden := [name for name, _ in setting if name in scorer.model.params]:
         notes.append(f"The log sets {', '.join(overridden)} row by row, in place of the value that was given.")
+    if any(rows.what == "0" for rows in impossible) and scorer.under(setting).outcomes.counts_tries:
+        notes.append("The model's count starts at 1. If the log counts only the misses before a hit, add 1 to each.")
+    if stopped_early:
+        notes.append("The interval, the total's chance and the length needed are those of a log of fixed length.")
     return judge(
         log,
         scored,

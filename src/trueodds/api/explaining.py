@@ -21,7 +21,7 @@ from trueodds.language.compiler import SAMPLING, Compiler
 from trueodds.limits import Limits
 from trueodds.model import Selector
 from trueodds.program.graph import blocks_from
-from trueodds.program.ir import Const, Decide, Draw
+from trueodds.program.ir import Const, Decide, Draw, Program
 
 _EXPLAINED_STATES = 50_000
 _INSPECTED_STATES = 20_000
@@ -75,7 +75,6 @@ def explain(
             values[name].add(value)
     program = explorer.program
     exits = [block.exit for block in blocks_from(program.entry)]
-    names = [exit.args[0] for exit in exits if isinstance(exit, Decide)]
     return Explanation(
         state={name: len(seen) for name, seen in values.items()},
         counters=program.counters,
@@ -84,12 +83,21 @@ def explain(
             {(exit.span, exit.kind) for exit in exits if isinstance(exit, Draw)},
             key=lambda draw: (draw[0].file, draw[0].line),
         ),
-        decisions=tuple(dict.fromkeys(str(name.value) for name in names if isinstance(name, Const))),
+        decisions=_decisions_in(program),
         engine=explorer.engine,
         engine_reason=explorer.engine_reason,
         chain=chain,
         variables=explorer.variables,
     )
+
+
+def decision_names(model: ModelLike) -> tuple[str, ...]:
+    return _decisions_in(engines.explorer(question_for(model, None, None), deciding=True, engine="python").program)
+
+
+def _decisions_in(program: Program) -> tuple[str, ...]:
+    names = [block.exit.args[0] for block in blocks_from(program.entry) if isinstance(block.exit, Decide)]
+    return tuple(dict.fromkeys(str(name.value) for name in names if isinstance(name, Const)))
 
 
 def is_endless(model: ModelLike) -> bool:

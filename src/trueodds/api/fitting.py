@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from itertools import product
 from typing import TYPE_CHECKING, Any
@@ -12,12 +13,12 @@ from trueodds.api.checking import verdict_on
 from trueodds.api.models import ModelLike, Params, resolve
 from trueodds.api.questions import StrategyLike
 from trueodds.api.varying import axis_of, pick_parameter
-from trueodds.errors import InputError, ModelError
+from trueodds.errors import InputError, ModelError, TooLargeError
 from trueodds.limits import Limits
 from trueodds.logs.estimates import Fit, Rival
 from trueodds.logs.log import Log
 from trueodds.logs.reading.options import LogFormat
-from trueodds.logs.stats.search import CERTAIN, Axis, highest, reach
+from trueodds.logs.stats.search import CERTAIN, Axis, Curve, best_step, highest, other_hills, reach
 from trueodds.model import Selector
 
 if TYPE_CHECKING:
@@ -113,6 +114,13 @@ def _search(log: Log, scorer: Scorer, format: LogFormat, name: str, axis: Axis) 
 
     curve(axis.start)
     best = highest(curve, axis)
+    if best == 0 and (wider := axis.with_negatives()) and curve(-1 if axis.whole else -1e-3) > curve(0):
+        best = highest(curve, axis := wider)
+    hills = [best]
+    # Far values can make the model too large, and are then not looked at.
+    with suppress(TooLargeError):
+        hills += other_hills(curve, axis, best)
+    best = max(hills, key=lambda hill: curve(hill) + 1e-6 * (hill == best))
     if curve(best) == -math.inf:
         raise _no_value_fits(
             log, scorer.with_params({name: axis.start}), format, "Check that row, or set the range with --between."
@@ -122,17 +130,35 @@ def _search(log: Log, scorer: Scorer, format: LogFormat, name: str, axis: Axis) 
             f"{name} makes no difference to this log's chance, from {min(tried):g} to {max(tried):g}.",
             fix="Fit another parameter with --for, or another field with --of.",
         )
-    verdict = verdict_on(log, scorer.with_params({name: best}), format)
     floor = curve(best) - _DROP
-    high = reach(curve, axis, best, 1, floor)
-    # With no hits at all, the search closes in on a rate of 0, at which the game itself would never end.
-    if curve(best) > -CERTAIN and abs(best - axis.low) < CERTAIN * abs(axis.start - axis.low) < math.inf:
-        best = low = axis.low
-    else:
-        low = reach(curve, axis, best, -1, floor)
+    low, high = _interval(curve, axis, best, floor)
+    if not axis.whole and axis.low < best < axis.high and curve(best) < -CERTAIN:
+        best = best_step(curve, best, low, high)
+        if curve(best) - _DROP > floor:
+            low, high = _interval(curve, axis, best, floor := curve(best) - _DROP)
+    verdict = verdict_on(log, scorer.with_params({name: best}), format)
     notes = [_LENIENT]
+    for hill in hills:
+        if curve(hill) >= floor and not low <= hill <= high:
+            start, end = _interval(curve, axis, hill, floor)
+            notes.append(f"{name}={hill:.6g} fits too. The interval spans both, though values between them do not fit.")
+            low, high = min(low, start), max(high, end)
+    if _vanishes(curve, axis, best):
+        best = axis.low
+    elif best > 0 and high == math.inf and curve(2 * best) > curve(best):
+        best = math.inf
     if best in (axis.low, axis.high):
         notes.append(
             f"The likeliest value is at an end of the range searched, {axis.low:g} to {axis.high:g} (--between)."
         )
     return Fit({name: best}, (low, high), (), verdict, tuple(notes))
+
+
+def _interval(curve: Curve, axis: Axis, top: float, floor: float) -> tuple[float, float]:
+    low = axis.low if _vanishes(curve, axis, top) else reach(curve, axis, top, -1, floor)
+    return low, reach(curve, axis, top, 1, floor)
+
+
+def _vanishes(curve: Curve, axis: Axis, top: float) -> bool:
+    """With no hits at all, the search closes in on a rate of 0, at which the game itself would never end."""
+    return curve(top) > -CERTAIN and abs(top - axis.low) < CERTAIN * abs(axis.start - axis.low) < math.inf

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
-from trueodds.api.explaining import field_names, is_endless
+from trueodds.api.explaining import decision_names, field_names, is_endless
 from trueodds.api.models import parameters, resolve
 from trueodds.api.questions import odds, question_for
 from trueodds.decision import Always, Chooser, as_chooser
@@ -23,8 +23,6 @@ from trueodds.logs.stats.law import Law, is_numeric
 from trueodds.logs.stats.sequences import Forward
 from trueodds.logs.stats.tabulating import kind_of_outcomes, kind_of_values, tabulate
 from trueodds.model import Model, Selector
-from trueodds.program.graph import blocks_from
-from trueodds.program.ir import Const, Decide
 from trueodds.results.distribution import Distribution
 from trueodds.results.exploration import complete_chain
 
@@ -76,7 +74,7 @@ class Scorer:
 
     @property
     def decisions(self) -> tuple[str, ...]:
-        return self._fact("decisions", _decision_names)
+        return self._fact("decisions", decision_names)
 
     @cached_property
     def distribution(self) -> Distribution:
@@ -89,9 +87,9 @@ class Scorer:
         if not self.endless:
             return kind_of_outcomes(self.distribution)
         values = self._forward.values
-        if all(map(is_numeric, values)):
-            return kind_of_values(values)
-        return Outcomes(labels=frozenset(map(plain, values)))
+        numeric = all(map(is_numeric, values))
+        kind = kind_of_values(values) if numeric else Outcomes(labels=frozenset(map(plain, values)))
+        return replace(kind, carries_state=True)
 
     def can_be_false(self, field: str) -> bool:
         name = next((name for name in self._fact("fields", field_names) if heading(name) == field), None)
@@ -143,13 +141,7 @@ class Scorer:
         notes = ["The rows are scored as one sequence, oldest first, from the state in which the model starts."]
         if stop is None:
             return scored, (), notes
-        return scored, (Rows(f"{log.sequence[stop]} after the rows before it", 1, (log.rows[stop],)),), notes
-
-
-def _decision_names(model: Model) -> tuple[str, ...]:
-    program = explorer(question_for(model, None, None), deciding=True, engine="python").program
-    names = [block.exit.args[0] for block in blocks_from(program.entry) if isinstance(block.exit, Decide)]
-    return tuple(dict.fromkeys(str(name.value) for name in names if isinstance(name, Const)))
+        return scored, (Rows(f"{log.sequence[stop]} at that point", 1, (log.rows[stop],)),), notes
 
 
 @dataclass(frozen=True)

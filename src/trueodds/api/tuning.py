@@ -52,7 +52,9 @@ def tune(
     @cache
     def gap(value: float) -> float:
         try:
-            average = float(scorer.with_params({name: value}).distribution.mean())
+            distribution = scorer.with_params({name: value}).distribution
+            # A mean may round to 1, where a chance is 1 only if it is so.
+            average = float(distribution.pmf(True) if measure == "chance" and wanted == 1 else distribution.mean())
         except (InputError, ModelError):
             # The model refuses values outside its range. A fault at the start is a real one.
             if value == axis.start:
@@ -62,6 +64,8 @@ def tune(
         return found[value] - wanted
 
     ends = (axis.start, axis.start) if gap(axis.start) == 0 else bracket(gap, axis)
+    if ends is None and (wider := axis.with_negatives()):
+        ends = bracket(gap, wider)
     if ends is None:
         raise InputError(
             f"No {name} from {min(found):.6g} to {max(found):.6g} was found to give a {measure} of {wanted:g}: "

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from fractions import Fraction
 from typing import Annotated
 
@@ -22,6 +22,12 @@ class LogOptions:
     count: Annotated[str | None, typer.Option(metavar="NAME", help="The column of a tally's counts.")] = None
     tries: Annotated[str | None, typer.Option(metavar="NAME", help="The column of tries, beside one of hits.")] = None
     ignore: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A column to leave out.")] = None
+    sets: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Its column is a true setting.")] = None
+    running: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A column of totals so far, or none.")] = (
+        None
+    )
+    headings: Annotated[str | None, typer.Option(metavar="WHAT", help="yes or no: is the first row headings?")] = None
+    order: Annotated[str | None, typer.Option(metavar="WHAT", help="oldest-first or newest-first.")] = None
     layout: Annotated[str | None, typer.Option(metavar="KIND", help="runs, tries, tally or batches.")] = None
     hit: Annotated[str | None, typer.Option(metavar="VALUE", help="The value that marks a success.")] = None
     blank: Annotated[str | None, typer.Option(metavar="WHAT", help="A blank is: miss, skip, or this value.")] = None
@@ -34,7 +40,7 @@ class LogOptions:
 
     @property
     def log_format(self) -> LogFormat:
-        return replace(LogFormat(**asdict(self)), ignore=tuple(self.ignore or ()))
+        return LogFormat(**asdict(self))
 
 
 @dataclass(frozen=True)

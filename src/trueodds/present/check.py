@@ -33,8 +33,8 @@ def fields_behind(field: str | None) -> list[str] | None:
     return [field] if field and field.isidentifier() and field != "result" else None
 
 
-def p_value(value: float) -> str:
-    return f"p < {SMALLEST_P:g}" if value == SMALLEST_P else f"p = {value:.{2 if value > 0.1 else 3}g}"
+def p_value(value: float, name: str = "p") -> str:
+    return f"{name} < {SMALLEST_P:g}" if value == SMALLEST_P else f"{name} = {value:.{2 if value > 0.1 else 3}g}"
 
 
 def counts_table(verdict: Verdict) -> Table:

@@ -34,7 +34,9 @@ def fit_answer(subject: Subject, fit: Fit) -> Answer:
         also = f" ({percent(fit.value)}, {one_in(fit.value)})" if 0 <= low < fit.value < high <= 1 else ""
         interval = f"{amount(low, 4)} to {amount(high, 4)}"
         finding = f"The likeliest {name} is {amount(fit.value, 6)}{also}; its 95% interval is {interval}."
-    blocks += [finding, f"With that, {p_value(verdict.p_value)}. {verdict.sentence}"]
+        if math.isinf(fit.value):
+            finding = f"No {name} is likeliest: the further out, the better it fits. Its 95% interval is {interval}."
+    blocks += [finding, f"The log, checked against that: {p_value(verdict.p_value, 'p-value')}. {verdict.sentence}"]
     subject = _without(subject, fit.params)
     notes = [*fit.notes, *verdict.notes, *_notes(subject, fit.params, verdict.field)]
     return Answer(subject.title, blocks, notes, {**subject.data(), **data, "read": reading_data(verdict)})

@@ -37,6 +37,7 @@ def reading_data(verdict: Verdict) -> dict[str, Any]:
         "columns": reading.columns,
         "rows_used": reading.rows_used,
         "skipped": [rows_data(rows) for rows in reading.skipped],
+        "notes": list(reading.notes),
     }
 
 

@@ -13,6 +13,7 @@ from trueodds.logs.reading.options import LogFormat, Outcomes
 from trueodds.logs.reading.words import (
     COUNT_HEADINGS,
     FINISHED_HEADINGS,
+    GIVEN_UP,
     HITS_HEADINGS,
     INDEX_HEADINGS,
     OUTCOME_HEADINGS,
@@ -72,7 +73,7 @@ def choose_columns(
         return Columns(batches.value, count, batches.tries)
     unasked = options.layout is None and value is None and not (field and _headed(table, free, {heading(field)}))
     headed_so = unasked and _headed(table, free, HITS_HEADINGS) and _headed(table, free, TRIES_HEADINGS)
-    if options.layout == "batches" or tries is not None or (headed_so and not _is_index(table, headed_so[0])):
+    if options.layout == "batches" or tries is not None or (headed_so and not is_index(table, headed_so[0])):
         raise InputError(
             f"{table.source} cannot be read as tries and hits per row for this model.",
             fix="Name the outcome that is a hit with --hit, or the columns with --tries and --column.",
@@ -104,7 +105,7 @@ def _batches(
         return None
     if value in hits:
         hits, value = [value], None
-    others = [column for column in free if column not in hits and not _is_index(table, column)]
+    others = [column for column in free if column not in hits and not is_index(table, column)]
     if tries is None:
         names = TRIES_HEADINGS | ({heading(field or "")} if outcomes.counts_tries else set())
         found = [value] if value is not None else _headed(table, others, names)
@@ -125,18 +126,22 @@ def _value_column(table: Table, free: list[int], field: str | None, outcomes: Ou
         is_answer = (outcomes.yes_or_no or outcomes.counts_tries) and yes_or_no(cell) is not None
         return is_answer or (not outcomes.yes_or_no and _is_count(cell)) or number(cell, ",") in (0, 1)
 
-    filled = [column for column in free if table.cells(column)]
+    filled = [
+        column for column in free if table.cells(column) and not GIVEN_UP.fullmatch(heading(table.headings[column]))
+    ]
     if options.hit is not None and not outcomes.labels:
         fitting = [column for column in filled if plain(options.hit) in map(plain, table.cells(column))]
     else:
         fitting = [column for column in filled if _mostly(table, column, is_outcome, 0.2 if outcomes.labels else 0.6)]
     counts = _headed(table, fitting, COUNT_HEADINGS) + ([find_column(table, options.count)] if options.count else [])
     uncounted = [column for column in fitting if column not in counts]
-    unnumbered = [column for column in uncounted if not _is_index(table, column)]
+    unnumbered = [column for column in uncounted if not is_index(table, column)]
+    measures = set(unnumbered) - set(_headed(table, unnumbered, INDEX_HEADINGS))
     choices = (
         _headed(table, free, {heading(field)}) if field and options.hit is None else [],
         _headed(table, fitting, OUTCOME_HEADINGS),
         _headed(table, unnumbered, HITS_HEADINGS) if not outcomes.counts_tries else [],
+        _headed(table, unnumbered, TRIES_HEADINGS) if outcomes.counts_tries and len(measures) == 1 else [],
         unnumbered,
         # 1, 2, 3 beside counts is a tally, unless its heading says that it numbers the rows.
         uncounted if counts and not _headed(table, uncounted, INDEX_HEADINGS) else [],
@@ -146,8 +151,11 @@ def _value_column(table: Table, free: list[int], field: str | None, outcomes: Ou
     role, fix = f"holds the {field or 'outcomes'}", "Name it with --column, and a tally's counts with --count."
     if not (found := next(filter(None, choices), [])):
         example = f", such as {min(outcomes.labels)}" if outcomes.labels else ""
+        marks = " If a mark such as x stands for a hit, add --hit x." * (outcomes.counts_tries or outcomes.yes_or_no)
         names = ", ".join(map(table.name, range(len(table.headings))))
-        raise InputError(f"{table.source}: no column clearly {role}{example}. The columns are: {names}.", fix=fix)
+        raise InputError(
+            f"{table.source}: no column clearly {role}{example}. The columns are: {names}.", fix=fix + marks
+        )
     return _only(table, found, role, fix)
 
 
@@ -155,7 +163,7 @@ def _count_column(
     table: Table, free: list[int], value: int, settings: Mapping[str, int], options: LogFormat
 ) -> int | None:
     whole = [column for column in free if table.cells(column) and _mostly(table, column, _is_count)]
-    whole = [column for column in whole if not _is_index(table, column)] or _headed(table, whole, {"count"})
+    whole = [column for column in whole if not is_index(table, column)] or _headed(table, whole, {"count"})
     named = _headed(table, whole, COUNT_HEADINGS | {"total", "number", "amount"})
     keyed = [value, *settings.values()]
     keys = [tuple(plain(row[column]) for column in keyed if column < len(row)) for row in table.sample]
@@ -170,7 +178,7 @@ def _count_column(
         return named[0]
     if each_once and worded and len(whole) == 1 and len(keys) > 1:
         return whole[0]
-    sorted_values = each_once and len(keys) > 2 and not settings and _is_index(table, value)
+    sorted_values = each_once and len(keys) > 2 and not settings and is_index(table, value)
     doubtful = [column for column in named if each_once or heading(table.headings[column]) in COUNT_HEADINGS]
     if doubtful := doubtful or (whole if sorted_values or (each_once and worded) else []):
         name = table.name(doubtful[0])
@@ -201,7 +209,7 @@ def _mostly(table: Table, column: int, test: Callable[[object], bool], share: fl
     return sum(map(test, cells)) >= share * len(cells)
 
 
-def _is_index(table: Table, column: int) -> bool:
+def is_index(table: Table, column: int) -> bool:
     """Does it count 1, 2, 3, but for the odd gap or fresh start?"""
     values = [number(split_unfinished(cell)[0], ".") or number(cell, ",") or 0 for cell in table.cells(column)]
     steps = [after - before for before, after in pairwise(values)]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from itertools import chain, islice
 from statistics import median_low
 from typing import Any
@@ -12,9 +13,12 @@ from typing import Any
 from trueodds.errors import InputError
 from trueodds.logs.reading.grid import SAMPLE_ROWS, Grid, Row
 from trueodds.logs.reading.numerals import is_number, split_unfinished
+from trueodds.logs.reading.options import LogFormat
 from trueodds.logs.reading.words import (
     BLANK,
     COMMENT,
+    FINISHED_HEADINGS,
+    HITS_HEADINGS,
     NO,
     PLAIN_ANSWERS,
     SUMMARY_LABEL,
@@ -28,6 +32,8 @@ from trueodds.logs.reading.words import (
 _MOST_TITLE_ROWS = 40
 #: What may stand under a heading: a ruled line, or a unit in brackets.
 _RULE = re.compile(r"\s*(?::?[-=]{3,}:?|[(\[][^\d,]+[)\]])\s*")
+#: Such as ~15, <5, 10-15 and 1k.
+_ROUGH_NUMBER = re.compile(r"[~<≈≤]? ?\d[-–\d.,/ ]*[km?]?")
 _SPOILT = re.compile(r"\d|^#\w|^[-+]?inf(inity)?$")
 
 
@@ -60,13 +66,17 @@ def is_comment(cells: Sequence[Any]) -> bool:
     return bool(COMMENT.match(first)) or all(_RULE.fullmatch(str(cell)) for cell in cells if plain(cell))
 
 
-def find_table(grid: Grid, names: Collection[str], labels: Collection[str]) -> Table:
+def find_table(grid: Grid, names: Collection[str], labels: Collection[str], options: LogFormat) -> Table:
     """`names` are headings to be expected, and `labels` the words that are outcomes."""
     start = list(islice(grid.rows, SAMPLE_ROWS))
     filled = [(row, cells) for row, cells in start if _filled(cells)]
     headings, titles = grid.headings, []
     if headings is None:
-        place = _heading_place(filled, names, labels)
+        place = None if options.headings == "no" else _heading_place(filled, names, labels)
+        if options.headings == "yes":
+            place = place or (0 if filled else None)
+        elif place is not None and not any(heading(cell) in names for cell in filled[place][1]):
+            place = None if _is_observation(grid.source, filled[place:], labels, options.hit) else place
         headings = [] if place is None else [" ".join(str(cell).split()) for cell in filled[place][1]]
         if place is not None:
             start = [(row, cells) for row, cells in start if row > filled[place][0]]
@@ -75,7 +85,7 @@ def find_table(grid: Grid, names: Collection[str], labels: Collection[str]) -> T
     sample = [
         cells
         for _, cells in filled
-        if [*map(plain, cells)] != repeated and not is_comment(cells) and not _is_summary(cells, labels)
+        if [*map(plain, cells)] != repeated and not is_comment(cells) and not is_summary(cells, labels)
     ]
     if not sample:
         raise InputError(f"{grid.source} holds no observations.", fix="A log has a row for each run or try.")
@@ -90,11 +100,32 @@ def find_table(grid: Grid, names: Collection[str], labels: Collection[str]) -> T
     )
 
 
+def _is_observation(source: str, rows: list[Row], labels: Collection[str], hit: str | None) -> bool:
+    """Is the first row, which looks like headings but has no known one, an observation after all?"""
+    (row, first), below = rows[0], [cells for _, cells in rows[1:]]
+    for column, word in enumerate(map(plain, first)):
+        under = [plain(cells[column]) for cells in below if column < len(cells)]
+        others = set(under) - _NO_VALUE - {word}
+        if _ROUGH_NUMBER.fullmatch(word) or (len(first) == 1 and get_close_matches(word, labels, cutoff=0.8)):
+            return True
+        explained = any(_is_data(cell, labels) for cell in others) if hit is None else all(map(is_number, others))
+        if not word or (others and explained) or (others & YES and others & NO):
+            continue
+        if hit is not None and word == plain(hit) and not (others and others <= YES | NO):
+            return True
+        if word in under and (len(first) == 1 or hit is not None) and word not in HITS_HEADINGS | FINISHED_HEADINGS:
+            raise InputError(
+                f"{source}, row {row}: {first[column]!r} comes again further down. Is it a heading?",
+                fix="If so, add --headings yes. If it is an observation, add --headings no.",
+            )
+    return False
+
+
 def _filled(cells: Sequence[Any]) -> int:
     return sum(plain(cell) != "" for cell in cells)
 
 
-def _is_summary(cells: Sequence[Any], labels: Collection[str]) -> bool:
+def is_summary(cells: Sequence[Any], labels: Collection[str]) -> bool:
     label = next(filter(None, map(plain, cells)))
     return label not in labels and bool(SUMMARY_LABEL.fullmatch(label))
 
@@ -162,7 +193,7 @@ def _all_numbers(rows: list[Sequence[Any]]) -> bool:
 
 def _data_above(above: list[Sequence[Any]], cells: Sequence[Any], labels: Collection[str]) -> list[Sequence[Any]]:
     wide = [row for row in above if _filled(row) >= _filled(cells) and not is_comment(row)]
-    return [row for row in wide if any(_is_data(cell, labels) for cell in row) and not _is_summary(row, labels)]
+    return [row for row in wide if any(_is_data(cell, labels) for cell in row) and not is_summary(row, labels)]
 
 
 def _data_began(above: list[Sequence[Any]], cells: Sequence[Any], labels: Collection[str]) -> bool:

@@ -49,6 +49,11 @@ def is_number(cell: object) -> bool:
     return number(cell, ".") is not None or number(cell, ",") is not None
 
 
+def whole_number(cell: object) -> int | None:
+    """The cell's value where it must be whole, so that `1,234` and `1.234` are both over a thousand."""
+    return max((value for mark in ".," if isinstance(value := number(cell, mark), int)), default=None)
+
+
 def ratio(text: str) -> tuple[str, str] | None:
     """The two numbers of `211/305` or `3 in 1,000`."""
     parts = _RATIO.fullmatch(plain(text))

@@ -15,6 +15,7 @@ from trueodds.logs.reading.words import BLANK, NO, UNKNOWN, plain, yes_or_no
 
 UNKNOWN_OUTCOME = "the outcome is unknown"
 NO_OUTCOME = "no outcome is filled in"
+_TRIES_IN_A_CELL = re.compile(r"[01]{8,}")
 
 
 def _answer(cell: Any) -> bool | None:
@@ -95,6 +96,12 @@ def outcome(values: Cells, kind: int, outcomes: Outcomes, options: LogFormat) ->
             f"{cell!r} is not a number, as the model's outcomes are.",
             "Correct it, write ? if it is unknown, or pick another column with --column. For a row per try, "
             "name the value that is a hit with --hit.",
+        )
+    if outcomes.counts_tries and isinstance(cell, str) and _TRIES_IN_A_CELL.fullmatch(cell.strip()):
+        raise values.error(
+            kind,
+            f"is {cell!r} one run's length, or a 0 or 1 for each try?",
+            f"For a length, write {value:,}. For tries, put spaces between them.",
         )
     sign = split_unfinished(cell)[1]
     if not sign:

@@ -9,7 +9,14 @@ from typing import Any, Literal, Protocol, get_args
 from trueodds.errors import InputError, nearest_names
 from trueodds.logs.log import Layout, Setting
 
-_CHOICES = {"layout": get_args(Layout), "decimal": (".", ","), "totals": ("skip", "keep"), "plus": ("more", "at-least")}
+_CHOICES = {
+    "layout": get_args(Layout),
+    "decimal": (".", ","),
+    "totals": ("skip", "keep"),
+    "plus": ("more", "at-least"),
+    "headings": ("yes", "no"),
+    "order": ("oldest-first", "newest-first"),
+}
 
 
 @dataclass(frozen=True)
@@ -21,7 +28,14 @@ class LogFormat:
     count: str | None = None
     tries: str | None = None
     ignore: tuple[str, ...] = ()
+    #: Parameters whose columns are settings, although they look worked out from the log.
+    sets: tuple[str, ...] = ()
+    #: Columns that count from the start of the log, or "none".
+    running: tuple[str, ...] = ()
     layout: Layout | None = None
+    #: Whether the first row of words names the columns.
+    headings: Literal["yes", "no"] | None = None
+    order: Literal["oldest-first", "newest-first"] | None = None
     #: The value that marks a success; any other is then a miss.
     hit: str | None = None
     #: "skip", "miss", or the value that a blank stands for.
@@ -37,6 +51,13 @@ class LogFormat:
     sheet: str | None = None
 
     def __post_init__(self) -> None:
+        # In Python it is natural to write hit=5, column=2 or ignore="rate".
+        for name in ("column", "count", "tries", "hit", "blank", "sheet"):
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, str(value))
+        for name in ("ignore", "sets", "running"):
+            names = getattr(self, name) or ()
+            object.__setattr__(self, name, tuple(map(str, [names] if isinstance(names, str | int) else names)))
         for name, choices in _CHOICES.items():
             if (value := getattr(self, name)) not in (None, *choices):
                 raise InputError(f"--{name} cannot be {value!r}.", fix=nearest_names(str(value), choices))
@@ -55,6 +76,8 @@ class Outcomes:
     #: It counts tries, and each has the same chance.
     memoryless: bool = False
     can_be_zero: bool = False
+    #: Each outcome depends on those before it.
+    carries_state: bool = False
 
 
 class Subject(Protocol):

@@ -4,22 +4,28 @@ from __future__ import annotations
 
 from array import array
 from collections import Counter
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from trueodds.errors import InputError, ModelError
 from trueodds.logs.log import ROWS_NAMED, Layout, Log, Observation, Reading, Rows, Setting
-from trueodds.logs.reading import observations, words
+from trueodds.logs.reading import context, observations, words
 from trueodds.logs.reading.cells import Cells, setting_value
-from trueodds.logs.reading.columns import Columns, choose_columns, setting_columns
+from trueodds.logs.reading.columns import Columns, choose_columns, find_column, setting_columns
+from trueodds.logs.reading.doubts import doubts
+from trueodds.logs.reading.grid import SAMPLE_ROWS
 from trueodds.logs.reading.header import Table, find_table
 from trueodds.logs.reading.numerals import Number, decimal_mark, number
-from trueodds.logs.reading.options import LogFormat, Outcomes, Subject
+from trueodds.logs.reading.options import LogFormat, Subject
+from trueodds.logs.reading.running import without_running_totals
 from trueodds.logs.reading.scanning import EMPTY, scan
 from trueodds.logs.reading.sources import open_grid
 from trueodds.logs.reading.streaks import streaks
 from trueodds.logs.reading.totals import skip_unlabelled_total
+from trueodds.logs.reading.turning import upright
 from trueodds.logs.reading.words import heading, plain
 
 
@@ -31,7 +37,7 @@ def read_log(observed: Any, subject: Subject, options: LogFormat) -> Log:
         labels = subject.outcomes.labels
     names = [field, options.column, options.count, options.tries, *subject.parameters]
     expected = {heading(name) for name in names if name} | words.OUTCOME_HEADINGS | words.TRIES_HEADINGS
-    table = _upright(find_table(open_grid(observed, options, labels), expected, labels), labels)
+    table = upright(find_table(open_grid(observed, options, labels), expected, labels, options), labels)
     settings = setting_columns(table, (name for name in subject.parameters if name != field or options.column), options)
     probe = subject.under(_first_setting(table, settings, subject))
     if len(table.headings) > 1 and (decisions := setting_columns(table, probe.decisions, options)):
@@ -40,17 +46,10 @@ def read_log(observed: Any, subject: Subject, options: LogFormat) -> Log:
     columns = choose_columns(table, probe.field, probe.outcomes, settings, options)
     if columns.tries is not None and probe.can_be_false(heading(table.headings[columns.value])):
         columns = Columns(columns.tries, columns.count)
-    return _Reader(table, subject, probe.outcomes, columns, settings, options).log()
-
-
-def _upright(table: Table, labels: frozenset[str]) -> Table:
-    """A tally with a column for each outcome, as one with a row for each."""
-    if len(table.headings) < 2 or not all(plain(name) in labels for name in table.headings):
-        return table
-    rows = [
-        (row, pair) for row, cells in table.rows for pair in zip(table.headings, cells, strict=False) if plain(pair[1])
-    ]
-    return Table(table.source, ("outcome", "count"), table.titles, [pair for _, pair in rows], iter(rows))
+    table = without_running_totals(table, columns, probe.outcomes, options)
+    if probe.outcomes.counts_tries and columns.tries is None and options.hit is None:
+        table = context.with_given_up_marked(table, columns, {find_column(table, name) for name in options.ignore})
+    return _Reader(table, probe, columns, settings, options, subject.parameters).log()
 
 
 def _first_setting(table: Table, settings: dict[str, int], subject: Subject) -> Setting:
@@ -73,17 +72,18 @@ class _Reader:
         self,
         table: Table,
         subject: Subject,
-        outcomes: Outcomes,
         columns: Columns,
         settings: dict[str, int],
         options: LogFormat,
+        defaults: Mapping[str, Any],
     ) -> None:
-        self.table, self.subject, self.outcomes, self.columns, self.options = table, subject, outcomes, columns, options
+        self.table, self.columns, self.options, self.defaults = table, columns, options, defaults
+        self.field, self.outcomes = subject.field, subject.outcomes
         self.notes: list[str] = []
         wanted = [
             column for column in (columns.value, columns.count, columns.tries, *settings.values()) if column is not None
         ]
-        self.scan = scan(table, wanted, outcomes.labels)
+        self.scan = scan(table, wanted, self.outcomes.labels)
         self._read_empty_rows_as_blanks()
         live = self.scan.live()
         cells = {
@@ -123,6 +123,19 @@ class _Reader:
         numbers = self.scan.rows
         if len(sequence) < len(numbers):
             numbers = array("I", (row for kind, row in zip(self.scan.order, numbers, strict=True) if kind in kept))
+        if self.settings:
+            columns = {name: cells.column for name, cells in self.settings.items()}
+            context.refuse_worked_out_rate(
+                self.table, columns, [*islice(filter(None, sequence), SAMPLE_ROWS)], self.options
+            )
+        if self.outcomes.carries_state or (by_try and not self.outcomes.memoryless):
+            if self.options.order is None:
+                context.refuse_newest_first(self.table)
+            self.notes += context.mixed_owners(self.table)
+        if self.tries is None:
+            self.notes += doubts(self.values, self.field, self.outcomes, self.options, by_try=by_try)
+        if self.options.order == "newest-first":
+            sequence, numbers = sequence[::-1], numbers[::-1]
         log = Log(counts, sequence, numbers, self._reading(by_try, counts))
         return self._as_streaks(log) if by_try and self.counts is None else log
 
@@ -177,8 +190,9 @@ class _Reader:
         return observed
 
     def _setting(self, kind: int) -> Setting:
-        defaults = self.subject.parameters
-        return tuple((name, cells.setting(kind, name, defaults.get(name))) for name, cells in self.settings.items())
+        return tuple(
+            (name, cells.setting(kind, name, self.defaults.get(name))) for name, cells in self.settings.items()
+        )
 
     def _amounts(self, observed: dict[int, Observation], weights: dict[int, int]) -> dict[int, tuple[Number, ...]]:
         if self.table.structured or (self.counts is None and self.outcomes.labels):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
@@ -11,13 +10,21 @@ from typing import Any
 from trueodds.errors import InputError
 from trueodds.fields import fields_of, hashable
 from trueodds.logs.reading.grid import SAMPLE_ROWS, Grid
+from trueodds.logs.reading.json_text import JsonText, LongList
 from trueodds.logs.reading.numerals import is_number
-from trueodds.logs.reading.words import COUNT_HEADINGS, HITS_HEADINGS, TRIES_HEADINGS, heading
+from trueodds.logs.reading.words import (
+    COUNT_HEADINGS,
+    FINISHED_HEADINGS,
+    GIVEN_UP,
+    HITS_HEADINGS,
+    TRIES_HEADINGS,
+    heading,
+)
 from trueodds.results.sample import Sample
 
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"]|(?:-?[\d.]+|true|false|null)\s*[,\]]))')
-_BETWEEN_VALUES = re.compile(r"[\s,]*")
 _NEXT_LINE_IS_A_LIST = re.compile(r"\s*\[.*\][ \t\r]*\n\s*\[")
+_LIST_START = re.compile(r"\s*\[")
 _SCALARS = frozenset({str, int, float, bool})
 
 
@@ -26,11 +33,15 @@ def looks_like_json(source: str, text: str) -> bool:
 
 
 def json_grid(source: str, text: str) -> Grid:
-    in_list = text.lstrip().startswith("[") and not _NEXT_LINE_IS_A_LIST.match(text)
-    values = _json_values(source, text, in_list)
-    first = list(islice(values, 2))
-    if len(first) == 1 and not in_list and isinstance(first[0], dict):
-        return values_grid(source, _unwrapped(source, first[0]))
+    parsed = JsonText(source, text)
+    if (document := parsed.only_object()) is not None:
+        content = _unwrapped(source, document)
+        if isinstance(content, dict):
+            return values_grid(source, content)
+        values = iter(content)
+    else:
+        values = parsed.items() if _LIST_START.match(text) and not _NEXT_LINE_IS_A_LIST.match(text) else parsed.values()
+    first = list(islice(values, 1))
     if first and isinstance(first[0], list):
         return Grid(source, enumerate(([*map(_cell, _listed(row))] for row in chain(first, values)), start=1))
     return values_grid(source, ("" if value is None else value for value in chain(first, values)))
@@ -40,30 +51,12 @@ def _listed(row: Any) -> list[Any]:
     return row if isinstance(row, list) else [row]
 
 
-def _json_values(source: str, text: str, in_list: bool) -> Iterator[Any]:
-    """The items of a list, or values that follow each other, one at a time: a million at once would fill memory."""
-    decode = json.JSONDecoder().raw_decode
-    place = text.index("[") + 1 if in_list else 0
-    try:
-        while (gap := _BETWEEN_VALUES.match(text, place)) and (place := gap.end()) < len(text):
-            if in_list and text[place] == "]":
-                if text[place + 1 :].strip():
-                    raise json.JSONDecodeError("More follows the end of the list", text, place)
-                return
-            value, place = decode(text, place)
-            yield value
-        if in_list:
-            raise json.JSONDecodeError("The list is never closed", text, place)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{source} is not valid JSON. {error}.", fix="Mend it there, or export it again.") from None
-
-
 def _unwrapped(source: str, document: dict[str, Any]) -> Any:
     """The log inside an export such as {"player": ..., "runs": [...]}."""
-    parts = {name: part for name, part in document.items() if isinstance(part, list | dict) and part}
-    lists = {name: part for name, part in parts.items() if isinstance(part, list)}
+    parts = {name: part for name, part in document.items() if isinstance(part, LongList | dict) and part}
+    lists = {name: part for name, part in parts.items() if isinstance(part, LongList)}
     if not parts or (len(lists) == len(document) > 1 and len(set(map(len, lists.values()))) == 1):
-        return document
+        return document if parts else {name: part for name, part in document.items() if not isinstance(part, LongList)}
     if len(lists or parts) > 1:
         raise InputError(
             f"{source} holds several logs: {', '.join(lists or parts)}.", fix="Save the one to be judged by itself."
@@ -78,6 +71,9 @@ def values_grid(source: str, values: Any) -> Grid:
         values = values.counts
     elif hasattr(values, "columns") and hasattr(values, "to_dict"):
         values = values.to_dict("records")
+    elif hasattr(values, "to_dict") and getattr(values, "name", None) == "count":
+        # What pandas' value_counts() gives.
+        values = values.to_dict()
     elif hasattr(values, "tolist"):
         values = values.tolist()
     if isinstance(values, Mapping):
@@ -95,15 +91,30 @@ def values_grid(source: str, values: Any) -> Grid:
 
 
 def _record_cells(source: str, records: Iterable[Any], names: list[str]) -> Iterator[list[Any]]:
+    known = set(names)
     for row, record in enumerate(records, start=1):
         fields = record if type(record) is dict else fields_of(record)
         if not fields and record not in ("", {}):
             raise InputError(f"{source}, row {row}: {record!r} has no fields, as the other rows do.")
-        yield [cell if type(cell) in _SCALARS else _cell(cell) for cell in map(fields.get, names)]
+        if not known.issuperset(fields):
+            _refuse_late_field(source, row, fields.keys() - known)
+            known.update(fields)
+        cells = [*map(fields.get, names)]
+        yield cells if _SCALARS.issuperset(map(type, cells)) else [*map(_cell, cells)]
+
+
+def _refuse_late_field(source: str, row: int, names: Iterable[str]) -> None:
+    """The columns are settled by the first rows, so one that would change a later row's meaning cannot be heeded."""
+    for name in names:
+        if heading(name) in FINISHED_HEADINGS | COUNT_HEADINGS or GIVEN_UP.fullmatch(heading(name)):
+            raise InputError(
+                f"{source}, row {row}: {name!r} is in none of the first {SAMPLE_ROWS:,} rows.",
+                fix='Give it in every row, or write an unfinished run as "15+".',
+            )
 
 
 def _mapping_grid(source: str, mapping: Mapping[Any, Any]) -> Grid:
-    if mapping and all(isinstance(column, list | tuple) for column in mapping.values()):
+    if mapping and all(map(_is_column, mapping.values())):
         if len(set(map(len, mapping.values()))) > 1:
             raise InputError(f"The columns of {source} differ in length.")
         rows = ([*map(_cell, row)] for row in zip(*mapping.values(), strict=True))
@@ -115,8 +126,12 @@ def _mapping_grid(source: str, mapping: Mapping[Any, Any]) -> Grid:
     return Grid(source, enumerate(zip(map(_outcome, mapping), counts, strict=True), start=1), ("outcome", "count"))
 
 
+def _is_column(value: Any) -> bool:
+    return isinstance(value, list | tuple | range | LongList) or getattr(value, "ndim", 0) == 1
+
+
 def _outcome(value: Any) -> Any:
-    return hashable(value.item() if hasattr(value, "item") else value)
+    return hashable(value.tolist() if hasattr(value, "tolist") else value)
 
 
 def _cell(value: Any) -> Any:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from array import array
 from collections import Counter, deque
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from operator import itemgetter
 from typing import Any
 
@@ -34,6 +35,8 @@ class Scan:
     rows: array[int]
     #: Rows near either end that have a word such as "total" in any cell.
     labelled: set[int]
+    #: Rows near either end that are unlike the rest in their first cell, or stand under a lone word such as "total".
+    set_apart: set[int]
 
     def first_row(self, kind: int) -> int:
         return self.rows[self.order.index(kind)]
@@ -78,7 +81,23 @@ def scan(table: Table, columns: Sequence[int], labels: Collection[str]) -> Scan:
         if not len(rows) % 4096:
             _refuse_too_many(table.source, len(rows), len(ids))
     labelled = {row for row, cells in (*first, *last) if any(SUMMARY_LABEL.fullmatch(str(cell)) for cell in cells)}
-    return Scan([_kind(table, columns, key) for key in ids], order, rows, labelled)
+    return Scan([_kind(table, columns, key) for key in ids], order, rows, labelled, _set_apart(table, first, [*last]))
+
+
+def _set_apart(table: Table, first: list[Row], last: list[Row]) -> set[int]:
+    def shape(cells: Sequence[Any]) -> tuple[bool, bool]:
+        return bool(cells and plain(cells[0])), bool(cells) and any(map(str.isdigit, str(cells[0])))
+
+    shapes = Counter(map(shape, table.sample))
+    usual = shapes.most_common(1)[0][0]
+    found = set()
+    for end in (first, last):
+        for (_, above), (row, cells) in pairwise([(0, ()), *end]):
+            words = [str(cell) for cell in above if plain(cell)]
+            under_label = len(words) == 1 and SUMMARY_LABEL.fullmatch(words[0]) and not re.search(r"\d", words[0])
+            if under_label or (usual[0] and shape(cells) != usual and shapes[shape(cells)] <= _NEAR_END // 2):
+                found.add(row)
+    return found
 
 
 @lru_cache(maxsize=65_536)

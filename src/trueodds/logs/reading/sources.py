@@ -7,9 +7,10 @@ import os
 import re
 import sys
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from trueodds.errors import InputError, nearest_names
 from trueodds.logs.reading.delimited import delimited_grid
@@ -27,6 +28,8 @@ _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "c
 
 
 def open_grid(observed: Any, options: LogFormat, labels: Collection[str]) -> Grid:
+    if isinstance(observed, io.IOBase):
+        return _stream_grid(str(getattr(observed, "name", "the log")), observed, options, labels)
     if not isinstance(observed, str | os.PathLike):
         return replace(values_grid("the log", observed), structured=True)
     name = os.fspath(observed)
@@ -48,8 +51,10 @@ def open_grid(observed: Any, options: LogFormat, labels: Collection[str]) -> Gri
         ) from None
 
 
-def _stream_grid(source: str, stream: BinaryIO, options: LogFormat, labels: Collection[str]) -> Grid:
+def _stream_grid(source: str, stream: Any, options: LogFormat, labels: Collection[str]) -> Grid:
     data = stream.read(MOST_MEGABYTES * 10**6 + 1)
+    if isinstance(data, str):
+        data, options = data.encode(errors="replace"), replace(options, encoding="utf-8")
     if len(data) > MOST_MEGABYTES * 10**6:
         raise too_large(source, f"{MOST_MEGABYTES} MB")
     if data.startswith(_WORKBOOK_SIGNATURES):
@@ -63,16 +68,19 @@ def _stream_grid(source: str, stream: BinaryIO, options: LogFormat, labels: Coll
 
 
 def _decode(source: str, data: bytes, encoding: str | None) -> str:
-    from charset_normalizer import from_bytes
-
     if encoding is not None:
         try:
             return data.decode(encoding)
         except (LookupError, UnicodeError) as error:
             raise InputError(f"{source} cannot be read as {encoding}: {error}.") from None
-    # Rows of numbers and ticks look like noise to the library, which would then rank a code page above valid UTF-8.
+    if b"\0" not in data:
+        with suppress(UnicodeError):
+            return data.decode()
+    from charset_normalizer import from_bytes
+
+    # Rows of numbers and ticks look like noise to the library, hence the threshold.
     readings = [match for match in from_bytes(data, cp_isolation=_ENCODINGS, threshold=100) if "\0" not in str(match)]
-    text = min(readings, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
+    text = next(iter(readings), None)
     if text is None:
         raise InputError(
             f"{source} is neither text nor a spreadsheet.",

@@ -25,6 +25,14 @@ TRIES_HEADINGS = _words("tries,attempts,trials,kills,kc,pulls,rolls,spins,opened
 HITS_HEADINGS = _words("drops,drop,hits,hit,successes,wins,procs,treffer")
 INDEX_HEADINGS = _words("run,game,id,no.,nr,row,day,session,player,")
 FINISHED_HEADINGS = _words("found,finished,done,complete,completed,got,got it,dropped,success,obtained")
+REMARK_HEADINGS = _words("note,notes,comment,comments,remark,remarks,status,state")
+OWNER_HEADINGS = _words("player,user,account,uid,banner,gacha type")
+RUNNING_HEADING = re.compile(r"\b(?:kc|kill ?count|total|cumulative|so far)\b")
+GIVEN_UP = re.compile(
+    r"\W*(?:g[ai]ven? up|ongoing|unfinished|not finished|incomplete|abandoned|aborted|censored|dnf|in progress"
+    r"|still (?:dry|going)|(?:no drop|nothing|not) yet)\b",
+    re.IGNORECASE,
+)
 
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff\ufe0f\x1a]")
 COMMENT = re.compile(r"\s*(?:#[ #]|#[A-Za-z][a-z]|//|```)")

@@ -76,11 +76,24 @@ class Law:
 
     @cached_property
     def mean(self) -> float:
-        return float(self.chances @ self.numbers)
+        return 1 / self.rate if self.rate else float(self.chances @ self.numbers)
 
     @cached_property
     def variance(self) -> float:
+        if self.rate:
+            return (1 - self.rate) / self.rate**2
         return float(self.chances @ (self.numbers - self.mean) ** 2)
+
+    @cached_property
+    def binomial_tries(self) -> int | None:
+        """The number of tries, if the outcome is how many of them hit, each with the same chance."""
+        if self.numbers[0] != 0 or not 0 < self.variance < self.mean * (1 - 1e-7):
+            return None
+        tries = round(self.mean**2 / (self.mean - self.variance))
+        if tries <= self.mean:
+            return None
+        none_hit = tries * math.log1p(-self.mean / tries)
+        return tries if math.isclose(self.logs[0], none_hit, rel_tol=1e-6) else None
 
     def place(self, value: Any) -> int | None:
         """Where an observed value is among the outcomes; None if it is impossible."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from trueodds.logs.stats.classes import classes, pooled
 from trueodds.logs.stats.groups import Group
 from trueodds.logs.stats.intervals import mean_interval, rate_interval, streak_interval
 from trueodds.logs.stats.shape import cell, shape_test
-from trueodds.logs.stats.totals import WIDEST, Part, tails, two_sided
+from trueodds.logs.stats.totals import WIDEST, Part, binomial_tails, tails, two_sided
 from trueodds.logs.stats.trials import MOST_STRATA
 from trueodds.logs.verdict import LEVEL, Cell, Difference, Findings, Total
 from trueodds.rationals import meant_fraction
@@ -41,6 +42,9 @@ def judge_outcomes(groups: Sequence[Group], seed: int) -> Findings:
         shape, how = shape_test(strata, seed)
         p_value, method, level = min(1.0, 2 * min(p_value, shape)), f"{method}, and {how}", LEVEL / 2
     mean, error = _mean(groups, n)
+    if two_sided(at_most, at_least) > LEVEL:
+        # For a short log of a skewed outcome the interval is rough, and must not rule out what the exact test allows.
+        mean = replace(mean, low=min(mean.low, mean.expected), high=max(mean.high, mean.expected))
     total = Total("total", mean.observed * n, mean.expected * n, at_least if mean.size >= 0 else at_most)
     return Findings(p_value, method, cells, mean, total, error, level)
 
@@ -52,6 +56,10 @@ def _strata(groups: Sequence[Group], n: int) -> Sequence[Group]:
 
 
 def _total_tails(groups: Sequence[Group]) -> tuple[float, float]:
+    if len(groups) == 1 and (rate := groups[0].law.rate):
+        # The runs take at most so many tries if those tries hold at least as many hits as there are runs.
+        runs, tries = groups[0].n, sum((place + 1) * count for place, count in groups[0].counts.items())
+        return binomial_tails(runs, tries, rate)[1], binomial_tails(runs - 1, tries - 1, rate)[0]
     step = _step(groups)
     parts, total = [], 0
     for group in groups:
@@ -85,10 +93,15 @@ def _mean(groups: Sequence[Group], n: int) -> tuple[Difference, float]:
     model_variance = sum(group.n * group.law.variance for group in groups) / n
     if len(groups) == 1 and groups[0].law.rate:
         low, high = streak_interval(n, round(mean * n))
+    elif all(group.law.binomial_tries for group in groups):
+        tries = sum(group.n * (group.law.binomial_tries or 0) for group in groups)
+        low, high = (rate * tries / n for rate in rate_interval(round(mean * n), tries))
     else:
         log_variance = float(counts @ (values - means - (mean - expected)) ** 2) / max(n - 1, 1)
         low, high = mean_interval(mean, n, log_variance, model_variance)
         low = max(low, min(float(group.law.numbers[0]) for group in groups))
+        if not any(group.law.open_ended for group in groups):
+            high = min(high, max(float(group.law.numbers[-1]) for group in groups))
     return Difference("mean", False, mean, low, high, expected), math.sqrt(model_variance / n)
 
 

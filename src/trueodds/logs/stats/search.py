@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise, zip_longest
 
 Curve = Callable[[float], float]
@@ -16,6 +16,8 @@ _MOST_STEPS = 24
 _PATIENCE = 12
 #: A log likelihood this close to 0 cannot be bettered.
 CERTAIN = 1e-9
+#: A range with two ends is looked over in so many parts, for hills other than the nearest.
+_PARTS = 8
 _GOLDEN = (3 - math.sqrt(5)) / 2
 
 
@@ -42,6 +44,10 @@ class Axis:
             step, last = 2 * step, value
         if math.isfinite(end) and end != origin:
             yield end
+
+    def with_negatives(self) -> Axis | None:
+        """The axis carried on below 0, if only its sign had kept it from there."""
+        return replace(self, low=-math.inf) if (self.low, self.high) == (0, math.inf) else None
 
     def every_value(self) -> list[float]:
         few = self.whole and self.high - self.low < _FEW_VALUES
@@ -71,6 +77,31 @@ def highest(curve: Curve, axis: Axis) -> float:
 
         return float(brent(lambda value: -curve(float(value)), brack=(low, best, high), tol=1e-7))
     return _narrow(curve, low, best, high, axis.whole)
+
+
+def other_hills(curve: Curve, axis: Axis, best: float) -> list[float]:
+    """The tops of any other hills that a coarse look over the whole range shows."""
+    if axis.every_value() or math.isinf(axis.high - axis.low):
+        return []
+    spots = [axis.low + (axis.high - axis.low) * part / _PARTS for part in range(1, _PARTS)]
+    spots = sorted({best, *(map(round, spots) if axis.whole else spots)})
+    heights = [-math.inf, *map(curve, spots), -math.inf]
+    ends = [axis.low, *spots, axis.high]
+    return [
+        _narrow(curve, ends[place], spot, ends[place + 2], axis.whole)
+        for place, spot in enumerate(spots)
+        if abs(spot - best) > 1e-6 * abs(best) and heights[place + 1] > max(heights[place], heights[place + 2]) + 1e-6
+    ]
+
+
+def best_step(curve: Curve, best: float, low: float, high: float) -> float:
+    """Where the model rounds the parameter, the curve is a staircase, and a climb may halt on a stair below the top."""
+    if math.isinf(high - low) or curve(best) not in (curve(best + side * (high - low) / 1e4) for side in (1, -1)):
+        return best
+    spots = [low + (high - low) * part / 64 for part in range(1, 64)]
+    top = max(map(curve, [best, *spots]))
+    level = [spot for spot in spots if curve(spot) == top]
+    return level[len(level) // 2] if top > curve(best) else best
 
 
 def _narrow(curve: Curve, low: float, best: float, high: float, whole: bool) -> float:

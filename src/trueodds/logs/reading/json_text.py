@@ -1,0 +1,127 @@
+"""Parses JSON a stretch at a time, since a million records at once would fill memory."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from trueodds.errors import InputError
+
+_GAP = re.compile(r"[\s,]*")
+_COLON = re.compile(r"\s*:\s*")
+_STRETCH = 2**16
+_decode = json.JSONDecoder().raw_decode
+
+
+@dataclass(frozen=True)
+class JsonText:
+    source: str
+    text: str
+
+    def values(self) -> Iterator[Any]:
+        """Values that follow each other, as in JSON Lines."""
+        for stretch, _ in self.stretches(0, in_list=False):
+            yield from stretch
+
+    def items(self) -> Iterator[Any]:
+        """The items of the list that the text is."""
+        for stretch, end in self.stretches(self.text.index("[") + 1, in_list=True):
+            if not stretch and self._after_gap(end) < len(self.text):
+                with self._refusing():
+                    raise json.JSONDecodeError("More follows the end of the list", self.text, end)
+            yield from stretch
+
+    def only_object(self) -> dict[str, Any] | None:
+        """The object that the text is, with `LongList` for its lists. None if the text is anything else."""
+        start = self._after_gap(0)
+        if not self.text.startswith("{", start):
+            return None
+        with self._refusing():
+            document, end = self._object(start + 1)
+        return document if self._after_gap(end) == len(self.text) else None
+
+    def stretches(self, place: int, *, in_list: bool) -> Generator[tuple[list[Any], int]]:
+        """Some values at a time, and where they end. A list's closing bracket comes as no values."""
+        text, singly_until = self.text, place
+        with self._refusing():
+            while (place := self._after_gap(place)) < len(text):
+                if in_list and text[place] == "]":
+                    yield [], place + 1
+                    return
+                stretch: list[Any] = []
+                if place >= singly_until:
+                    stretch, singly_until = self._at_once(place, in_list)
+                if stretch:
+                    place = singly_until
+                else:
+                    value, place = _decode(text, place)
+                    stretch = [value]
+                yield stretch, place
+            if in_list:
+                raise json.JSONDecodeError("The list is never closed", text, place)
+
+    def _at_once(self, place: int, in_list: bool) -> tuple[list[Any], int]:
+        """Guesses where a value ends further on. A wrong guess does not parse, and gives no values."""
+        mark = {"{": "},", "[": "],"}.get(self.text[place], ",") if in_list else "\n"
+        cut = self.text.rfind(mark, place, place + _STRETCH)
+        if cut > place:
+            cut += len(mark) - 1
+            stretch = self.text[place:cut]
+            with suppress(ValueError):
+                return json.loads(f"[{stretch if in_list else ','.join(filter(str.strip, stretch.split(mark)))}]"), cut
+        return [], place + _STRETCH
+
+    def _object(self, place: int) -> tuple[dict[str, Any], int]:
+        text, found = self.text, dict[str, Any]()
+        while not text.startswith("}", place := self._after_gap(place)):
+            name, end = _decode(text, place)
+            if not isinstance(name, str) or not (colon := _COLON.match(text, end)):
+                raise json.JSONDecodeError("Expecting a name and a colon", text, place)
+            if name in found:
+                raise json.JSONDecodeError(f"The name {name!r} is used twice", text, place)
+            place = colon.end()
+            if text.startswith("{", place):
+                found[name], place = self._object(place + 1)
+            elif text.startswith("[", place):
+                start, length = place + 1, 0
+                for stretch, end in self.stretches(start, in_list=True):
+                    length, place = length + len(stretch), end
+                found[name] = LongList(self, start, length)
+            else:
+                found[name], place = _decode(text, place)
+        return found, place + 1
+
+    def _after_gap(self, place: int) -> int:
+        gap = _GAP.match(self.text, place)
+        return gap.end() if gap else place
+
+    @contextmanager
+    def _refusing(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError:
+            raise
+        except (ValueError, RecursionError) as error:
+            raise InputError(
+                f"{self.source} is not valid JSON. {error}.", fix="Mend it there, or export it again."
+            ) from None
+
+
+@dataclass(frozen=True)
+class LongList:
+    """A list inside an object, parsed again when it is read."""
+
+    json: JsonText
+    start: int
+    length: int
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __iter__(self) -> Iterator[Any]:
+        for stretch, _ in self.json.stretches(self.start, in_list=True):
+            yield from stretch
