@@ -185,6 +185,27 @@ def a_cache_of_something_that_changes():
     return power(hero)
 
 
+@refused("newer one")
+def an_older_closure():
+    def die(sides):
+        return lambda: randrange(sides)
+
+    for sides in (2, 3):
+        latest = die(sides)
+        if sides == 2:
+            first = latest
+    return first()
+
+
+@refused("newer one")
+def an_older_generator():
+    for size in (2, 3):
+        latest = (randrange(2) for _ in range(size))
+        if size == 2:
+            first = latest
+    return sum(first)
+
+
 @refused("negative")
 def a_negative_weight():
     return random.choices("ab", [2, -1])[0]

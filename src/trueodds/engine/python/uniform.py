@@ -8,6 +8,7 @@ from fractions import Fraction
 from numbers import Number
 from typing import Any, NoReturn
 
+from trueodds.engine.python.compared import Compared
 from trueodds.engine.python.paths import Paths, current_paths
 from trueodds.program.signals import refusal
 from trueodds.program.values import Composite, Undrawn
@@ -56,7 +57,7 @@ def _as_float(value: Fraction) -> float:
     return written(float(value), *value.as_integer_ratio())
 
 
-class Uniform(Undrawn):
+class Uniform(Undrawn, Compared):
     """`scale * draw + shift`."""
 
     __slots__ = ("draw", "scale", "shift", "truth")
@@ -124,18 +125,6 @@ class Uniform(Undrawn):
             return False
         is_less = self.draw.is_below((_exact(other) - self.shift) / self.scale) == (self.scale > 0)
         return self._truth_with(other)(is_less == (test in (operator.lt, operator.le)))
-
-    def __lt__(self, other: Any) -> Any:
-        return self._compare(other, operator.lt)
-
-    def __le__(self, other: Any) -> Any:
-        return self._compare(other, operator.le)
-
-    def __gt__(self, other: Any) -> Any:
-        return self._compare(other, operator.gt)
-
-    def __ge__(self, other: Any) -> Any:
-        return self._compare(other, operator.ge)
 
     def __eq__(self, other: object) -> Any:
         is_another = isinstance(other, Uniform) and other.draw is not self.draw

@@ -10,6 +10,7 @@ import operator
 from collections.abc import Callable
 from typing import Any, Self
 
+from trueodds.engine.python.compared import Compared
 from trueodds.engine.python.paths import Paths, current_paths
 from trueodds.program.values import Composite
 from trueodds.program.written import Written
@@ -68,7 +69,7 @@ def _reflected(plain: Callable[[Any, Any], Any]) -> Callable[[Wide, Any], Any]:
     return lambda self, other: plain(other, force(self))
 
 
-class Wide(Composite):
+class Wide(Composite, Compared):
     """`constant + sum(factor * draw)`."""
 
     __slots__ = ("constant", "factors")
@@ -180,18 +181,6 @@ class Wide(Composite):
     __rshift__ = _arithmetic(operator.rshift, lambda self, by: self // (1 << by))
     __rfloordiv__, __rmod__ = _reflected(operator.floordiv), _reflected(operator.mod)
     __rlshift__, __rrshift__ = _reflected(operator.lshift), _reflected(operator.rshift)
-
-    def __lt__(self, other: Any) -> Any:
-        return self._compare(other, operator.lt)
-
-    def __le__(self, other: Any) -> Any:
-        return self._compare(other, operator.le)
-
-    def __gt__(self, other: Any) -> Any:
-        return self._compare(other, operator.gt)
-
-    def __ge__(self, other: Any) -> Any:
-        return self._compare(other, operator.ge)
 
     def __eq__(self, other: object) -> Any:
         return self._compare(other, operator.eq)

@@ -11,7 +11,7 @@ from typing import Any
 
 from trueodds.errors import ModelError, Span, TrueOddsError
 from trueodds.language.folding import fold
-from trueodds.language.lowering.scope import Context, Function, Generator, Value
+from trueodds.language.lowering.scope import Context, Function, Generator, Place, Value
 from trueodds.program.calls import CallSite
 from trueodds.program.heap import SCALARS
 from trueodds.program.ir import Block, Branch, Const, Exit, Jump, Operand, Raise, Refuse, Register, Step
@@ -142,6 +142,10 @@ class Builder(ABC):
 
     def assign(self, target: Register, value: Operand) -> None:
         self.block.steps.append(Step("copy", (value,), target, self.span))
+
+    def place(self) -> Place:
+        self.assign(Register(), NONE)
+        return self.block, self.block.steps[-1]
 
     def operand(self, value: Value) -> Operand:
         """The value in a form that a register can hold."""

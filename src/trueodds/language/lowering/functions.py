@@ -77,7 +77,8 @@ class Functions(Generators):
 
     def nested_function(self, node: source.FunctionNode) -> Function:
         defaults = {name: self.expression(default) for name, default in defaults_in(node).items()}
-        return Function(node, self.context.scope.home, defaults, parent=self.context.scope)
+        made_at = self.place() if defaults else None
+        return Function(node, self.context.scope.home, defaults, parent=self.context.scope, made_at=made_at)
 
     def make_closure(self, function: Function) -> Operand:
         if not self.is_reached:

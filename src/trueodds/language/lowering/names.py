@@ -11,9 +11,9 @@ from typing import Any
 
 from trueodds.errors import Span
 from trueodds.language.lowering.builder import Builder
-from trueodds.language.lowering.scope import Context, Scope, Value, Variable
-from trueodds.program.ir import Const, Register
-from trueodds.program.signals import Lessons, Relearn
+from trueodds.language.lowering.scope import Context, Function, Generator, Scope, Value, Variable
+from trueodds.program.ir import Const, Register, Step
+from trueodds.program.signals import Lessons, Refusal, Relearn, refusal
 from trueodds.program.values import UNBOUND
 from trueodds.program.written import remembered
 
@@ -36,6 +36,13 @@ def is_prelude(function: FunctionType) -> bool:
     return str(function.__globals__.get("__name__")).startswith(("trueodds.language.prelude", "trueodds.consoles"))
 
 
+def _outdated(name: str) -> Refusal:
+    return refusal(
+        f"{name} is a nested function or generator that is unassigned, or kept while a newer one was made.",
+        "Keep a list of the generator's values, or put the function in a list.",
+    )
+
+
 class Names(Builder):
     def __init__(self, context: Context, span: Span, lessons: Lessons) -> None:
         super().__init__(context, span, lessons)
@@ -44,7 +51,7 @@ class Names(Builder):
         self.object_names: dict[int, str] = {}
 
     def open_scope(self, node: ast.AST, home: FunctionType, parent: Scope | None, names: Mapping[str, int]) -> Scope:
-        scope = Scope(node, home, parent, in_procedure=self.context.procedure is not None)
+        scope = Scope(node, home, parent, in_procedure=self.context.procedure is not None, opened_at=self.place())
         for name, assignments in names.items():
             boxed = (node, name) in self.lessons["boxed"]
             register = self.register("" if is_prelude(home) else name)
@@ -57,10 +64,11 @@ class Names(Builder):
         if variable is None:
             return self.read_outer(self._home_of(name), name)
         variable.may_be_known = False
-        if variable.is_fixed:
+        if variable.is_fixed and not variable.is_inlined:
             return variable.known or variable.register
         held = self.emit("getattr", variable.register, detail="value") if variable.boxed else variable.register
-        loaded = self.emit("load", held, detail=(UnboundLocalError, f"{name} is used before it is assigned"))
+        problem: tuple[Any, str] = UnboundLocalError, f"{name} is used before it is assigned"
+        loaded = self.emit("load", held, detail=(_outdated, name) if variable.is_inlined else problem)
         return variable.known or loaded
 
     def write(self, name: str, value: Value, scope: Scope | None = None) -> None:
@@ -73,8 +81,19 @@ class Names(Builder):
             variable.known = value
             # Even so the register records whether the assignment has run.
             self.assign(variable.register, value if isinstance(value, Const) else Const(True))
+            if not isinstance(value, Const):
+                self._unbind_when_made_again(variable, value)
         else:
             self.assign(variable.register, self.operand(value))
+
+    def _unbind_when_made_again(self, variable: Variable, value: Function | Generator) -> None:
+        """An inlined function or generator has one set of registers, so an older one does not survive a newer."""
+        if isinstance(value, Generator):
+            places = value.context.scope.openings()
+        else:
+            places = [*([value.made_at] if value.made_at else []), *(value.parent.openings() if value.parent else [])]
+        for block, step in places:
+            block.steps.insert(block.steps.index(step), Step("copy", (Const(UNBOUND),), variable.register, self.span))
 
     def _home_of(self, name: str) -> Home:
         scope = self.context.scope

@@ -10,8 +10,11 @@ from functools import lru_cache
 from types import FunctionType
 
 from trueodds.language.source import FunctionNode
-from trueodds.program.ir import Block, Const, Operand, Register
+from trueodds.program.ir import Block, Const, Operand, Register, Step
 from trueodds.program.values import ClosureCode
+
+#: A step in its block, before which others can be put later.
+Place = tuple[Block, Step]
 
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
@@ -27,6 +30,8 @@ class Function:
     parent: Scope | None = None
     #: In place of `parent`, a closure that holds the variables at run time.
     closure: tuple[NestedCode, Operand] | None = None
+    #: Where its defaults are evaluated, if it has any.
+    made_at: Place | None = None
 
     @property
     def key(self) -> tuple[FunctionNode, FunctionType]:
@@ -81,6 +86,10 @@ class Variable:
     #: Whether it is a parameter that is never assigned again, and so needs neither checking nor copying when read.
     is_fixed: bool = False
 
+    @property
+    def is_inlined(self) -> bool:
+        return isinstance(self.known, Function | Generator)
+
 
 @dataclass(eq=False)
 class Scope:
@@ -90,6 +99,11 @@ class Scope:
     variables: dict[str, Variable] = field(default_factory=dict)
     declared_global: frozenset[str] = frozenset()
     in_procedure: bool = False
+    opened_at: Place | None = None
+
+    def openings(self) -> list[Place]:
+        """Where this scope and those around it are entered anew."""
+        return [*([self.opened_at] if self.opened_at else []), *(self.parent.openings() if self.parent else [])]
 
     def find(self, name: str) -> Variable | None:
         if name in self.variables:

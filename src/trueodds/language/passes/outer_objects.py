@@ -4,26 +4,20 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import _lru_cache_wrapper, cached_property
-from types import CellType, FunctionType
+from types import CellType
 from typing import Any
 
 from trueodds.errors import ModelError, Span
 from trueodds.language.lowering.root import Root
-from trueodds.program.calls import special_method
+from trueodds.language.passes.unfollowed import refuse_stale_attributes, survey_classes, survey_factories
 from trueodds.program.graph import blocks_from, instructions
 from trueodds.program.heap import Heap, attributes, contents, has_identity, holders, is_shared, reachable
 from trueodds.program.ir import Const, Exit, Register, Step
-from trueodds.program.kinds import library_callee
 from trueodds.program.library import is_user_code
 from trueodds.program.signals import Lessons, Relearn
-from trueodds.program.watch import is_self_contained
 from trueodds.program.written import remembered
 
 _MOST_PARTS = 64
-_FOLLOWED = ("__len__", "__getitem__", "__setitem__")
-#: These are followed when called, or watched one call at a time.
-_NEVER_IMPLICIT = {"__init__", "__post_init__", "__call__", "__str__", "__repr__", "__format__", "__annotate_func__"}
 
 
 def build_heap(root: Root, lessons: Lessons) -> Heap:
@@ -31,8 +25,8 @@ def build_heap(root: Root, lessons: Lessons) -> Heap:
     given = [argument.value for step in everything for argument in step.args if isinstance(argument, Const)]
     objects = reachable(given)
     heap = Heap()
-    _survey_classes(objects, heap, lessons)
-    _survey_factories(objects, everything, heap)
+    survey_classes(objects, heap, lessons)
+    survey_factories(objects, everything, heap)
     changing = holders(objects, _changed(objects, lessons))
     for key in changing:
         if is_shared(holder := objects[key]):
@@ -49,9 +43,16 @@ def build_heap(root: Root, lessons: Lessons) -> Heap:
     heap.stale_variables = {
         (0 if isinstance(variable.home, CellType) else home, name) for (home, name), variable in root.outer.items()
     }
-    _refuse_stale_attributes(root, everything, heap)
-    held = {id(part) for key in changing for part in contents(objects[key])}
-    copied = {id(value): value for value in given if id(value) in changing}
+    refuse_stale_attributes(root, everything, heap)
+    _copy_for_each_game({id(value): value for value in given if id(value) in changing}, changing, root, everything)
+    return heap
+
+
+def _copy_for_each_game(copied: dict[int, Any], changing: set[int], root: Root, everything: list[Step | Exit]) -> None:
+    """Puts registers in place of the constants that change, and checks that a call leaves them as it found them."""
+    held = {
+        id(part) for key, thing in reachable(copied.values()).items() if key in changing for part in contents(thing)
+    }
     registers = {key: Register(root.object_names.get(key) or "a module-level object") for key in copied}
     for step in everything:
         step.args = tuple(registers.get(id(a.value), a) if isinstance(a, Const) else a for a in step.args)
@@ -67,11 +68,10 @@ def build_heap(root: Root, lessons: Lessons) -> Heap:
         root.setup.steps[:0] = cloning_steps(cloned, root.span)
     arguments = reachable(root.question.model.params.values())
     for key, value in copied.items():
-        is_read = key not in rebuilt or (key, "") in lessons["carried"]
+        is_read = key not in rebuilt or (key, "") in root.lessons["carried"]
         for block in root.checks if is_read and (key not in arguments or root.object_names.get(key)) else ():
             compared = registers[key], Const(value)
             block.steps.append(Step("expect_unchanged", compared, None, root.span, registers[key].name))
-    return heap
 
 
 def cloning_steps(originals: dict[Register, Any], span: Span) -> list[Step]:
@@ -103,21 +103,6 @@ def _built_anew(thing: Any, target: Register, span: Span) -> list[Step]:
     return [*steps, Step(kind.__name__, tuple(pairs if kind is dict else values.values()), target, span)]
 
 
-def _refuse_stale_attributes(root: Root, everything: list[Step | Exit], heap: Heap) -> None:
-    """A class's attribute that changes is a register, which a look-up through an instance would miss."""
-    names = {name for (_, name), variable in root.outer.items() if isinstance(variable.home, type | FunctionType)}
-    for step in everything if names else ():
-        if not isinstance(step, Step):
-            continue
-        is_indirect = step.op in ("getattr", "look_up") and step.detail in names
-        if is_indirect or heap.runs_user_code or library_callee(step) is getattr:
-            raise ModelError(
-                f"{', '.join(sorted(names))} belongs to a class or function, changes, and may be read indirectly.",
-                span=step.span,
-                fix="Keep it in a module-level variable (with `global`), or on an instance.",
-            )
-
-
 def _changed(objects: dict[int, Any], lessons: Lessons) -> Iterator[int]:
     """Those seen to change, with their neighbours of the same class, which would each cost another attempt."""
     seen = lessons["changing object"]
@@ -128,38 +113,3 @@ def _changed(objects: dict[int, Any], lessons: Lessons) -> Iterator[int]:
         elif seen and not is_shared(thing):
             kinds = {type(part) for part in contents(thing) if id(part) in seen}
             yield from (id(part) for part in contents(thing) if type(part) in kinds)
-
-
-def _survey_classes(objects: dict[int, Any], heap: Heap, lessons: Lessons) -> None:
-    found = []
-    for kind in objects.values():
-        heap.runs_user_code |= isinstance(kind, _lru_cache_wrapper)
-        if not isinstance(kind, type) or not is_user_code(kind):
-            continue
-        for name, member in vars(kind).items():
-            specials = [f"get {name}", f"set {name}", *([name] if name in _FOLLOWED else [])]
-            found += [special for special in specials if special_method(kind, special)]
-            is_special = name.startswith("__") and name.endswith("__") and name not in ("__init__", "__post_init__")
-            function = member.func if isinstance(member, cached_property) else member if is_special else None
-            if isinstance(function, FunctionType) and is_user_code(function) and not _is_generated(function):
-                heap.runs_user_code = True
-                heap.needs_watching |= name not in _NEVER_IMPLICIT and not is_self_contained(function)
-            heap.needs_watching |= is_user_code(type(member)) and hasattr(member, "__get__")
-    if new := sorted(set(found) - lessons["special"].keys()):
-        for special in new[1:]:
-            lessons.add("special", special)
-        raise Relearn("special", new[0])
-
-
-def _survey_factories(objects: dict[int, Any], everything: list[Step | Exit], heap: Heap) -> None:
-    """A defaultdict calls its factory whenever a key is missing."""
-    factories = [thing.default_factory for thing in objects.values() if isinstance(thing, defaultdict)]
-    made_here = [step for step in everything if isinstance(step, Step) and library_callee(step) is defaultdict]
-    factories += [first.value for step in made_here for first in step.args[1:2] if isinstance(first, Const)]
-    for factory in filter(is_user_code, factories):
-        heap.runs_user_code = True
-        heap.needs_watching |= isinstance(factory, type) or not is_self_contained(factory)
-
-
-def _is_generated(function: FunctionType) -> bool:
-    return function.__code__.co_qualname.startswith("__create_fn__")
