@@ -23,6 +23,8 @@ def run(write, text):
         f"T = 1{MODEL}if __name__ == '__main__':\n    T = random.random()\n    {CHECK}",
         f"T = 1{MODEL}for _ in range(2):\n    T = random.random()\n    {CHECK}",
         "T = random.random()\ndef model(limit=T):\n    return random.random() < limit\n" + CHECK,
+        "from trueodds import simulate\ndef coin():\n    return random.randrange(2)\n"
+        f"T = simulate(coin, runs=9).mean(){MODEL}{CHECK}",
         "T = random.random()\ncheck(lambda: random.random() < T)",
     ],
 )
@@ -46,8 +48,17 @@ def test_refused(write, text):
         + CHECK,
         "rng = random.Random(1)\nrng.random()\ndef model():\n    return rng.random() < 0.5\n" + CHECK,
         "T = random.random()\ndef outer(T):\n    return lambda: random.random() < T\ncheck(outer(0.5))",
+        "from trueodds import odds, simulate\nimport enum\nclass T(enum.Enum):\n    A = 1\n    B = 2\n"
+        "def model():\n    return random.choice([T.A, T.B])\n"
+        "for _ in range(2):\n    odds(model).pmf(T.A).as_integer_ratio()\n    simulate(model, runs=2).pmf(T.B)",
+        f"T = sorted({{'a', 'b'}}).index('a'){MODEL}{CHECK}",
         "n = 0\ndef model():\n    global n\n    n += random.randrange(2)\n    return n\nmodel()\n" + CHECK,
     ],
 )
 def test_no_false_alarm(write, text):
     assert run(write, text) is None
+
+
+def test_a_table_in_a_sets_order_is_refused(write):
+    with pytest.raises(ModelError, match="order of a set"):
+        run(write, f"T = list({{'a', 'b'}}).index('a'){MODEL}{CHECK}")

@@ -34,6 +34,7 @@ def script(write):
         ("dice_histogram", {"sides": 6}, "counts == 7", Fraction(1, 6)),
         ("duel_globals", {}, "history == 4", Fraction(3, 16)),
         ("global_tallies", {}, "wins == 1", Fraction(3, 10)),
+        ("hunt_prints", {}, "tries == 2", Fraction(4, 25)),
         ("loot_argparse", {}, "result <= 2", 1 - Fraction(19, 20) ** 2),
         ("monty_hall", {"switch": True}, "wins == 1", Fraction(2, 3)),
         ("monty_hall", {"switch": False}, "wins == 1", Fraction(1, 3)),
@@ -58,10 +59,9 @@ def test_answered(script, name, params, event, chance):
 @pytest.mark.parametrize(
     ("name", "advice"),
     [
-        ("birthday_sweep", "birthday_sweep.py:6 people=VALUE"),
+        ("birthday_sweep", "birthday_sweep.py:6 people=2,3,4"),
         ("dice_histogram", "dice_histogram.py:12 sides=VALUE"),
-        ("hunt_prints", "Its variables are: tries"),
-        ("monty_hall", "monty_hall.py:7 switch=VALUE"),
+        ("monty_hall", "monty_hall.py:7 switch=True,False"),
         ("two_loops", "trueodds odds two_loops.py:8"),
         ("two_strategies", "trueodds odds two_strategies.py:plus_five"),
     ],

@@ -13,15 +13,16 @@ from typing import Any
 
 from trueodds.errors import ModelError, TrueOddsError
 from trueodds.scripts import syntax
+from trueodds.scripts.analysis import known
 from trueodds.scripts.analysis.script import Script, top_level
 from trueodds.scripts.analysis.selection import Needs, Unknown, select
-from trueodds.scripts.analysis.things import Kind, Scope, Thing, Variable, reachable
+from trueodds.scripts.analysis.things import Effects, Kind, Scope, Thing, Variable, reachable
 from trueodds.scripts.running import MODULE_PREFIX
 from trueodds.scripts.sources import Project
 
 
 def refuse_drawn_constants(function: Callable[..., Any], given: Iterable[str] = ()) -> None:
-    """Refuses a function that reads a module-level value which was drawn while its file loaded.
+    """Refuses a function that reads a module-level value which was drawn, or taken in a set's order.
 
     `given` are the parameters whose defaults do not matter.
     """
@@ -34,11 +35,19 @@ def refuse_drawn_constants(function: Callable[..., Any], given: Iterable[str] = 
     script = _script(code.co_filename, changed, line, module == "__main__")
     if script and (unknown := _drawn(code, frozenset(given), script)):
         names = " and ".join(variable.name for variable in unknown.variables)
+        cause = "a draw made as the file loaded"
+        fix = f"Make {names} a parameter of the model and give it a value, or draw it within the model."
+        if unknown.outside and unknown.outside.what == known.ORDER:
+            cause, fix = known.ORDER, known.SORT_IT
         raise ModelError(
-            f"{code.co_name}() uses {names}, which depends on a draw made as the file loaded, and so is no constant.",
+            f"{code.co_name}() uses {names}, which depends on {cause}, and so is no constant.",
             span=unknown.step.span,
-            fix=f"Make {names} a parameter of the model and give it a value, or draw it within the model.",
+            fix=fix,
         )
+
+
+def _varies(effects: Effects) -> bool:
+    return bool(effects.draws) or (effects.outside is not None and effects.outside.what == known.ORDER)
 
 
 def _running_line(namespace: dict[str, Any]) -> int | None:
@@ -51,14 +60,14 @@ def _running_line(namespace: dict[str, Any]) -> int | None:
 
 @lru_cache(maxsize=16)
 def _script(path: str, changed: float, line: int | None, as_main: bool) -> Script | None:
-    """The file's steps up to the one that is running, unless none of them draws. `changed` tells versions apart."""
+    """The file's steps up to the one that is running, unless none of them varies. `changed` tells versions apart."""
     try:
         project = Project(path)
         begun = [one for one in top_level(project.main.tree.body, as_main=as_main) if not line or one.lineno <= line]
         script = Script(project, begun)
     except TrueOddsError:
         return None
-    return script if any(step.effects.draws for step in script.steps) else None
+    return script if any(_varies(step.effects) for step in script.steps) else None
 
 
 @lru_cache(maxsize=256)
@@ -72,7 +81,7 @@ def _drawn(code: CodeType, given: frozenset[str], script: Script) -> Unknown | N
             for name, default in syntax.defaults(step.node).items():
                 if name not in given:
                     found = script.effects([ast.Expr(default)], script.scope)
-                    if found.draws:
+                    if _varies(found):
                         return Unknown([Variable(around, name)], step, found.outside)
                     effects.reads.update(found.reads)
                     effects.consults.update(found.consults)
@@ -81,7 +90,7 @@ def _drawn(code: CodeType, given: frozenset[str], script: Script) -> Unknown | N
         held = reachable(thing for variable in unknown.variables for thing in variable.scope.values[variable.name])
         doers = [*map(done.binds.get, unknown.variables), *map(done.changes.get, held)]
         # What the model itself changed in earlier calls is state, which is the compiler's concern.
-        if done.draws and any(who and who - effects.called for who in doers):
+        if _varies(done) and any(who and who - effects.called for who in doers):
             return unknown
     return None
 

@@ -19,9 +19,10 @@ from trueodds.scripts.running import Runner
 from trueodds.scripts.sources import Project
 from trueodds.scripts.spec import WHOLE, Spec, parse
 from trueodds.scripts.trials.arguments import holder
-from trueodds.scripts.trials.candidates import Survey, loop_command, pick
+from trueodds.scripts.trials.candidates import Survey, loop_command
 from trueodds.scripts.trials.functions import function_trial
 from trueodds.scripts.trials.loops import loop_trial
+from trueodds.scripts.trials.picking import pick
 from trueodds.scripts.trials.places import loops
 from trueodds.scripts.trials.trial import Trial
 from trueodds.scripts.trials.whole import whole_trial
@@ -67,7 +68,8 @@ def load(spec: str, params: Mapping[str, Any] | None = None, calls: Calls = None
     refusals.refuse_overwriting(selection, given)
     refusals.refuse_late_imports(trial, selection)
 
-    functions, arguments = _run(trial, selection, given)
+    with refusals.asking_for_arguments(selection, named):
+        functions, arguments = _run(trial, selection, given)
     arguments |= {name: value for name, value in params.items() if name not in settings}
     models = [Model(function, arguments, calls) for function in functions]
     return Loaded(models[0], notes + _notes(trial, selection), _skipped(trial, selection), brief=models[-1])
@@ -86,7 +88,8 @@ def _trial(project: Project, spec: Spec, params: Mapping[str, Any], calls: Calls
     survey = Survey(script := Script(project))
     for function in survey.functions:
         if function.node.lineno == line:
-            return _trial(project, spec._replace(target=function.name), params, calls)
+            named = spec._replace(target=function.name)
+            return function_trial(script, named, params, keep_object=calls == "repeated", by_variables=True)
     commands = [loop_command(script, spec, place.line) for place in survey.loops]
     raise InputError(
         f"No loop starts at line {line} of {spec.path}.",
@@ -118,7 +121,7 @@ def _run(
             values = {name: value for (scope, name), value in given.items() if scope is trial.inner}
             functions = _define(trial, trial.function, inner, values, runner)
         else:
-            functions = [trial.function(namespace)]
+            functions = trial.function(namespace)
         arguments = {name: namespace[holder(name)] for name in trial.supplied}
     runner.keep_only([*trial.needs.effects.reads, *trial.needs.effects.binds])
     return functions, arguments

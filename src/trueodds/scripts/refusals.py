@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+import ast
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 
 from trueodds.errors import InputError, ModelError, nearest_names
 from trueodds.scripts import syntax
@@ -24,7 +26,7 @@ def _cause_of(unknown: Unknown) -> str:
     subject, ending = " and ".join(names) or "The script's state", "s" * (len(names) < 2)
     if unknown.outside is None:
         return f"The script changes {subject} as it uses the model, so there is no one value to take."
-    if unknown.outside.what not in (known.DRAW, known.PROMPT, known.CLOCK):
+    if unknown.outside.what not in (known.DRAW, known.PROMPT, known.CLOCK, known.ORDER):
         return f"{subject} come{ending} from {unknown.outside.what}."
     elsewhere = "" if unknown.outside.span == unknown.step.span else f" ({unknown.outside.span})"
     return f"{subject} depend{ending} on {unknown.outside.what}{elsewhere} before the trial starts: no value is fixed."
@@ -34,15 +36,44 @@ def refuse_unknowns(trial: Trial, selection: Selection, spec: Spec) -> None:
     if not selection.unknowns:
         return
     first, names = selection.unknowns[0], names_of(selection.unknowns)
-    typed = " ".join(f"{name}=VALUE" for name in names)
+    typed = " ".join(f"{name}={trial.sweeps.get(name) or 'VALUE'}" for name in names)
     fix = f"Give {'them' if names[1:] else 'it'}: trueodds odds {spec.naming(spec.target)} {typed}" if names else ""
     if first.outside is None:
         called = [first.step.node, *first.step.effects.called] if not spec.target.isdecimal() else []
         lines = loops_within(trial.script, called)
         fix += "".join(f"\n  Or: {loop_command(trial.script, spec, line)}" for line in lines)
+    elif first.outside.what == known.ORDER:
+        fix = known.SORT_IT
     elif first.outside.what == known.DRAW or not names:
         fix += "\n  If it is to be drawn anew in each trial, move that line into the trial."
     raise ModelError(_cause_of(first), span=first.step.span, fix=fix.strip())
+
+
+@contextmanager
+def asking_for_arguments(selection: Selection, spec: Spec) -> Iterator[None]:
+    """Asks by name for what a line failed to find on the script's command line, which is empty."""
+    try:
+        yield
+    except ModelError as error:
+        readers = {
+            step: [node for node in ast.walk(step.node) if isinstance(node, ast.Subscript) and _is_argv(node.value)]
+            for step in selection.steps
+            if isinstance(step.node, ast.Assign)
+        }
+        places = [step.scope.source.span(node) for step, nodes in readers.items() for node in nodes]
+        names = [held(name) for step, nodes in readers.items() if nodes for name in syntax.bound_names([step.node])]
+        if error.span not in places or not names:
+            raise
+        typed = " ".join(f"{name}=VALUE" for name in names)
+        raise ModelError(
+            f"The script takes {syntax.listed(names)} from its command line.",
+            span=error.span,
+            fix=f"Give {'them' if names[1:] else 'it'}: trueodds odds {spec.naming(spec.target)} {typed}",
+        ) from None
+
+
+def _is_argv(node: ast.expr) -> bool:
+    return syntax.last_name(node) == "argv"
 
 
 def refuse_late_imports(trial: Trial, selection: Selection) -> None:

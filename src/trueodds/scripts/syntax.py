@@ -124,6 +124,11 @@ def gives_a_value(function: Function) -> bool:
     return yields(function) or any(ast.unparse(value) != "None" and last_name(value) != "print" for value in returned)
 
 
+def printed_names(nodes: Iterable[ast.AST]) -> set[str]:
+    calls = [node for node in walk(nodes) if isinstance(node, ast.Call) and last_name(node) == "print"]
+    return set().union(*map(read_names, calls))
+
+
 def last_name(node: ast.AST) -> str:
     """`c`, of `a.b.c` or `a.b.c(d)`."""
     if isinstance(node, ast.Call):
@@ -150,6 +155,10 @@ def written(template: str, at: ast.stmt | ast.expr, **parts: ast.expr) -> ast.st
         if "lineno" in node._attributes:
             vars(node).update(lineno=at.lineno, end_lineno=at.lineno, col_offset=0, end_col_offset=0)
     return filled(statement, parts)
+
+
+def listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def named(name: str, at: ast.stmt) -> ast.Name:

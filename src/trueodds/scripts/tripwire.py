@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import random
 import sys
 from collections.abc import Iterator
@@ -12,6 +13,8 @@ from typing import Any
 
 from trueodds.errors import ModelError, Span
 from trueodds.scripts.analysis import known
+
+_OWN_FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "")
 
 
 class _Tripped(BaseException):
@@ -75,7 +78,7 @@ class Tripwire:
 
 
 def _is_library(path: str) -> bool:
-    return path.startswith((random.__file__.removesuffix("random.py"), "<frozen")) or "-packages" in path
+    return path.startswith((random.__file__.removesuffix("random.py"), "<frozen", _OWN_FOLDER)) or "-packages" in path
 
 
 def _is_installed(package: str) -> bool:

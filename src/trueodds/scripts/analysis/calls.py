@@ -53,6 +53,10 @@ class Call:
         return Call(self.node, self.scope, spread=anything)
 
 
+def _is_of_enum(thing: Thing) -> bool:
+    return any(base.name.startswith("enum.") for base in ancestors(thing))
+
+
 class Calls:
     def __init__(self, facts: Facts, enter: Callable[[Thing, Call], Things]) -> None:
         self.facts = facts
@@ -206,6 +210,10 @@ class Calls:
         self._note_outside(known.outside(dotted), call)
         if dotted.startswith("trueodds.") and name == "choose":
             self.facts.effects.draws.add(call.node)
+        if dotted.startswith("trueodds.") and name in known.QUESTIONS:
+            with self.facts.only_reading():
+                self.call(call.arguments, call.given(call.arguments | parts_of(call.arguments)))
+            return {self.facts.make(Kind.OPAQUE, (call.node, "answer"))}
         self.facts.effects.affects_all |= known.affects_all(dotted)
         if dotted in ("exec", "eval", "globals") or (dotted in ("locals", "vars") and not call.positional):
             self.facts.read_all(call.scope.module)
@@ -235,7 +243,7 @@ class Calls:
         if name not in known.READING:
             merges = name in ("extend", "extendleft", "update", "__init__")
             added = parts_of(call.arguments).union(*call.keywords.values()) if merges else call.arguments
-            self.facts.change(receiver, ITEM, added)
+            self.facts.change((thing for thing in receiver if not _is_of_enum(thing)), ITEM, added)
         if name in ("append", "add", "insert", "remove"):
             return set()
         return self._result(f".{name}", call.on(receiver))

@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 import builtins
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
 
 from trueodds.scripts.analysis.things import ITEM, Effects, Kind, Scope, Thing, Things, Variable
 from trueodds.scripts.sources import Source
@@ -30,6 +31,16 @@ class Facts:
         self._made: dict[Hashable, Thing] = {}
         #: What has been followed in this reading of the step, and need not be again until the next.
         self.followed: set[Hashable] = set()
+
+    @contextmanager
+    def only_reading(self) -> Iterator[None]:
+        """Keeps, of the effects traced within, only what is read."""
+        effects, followed = self.effects, self.followed
+        self.effects, self.followed = Effects(effects.reads, effects.consults), set(followed)
+        try:
+            yield
+        finally:
+            self.effects, self.followed = effects, followed
 
     def make(self, kind: Kind, key: Hashable, items: Iterable[Thing] = ()) -> Thing:
         if (kind, key) not in self._made:

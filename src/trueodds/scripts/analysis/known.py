@@ -7,7 +7,8 @@ import sys
 from functools import cache
 from importlib import import_module
 
-DRAW, PROMPT, CLOCK = "a draw", "a prompt", "the clock"
+DRAW, PROMPT, CLOCK, ORDER = "a draw", "a prompt", "the clock", "the order of a set"
+SORT_IT = "Put sorted(...) around the set, or write it as a list."
 
 
 def _words(text: str) -> frozenset[str]:
@@ -19,7 +20,8 @@ GENERATORS = _words("Random SystemRandom default_rng RandomState Generator")
 SEEDED = _words("Random default_rng RandomState PCG64 MT19937 Philox SFC64")
 _NO_DRAW = GENERATORS | SEEDED | _words("seed getstate setstate get_state set_state SeedSequence spawn __init__")
 _CHANCE = re.compile(
-    r"(random|secrets|(numpy|pylab|cupy|jax)\.random)\..*|trueodds\.simulate|os\.urandom|uuid\.uuid[14]|.*\.rvs|torch\.rand.*"
+    r"(random|secrets|(numpy|pylab|cupy|jax)\.random)\..*|trueodds\.(.*\.)?(simulate|play)"
+    r"|os\.urandom|uuid\.uuid[14]|.*\.rvs|torch\.rand.*"
 )
 _PROMPTS = re.compile(
     r"input|raw_input|getpass\..*|sys\.stdin\..*|fileinput\..*|(click|typer)\.(prompt|confirm)|rich\.prompt\..*"
@@ -41,6 +43,15 @@ COPYING = _words("list tuple set frozenset sorted dict Counter OrderedDict deque
 #: They give an element of their first argument, or one of the others.
 PICKING = _words("choice max min next get pop popleft setdefault heappop")
 LAZY = _words("iter map filter zip enumerate reversed open itertools csv")
+#: What they give follows the order of their arguments' elements, or does not.
+IN_ORDER = _words(
+    """list tuple dict enumerate zip iter map filter join fromkeys extend deque array fromiter Counter OrderedDict str
+    reduce chain from_iterable product permutations combinations combinations_with_replacement accumulate cycle
+    islice"""
+)
+ORDERLESS = _words("sorted set frozenset len sum fsum min max any all")
+#: The functions of trueodds that read a model, and run it on copies of its variables.
+QUESTIONS = _words("odds best simulate explain play check fit tune")
 #: They keep a function to be called later.
 _DEFERRING = _words(
     "partial partialmethod field wraps cache lru_cache property staticmethod classmethod jit njit vectorize register"

@@ -11,7 +11,7 @@ from trueodds.scripts import syntax
 from trueodds.scripts.analysis import known
 from trueodds.scripts.analysis.calls import Call
 from trueodds.scripts.analysis.imports import Import, exported, imported_sources
-from trueodds.scripts.analysis.things import Effects, Kind, Outside, Scope, Step, Things, Variable
+from trueodds.scripts.analysis.things import Effects, Kind, Outside, Scope, Step, Things, Variable, reachable
 from trueodds.scripts.analysis.tracing import Tracer
 from trueodds.scripts.sources import Project, Source
 
@@ -123,6 +123,11 @@ class Script:
 
     def binders(self, variable: Variable) -> list[Step]:
         return [self.steps[index] for index, _ in self._history.get(variable, ())]
+
+    @property
+    def things(self) -> Things:
+        """All that any variable holds at some time."""
+        return reachable(thing for history in self._history.values() for _, values in history for thing in values)
 
     @property
     def variables(self) -> list[Variable]:

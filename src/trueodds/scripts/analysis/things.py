@@ -44,6 +44,8 @@ class Thing:
     node: ast.AST | None = None
     #: Where a function was defined, or a module's own scope.
     scope: Scope | None = None
+    #: Whether it may be a set whose order changes from run to run.
+    is_unordered: bool = False
     parts: defaultdict[str, set[Thing]] = field(default_factory=lambda: defaultdict(set))
 
 

@@ -14,9 +14,11 @@ from trueodds.scripts.analysis import definitions
 from trueodds.scripts.analysis.calls import Call, Calls
 from trueodds.scripts.analysis.facts import Facts
 from trueodds.scripts.analysis.imports import trace_import
+from trueodds.scripts.analysis.orders import Orders
 from trueodds.scripts.analysis.things import (
     ABOVE,
     ITEM,
+    RECEIVER,
     Effects,
     Kind,
     Scope,
@@ -32,6 +34,7 @@ class Tracer:
         self.project = project
         self.facts = Facts()
         self.calls = Calls(self.facts, self._enter)
+        self._orders = Orders(self.facts)
         self._scopes: dict[Hashable, Scope] = {}
         self._guessing = False
 
@@ -65,9 +68,10 @@ class Tracer:
                 definitions.read_annotations(self, [annotation] if scope.is_class or not scope.parent else [], scope)
                 if value:
                     self._assign_from(target, value, scope)
-            case ast.AugAssign(target, _, value):
-                old, items = self._tally(target, scope), self.calls.elements(self.value(value, scope))
-                self.calls.store(old, ITEM, items, Call(node, scope))
+            case ast.AugAssign(target, operator, value):
+                old, added = self._tally(target, scope), self.value(value, scope)
+                self._orders.take(added if isinstance(operator, ast.Add) else set(), node, scope)
+                self.calls.store(old, ITEM, self.calls.elements(added), Call(node, scope))
                 self._assign(target, old, scope, self._tally)
             case ast.Expr(ast.Call(ast.Attribute(diary, "append"), [entry]) as call):
                 at = Call(call, scope, [self.value(entry, scope)])
@@ -88,6 +92,7 @@ class Tracer:
             (part for part in ast.iter_child_nodes(node) if part is not vars(node).get("target")), scope
         )
         if isinstance(node, ast.For | ast.AsyncFor):
+            self._orders.take(values, node, scope)
             self._assign(node.target, self.calls.elements(values), scope)
         for item in getattr(node, "items", ()):
             entered = self.value(item.context_expr, scope)
@@ -127,6 +132,7 @@ class Tracer:
             case ast.Name(name):
                 self.facts.bind(scope.variable(name), values)
             case ast.Tuple(places) | ast.List(places):
+                self._orders.take(values, target, scope)
                 for place in places:
                     self._assign(place, self.calls.elements(values), scope)
             case ast.Starred(place):
@@ -171,7 +177,8 @@ class Tracer:
                 self._assign(target, values := self.value(value, scope), scope)
                 return values
             case ast.Starred(value):
-                return self.calls.elements(self.value(value, scope))
+                self._orders.take(values := self.value(value, scope), node, scope)
+                return self.calls.elements(values)
             case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
                 return self._comprehension(node, scope)
             case ast.Dict(keys, entries):
@@ -180,11 +187,13 @@ class Tracer:
         inner = self.values(ast.iter_child_nodes(node), scope)
         match node:
             case ast.List() | ast.Tuple() | ast.Set():
-                return {self.facts.make(Kind.CONTAINER, node, inner)}
+                self._orders.mark(node, made := {self.facts.make(Kind.CONTAINER, node, inner)}, inner)
+                return made
             case ast.BinOp() | ast.UnaryOp() if inner:
                 kind = Kind.CONTAINER if all(thing.kind is Kind.CONTAINER for thing in inner) else Kind.OPAQUE
                 instances = {thing for thing in inner if thing.kind is Kind.INSTANCE}
-                return {self.facts.make(kind, node, parts_of(inner)), *instances}
+                self._orders.mark(node, made := {self.facts.make(kind, node, parts_of(inner))}, inner)
+                return made | instances
             case ast.Compare() if any(thing.kind is Kind.OPAQUE for thing in inner):
                 return {self.facts.make(Kind.OPAQUE, node)}
             case ast.Yield() | ast.YieldFrom():
@@ -206,6 +215,7 @@ class Tracer:
         return found | parts_of(holders)
 
     def _call(self, node: ast.Call, scope: Scope) -> Things:
+        self._orders.before_call(node)
         starred = next((at for at, arg in enumerate(node.args) if isinstance(arg, ast.Starred)), len(node.args))
         unnamed = self.values((keyword.value for keyword in node.keywords if not keyword.arg), scope)
         call = Call(
@@ -224,7 +234,12 @@ class Tracer:
             if node.func.attr in ("split", "rsplit", "splitlines"):
                 # Text is no thing, but these methods of it make one.
                 return {self.facts.make(Kind.CONTAINER, node), *self.calls.call(callees, call)}
-        return self.calls.call(callees, call)
+        results = self.calls.call(callees, call)
+        if all(callee.name for callee in callees):
+            receiver = parts_of(callees, RECEIVER)
+            self._orders.call(node, call.spread.union(*call.positional), receiver, scope)
+            self._orders.mark(node, results, receiver)
+        return results
 
     def _guess(self, method: ast.Attribute, call: Call) -> None:
         """Follows every method of that name, where the object is one that was lost track of."""
@@ -250,10 +265,13 @@ class Tracer:
         scope = self._scopes.setdefault((node, outer), Scope(outer.source, outer, names))
         for clause in node.generators:
             items = self.value(clause.iter, outer if clause is node.generators[0] else scope)
+            self._orders.take(set() if isinstance(node, ast.SetComp) else items, node, scope)
             self._assign(clause.target, self.calls.elements(items), scope)
             self.values(clause.ifs, scope)
         kind = Kind.ITERATOR if isinstance(node, ast.GeneratorExp) else Kind.CONTAINER
-        return {self.facts.make(kind, node, self.values(ast.iter_child_nodes(node), scope))}
+        made = {self.facts.make(kind, node, self.values(ast.iter_child_nodes(node), scope))}
+        self._orders.mark(node, made, set())
+        return made
 
     def _enter(self, function: Thing, call: Call) -> Things:
         node, outer = function.node, function.scope

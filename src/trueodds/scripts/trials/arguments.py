@@ -21,6 +21,11 @@ def held(variable: str) -> str:
     return variable.removeprefix(_PREFIX)
 
 
+def as_passed(name: str, expression: ast.expr) -> str:
+    text = ast.unparse(expression)
+    return f"{name} is {'' if text == name else text + ', '}as in the script's own call."
+
+
 class Arguments:
     def __init__(self, script: Script) -> None:
         self.script = script
@@ -41,9 +46,12 @@ class Arguments:
 
     def passed(self, function: ast.FunctionDef, name: str, depth: int = 0) -> ast.expr | None:
         """The one expression, over module-level names, that the parameter is given; None if there is none."""
-        found = [self._passed_at(site, function, name, depth) for site in self.sites(function)]
+        found = self.all_passed(function, name, depth)
         agreed = {ast.dump(expression) if expression else None for expression in found}
         return found[0] if len(agreed) == 1 else None
+
+    def all_passed(self, function: ast.FunctionDef, name: str, depth: int = 0) -> list[ast.expr | None]:
+        return [self._passed_at(site, function, name, depth) for site in self.sites(function)]
 
     def is_as_written(self, expression: ast.expr) -> bool:
         """Whether `passed` gave an argument as it stands in the call, so that each call works it out anew."""

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from trueodds.errors import InputError
 from trueodds.scripts import syntax
 from trueodds.scripts.analysis.script import Script
-from trueodds.scripts.analysis.things import Effects, reachable
-from trueodds.scripts.spec import WHOLE, Spec
+from trueodds.scripts.analysis.things import Effects
+from trueodds.scripts.spec import Spec
+from trueodds.scripts.trials import flow
 from trueodds.scripts.trials.arguments import Arguments
 from trueodds.scripts.trials.places import LoopPlace, loops
+from trueodds.scripts.trials.procedures import is_procedure
+from trueodds.scripts.trials.updates import update_of
 
 #: A loop that runs this often is a driver, whatever it is called.
 _MANY = 10_000
@@ -76,6 +78,8 @@ class Survey:
 
     def _is_driver(self, place: LoopPlace) -> bool:
         loop = place.loop
+        if _is_ended_by_play(loop):
+            return False
         header = loop.iter if isinstance(loop, ast.For) else loop.test
         holders = [node.value for node in ast.walk(header) if isinstance(node, ast.Attribute)]
         names = [syntax.last_name(node) for node in ast.walk(header) if node not in holders]
@@ -85,7 +89,13 @@ class Survey:
                 for name in syntax.parameters(place.function)
                 if name in names
             ]
-            names += [syntax.last_name(value) for value in passed if value]
+            names += [word for value in passed if value for word in (syntax.last_name(value), *_prompts(value))]
+        names += [
+            text
+            for node in ast.walk(header)
+            for value in self._values(node, place.function)
+            for text in _prompts(value)
+        ]
         if any(_COUNT_OF_TRIALS.search(name) for name in names):
             return True
         if isinstance(loop, ast.For) and not {"range", "trange", "arange"}.intersection(names):
@@ -103,18 +113,27 @@ class Survey:
         is_outermost = not any(isinstance(outer, syntax.Loop) for outer in place.within)
         return isinstance(loop, ast.For) and is_outermost and place.function is None and not 1 < size < 100
 
+    def _values(self, node: ast.AST, function: ast.FunctionDef | None) -> list[ast.expr]:
+        """What a variable is set to."""
+        if not isinstance(node, ast.Name):
+            return []
+        if function and node.id in syntax.local_names(function):
+            return list(filter(None, [self._arguments.local(node.id, function, node)]))
+        binders = self.script.binders(self.script.scope.variable(node.id))
+        return [step.node.value for step in binders if isinstance(step.node, ast.Assign)]
+
     def _size(self, node: ast.AST, function: ast.FunctionDef | None = None) -> float:
         match node:
             case ast.Name(name) if function and name in syntax.local_names(function):
-                value = self._arguments.local(name, function, node)
-                return max(map(self._size, ast.walk(value))) if value else 0
+                return max(
+                    (self._size(part) for one in self._values(node, function) for part in ast.walk(one)), default=0
+                )
             case ast.Constant(int(size) | float(size)):
                 return size
             case ast.BinOp(ast.Constant(int(base)), ast.Pow(), ast.Constant(int(power))):
                 return float(min(base, _MANY) ** min(power, 20))
-            case ast.Name(name):
-                binders = self.script.binders(self.script.scope.variable(name))
-                values = [step.node.value for step in binders if isinstance(step.node, ast.Assign)]
+            case ast.Name():
+                values = self._values(node, None)
                 parts = [part for value in values for part in ast.walk(value) if not isinstance(part, ast.Name)]
                 return max(map(self._size, parts), default=0)
         return 0
@@ -132,9 +151,31 @@ class Survey:
             one for one in found if not any(one is not other and one.node in other.effects.called for other in found)
         ]
 
+    def procedures(self) -> list[Candidate]:
+        """The functions that play a game themselves and only print how it went, less those that call another."""
+        trials = {one.node for one in self.trials()}
+        looping = {place.function for place in self.loops}
+        found = [
+            one
+            for one in self.functions
+            if (one.node in looping or (self._draws_in(one.node.body) and not one.effects.called & trials))
+            and not one.effects.called & self._driving
+            and not any(one.node in trial.effects.called for trial in self.functions if trial.node in trials)
+            and is_procedure(self.script, one.node)
+        ]
+        found = [one for one in found if one.node in looping] or [
+            one for one in found if not any(one is not other and other.node in one.effects.called for other in found)
+        ]
+        return [
+            one for one in found if not any(one is not other and one.node in other.effects.called for other in found)
+        ]
+
     def plays_at_top_level(self) -> bool:
         """Whether the top level strings draws together in a loop of its own, as one game does."""
-        return any(place.function is None and isinstance(place.loop, ast.While) for place in self.loops)
+        return any(
+            place.function is None and (isinstance(place.loop, ast.While) or _is_ended_by_play(place.loop))
+            for place in self.loops
+        )
 
     def takes_turns(self, place: LoopPlace) -> bool:
         """Whether the loop is run for several functions in turn, each a trial in itself."""
@@ -158,55 +199,21 @@ class Survey:
         )
 
 
-def pick(script: Script, spec: Spec, given: Collection[str]) -> str:
-    """The target that is clearly meant."""
-    survey = Survey(script)
-    trials, drivers = survey.trials(), [place for place in survey.drivers if not survey.takes_turns(place)]
-    described = [one for one in survey.functions if "about" in syntax.decorators(one.node)]
-    if len(described) == 1:
-        return described[0].name
-    is_sole = len(trials) == 1 and all(survey.only_calls(place, trials[0]) for place in drivers)
-    is_helper = not drivers and survey.plays_at_top_level()
-    if is_sole and not is_helper and (len(drivers) != 1 or _stands_alone(script, trials[0], given)):
-        return trials[0].name
-    if len(drivers) == 1:
-        return str(drivers[0].line)
-    draws = any(step.effects.draws for step in script.steps if step.scope is script.scope)
-    if draws and not drivers and (is_helper or not survey.functions):
-        return WHOLE
-    if len(survey.functions) == 1 and not drivers:
-        return survey.functions[0].name
-    names = [one.name for one in trials or ([] if drivers else survey.functions)]
-    places = drivers or [place for place in survey.loops if place.function is None and not survey.drivers]
-    commands = [f"trueodds odds {spec.naming(name)}" for name in names]
-    commands += [loop_command(script, spec, place.line) for place in places]
-    if draws and not survey.drivers:
-        commands.append(f"trueodds odds {spec.naming(WHOLE)}    # one run of the script")
-    if not commands:
-        raise InputError(
-            f"{spec.path} has no function, and draws nothing.",
-            fix="Put one trial in a function that returns its outcome: def trial(): ... return won",
-        )
-    raise InputError(f"It is not clear what one trial is in {spec.path}.", fix="\n    ".join(["Name it:", *commands]))
+def _prompts(value: ast.expr) -> list[str]:
+    asked = [node for node in ast.walk(value) if isinstance(node, ast.Call) and syntax.last_name(node) == "input"]
+    return [ast.unparse(text) for node in asked for text in node.args]
 
 
-def _stands_alone(script: Script, trial: Candidate, given: Collection[str]) -> bool:
-    """Whether the function means without its driver what it means with it."""
-    names, defaults = syntax.parameters(trial.node), syntax.defaults(trial.node)
-    if set(given).intersection(names):
+def _is_ended_by_play(loop: syntax.Loop) -> bool:
+    """Whether the game may end the loop, so that its passes are turns and not trials."""
+    if any(isinstance(block[place], ast.Break) for block, place in flow.exits(loop.body)):
         return True
-    consulted = reachable(thing for variable in trial.effects.consults for thing in trial.effects.reads[variable])
-    if "." in trial.name or not consulted.isdisjoint(trial.effects.changes):
+    if isinstance(loop, ast.For):
         return False
-    arguments = Arguments(script)
-    passed = {name: arguments.passed(trial.node, name) for name in names}
-    is_default = all(passed[name] is default for name, default in defaults.items())
-    set_by_driver = {variable for index in script.uses([trial.node]) for variable in script.steps[index].effects.binds}
-    return (
-        is_default
-        and all(value or name == "_" for name, value in passed.items())
-        and set_by_driver.isdisjoint(trial.effects.consults)
-    )
+    tested = syntax.read_names(loop.test)
+    changed = tested.intersection(syntax.bound_names(loop.body))
+    updates = [update for node in syntax.walk(loop.body) if (update := update_of(node, ())) and update.name in changed]
+    return len(changed) > 1 or any(not isinstance(update.value, ast.Constant) for update in updates)
 
 
 def loop_command(script: Script, spec: Spec, line: int) -> str:

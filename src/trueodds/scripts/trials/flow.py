@@ -55,10 +55,10 @@ def touches(node: ast.AST, name: str) -> bool:
 
 def ending_early(body: list[ast.stmt], loop: syntax.Loop) -> list[ast.stmt]:
     """The body, with `break` and `continue` ending the pass. It is the same list if it has neither."""
-    exits = _exits(body)
-    if not exits:
+    found = exits(body)
+    if not found:
         return body
-    for block, place in exits:
+    for block, place in found:
         block[place] = ast.copy_location(ast.Break(), block[place])
     once = syntax.written("while True: break", loop)
     assert isinstance(once, ast.While)
@@ -66,13 +66,14 @@ def ending_early(body: list[ast.stmt], loop: syntax.Loop) -> list[ast.stmt]:
     return [once]
 
 
-def _exits(block: list[ast.stmt]) -> list[tuple[list[ast.stmt], int]]:
+def exits(block: list[ast.stmt]) -> list[tuple[list[ast.stmt], int]]:
+    """Where the `break` and `continue` statements of the loop with this body are."""
     found = []
     for place, statement in enumerate(block):
         if isinstance(statement, ast.Break | ast.Continue):
             found.append((block, place))
         elif isinstance(statement, syntax.Loop):
-            found += _exits(statement.orelse)
+            found += exits(statement.orelse)
         elif not isinstance(statement, syntax.Definition):
-            found += [one for inner in syntax.blocks(statement) for one in _exits(inner)]
+            found += [one for inner in syntax.blocks(statement) for one in exits(inner)]
     return found

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Collection, Iterator, Mapping
-from functools import partial
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import replace
 from keyword import iskeyword
+from typing import Any
 
 from trueodds.errors import InputError, ModelError, nearest_names
 from trueodds.scripts import syntax
@@ -13,18 +14,25 @@ from trueodds.scripts.analysis.script import Script
 from trueodds.scripts.analysis.selection import Needs
 from trueodds.scripts.analysis.things import CALLEE, Kind, Thing, Things, ancestors, class_members, parts_of, reachable
 from trueodds.scripts.spec import Spec
-from trueodds.scripts.trials.arguments import Arguments, holder
+from trueodds.scripts.trials.arguments import Arguments, as_passed, holder
 from trueodds.scripts.trials.candidates import loops_within
-from trueodds.scripts.trials.trial import Trial
+from trueodds.scripts.trials.procedures import Procedure, is_procedure
+from trueodds.scripts.trials.trial import Namespace, Trial
 from trueodds.scripts.trials.wrappers import Wrapper
 
 
-def function_trial(script: Script, spec: Spec, given: Collection[str], *, keep_object: bool) -> Trial:
+def function_trial(
+    script: Script, spec: Spec, given: Collection[str], *, keep_object: bool, by_variables: bool = False
+) -> Trial:
+    """`by_variables` takes the variables of a function that returns nothing as its outcome."""
     path = spec.target.split(".")
     holders, callees = _look_up(script, spec)
     functions = [thing.node for thing in callees | parts_of(callees, CALLEE) if isinstance(thing.node, ast.FunctionDef)]
+    procedure = None
     if functions and not any(map(syntax.gives_a_value, functions)):
-        raise _no_outcome(script, spec, functions[0])
+        if not (by_variables and is_procedure(script, functions[0])):
+            raise _no_outcome(script, spec, functions[0])
+        procedure = Procedure(script, functions[0])
     definition = _definition(callees, path[-1])
     needs_no_object = syntax.decorators(definition) & {"staticmethod", "classmethod"}
     kind = None if needs_no_object else next((thing for thing in holders if thing.kind is Kind.CLASS), None)
@@ -53,14 +61,19 @@ def function_trial(script: Script, spec: Spec, given: Collection[str], *, keep_o
             is_as_written = arguments.is_as_written(expression) and syntax.read_names(expression).isdisjoint(parameters)
             call.fixed[name] = expression if is_as_written else syntax.named(variable.name, at)
     effects = script.effects([call.stand_in(passed)], script.scope)
+
+    def made(namespace: Namespace) -> list[Callable[..., Any]]:
+        paths = [[name] for name in procedure.define(namespace)] if procedure else [path]
+        return [replace(call, path=one).function(spec.path, namespace) for one in paths]
+
     return Trial(
         script,
         Needs(effects, uses, effects.called),
-        partial(call.function, spec.path),
+        made,
         parameters=parameters,
         takes_any_name=definition is None or definition.args.kwarg is not None,
         supplied=[name for name in passed if name not in call.fixed],
-        notes=notes,
+        notes=[procedure.note, *notes] if procedure else notes,
     )
 
 
@@ -76,7 +89,7 @@ def _passed(arguments: Arguments, takers: Mapping[str, ast.FunctionDef]) -> tupl
         elif passed and default is None:
             arguments.supply(name, passed, function)
             found[name] = passed
-            notes.append(f"{name} is {ast.unparse(passed)}, as in the script's own call.")
+            notes.append(as_passed(name, passed))
         elif passed and default and ast.dump(passed) != ast.dump(default):
             notes.append(f"{name} has its default, {ast.unparse(default)}; the script passes {ast.unparse(passed)}.")
     return found, notes
@@ -137,6 +150,8 @@ def _no_outcome(script: Script, spec: Spec, function: ast.FunctionDef) -> ModelE
     variables = [name for name in dict.fromkeys(names) if name != "_"]
     fix = "End it with a return of what you want the odds of"
     fix += f". Its variables are: {', '.join(variables)}." if variables else "."
+    if is_procedure(script, function):
+        fix += f"\n  Or take its variables as the outcome: trueodds odds {spec.naming(function.lineno)}"
     for line in loops_within(script, [function]):
         fix += f"\n  Or take one pass of its loop as the trial: trueodds odds {spec.naming(line)}"
     return ModelError(

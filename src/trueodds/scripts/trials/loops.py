@@ -11,11 +11,12 @@ from trueodds.scripts import syntax
 from trueodds.scripts.analysis.definitions import frame
 from trueodds.scripts.analysis.script import Script, top_level
 from trueodds.scripts.analysis.selection import Needs
-from trueodds.scripts.analysis.things import Scope, Thing, reachable
+from trueodds.scripts.analysis.things import Scope, Thing
 from trueodds.scripts.sources import Project
-from trueodds.scripts.trials.arguments import Arguments, holder
+from trueodds.scripts.trials.arguments import Arguments, as_passed, holder
 from trueodds.scripts.trials.passes import one_pass
 from trueodds.scripts.trials.places import LoopPlace
+from trueodds.scripts.trials.sweeps import sweeps_around
 from trueodds.scripts.trials.trial import Trial
 
 
@@ -32,6 +33,7 @@ def loop_trial(project: Project, place: LoopPlace, given: Collection[str]) -> Tr
             made.opening,
             notes=[made.note(place.line)],
             parts=[*place.within, place.statement],
+            sweeps=sweeps_around(Arguments(script), place),
         )
     script = Script(project)
     thing = _thing_of(script, function)
@@ -45,16 +47,23 @@ def loop_trial(project: Project, place: LoopPlace, given: Collection[str]) -> Tr
     made = one_pass(script, place.loop, scope, given)
     needs = Needs(made.effects, uses, own, inner_from)
     return Trial(
-        script, needs, made.definitions, made.opening, inner=scope, notes=[made.note(place.line)], argument_notes=notes
+        script,
+        needs,
+        made.definitions,
+        made.opening,
+        inner=scope,
+        notes=[made.note(place.line)],
+        argument_notes=notes,
+        sweeps=sweeps_around(arguments, place),
     )
 
 
 def _thing_of(script: Script, function: ast.FunctionDef) -> Thing:
-    for thing in reachable(thing for things in script.scope.values.values() for thing in things):
+    for thing in script.things:
         if thing.node is function and thing.scope and (thing.scope.parent is None or thing.scope.is_class):
             return thing
     raise ModelError(
-        f"The loop is in {function.name}(), which is defined within another function or replaced later.",
+        f"The loop is in {function.name}(), which is defined within another function.",
         span=script.project.main.span(function),
         fix="Move the body of the loop into a function of its own that returns the outcome, and name that.",
     )
@@ -76,7 +85,7 @@ def _bind_parameters(
         else:
             arguments.supply(name, value, function)
             script.add(syntax.written(f"{name} = {holder(name)}", function), scope)
-            notes[name] = f"{name} is {ast.unparse(value)}, as in the script's own call." if is_called else ""
+            notes[name] = as_passed(name, value) if is_called else ""
     return notes
 
 

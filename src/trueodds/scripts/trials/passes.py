@@ -11,7 +11,9 @@ from trueodds.scripts import syntax
 from trueodds.scripts.analysis.script import Script
 from trueodds.scripts.analysis.things import Effects, Kind, Scope, Variable, reachable
 from trueodds.scripts.trials import flow
+from trueodds.scripts.trials.counters import kept_by_objects
 from trueodds.scripts.trials.tallies import ADDED, standalone
+from trueodds.scripts.trials.updates import update_of
 
 
 @dataclass(frozen=True)
@@ -24,15 +26,22 @@ class Pass:
     #: What each tally stands for.
     meanings: list[str]
     others: list[str]
+    #: A tally that the loop's condition counts trials by, and that some passes leave as it is.
+    quota: str | None
 
     def note(self, line: int | None) -> str:
         ending = f": {'; '.join(self.meanings)}." if self.meanings else "."
         if self.others:
             ending += f" --of may also use {', '.join(self.others)}."
+        if self.quota:
+            ending += f' The loop counts only some passes. For the odds among those, add --given "{self.quota}".'
         return f"One trial is one {f'pass of the loop at line {line}' if line else 'run of the script'}{ending}"
 
 
-def one_pass(script: Script, loop: syntax.Loop, scope: Scope, given: Collection[str]) -> Pass:
+def one_pass(
+    script: Script, loop: syntax.Loop, scope: Scope, given: Collection[str], shown: Collection[ast.stmt] = ()
+) -> Pass:
+    """What the `shown` statements print is what the script is after, where it keeps no tally."""
     _refuse_returns(loop, scope)
     counters = set(syntax.bound_names([loop.target])) - set(given) if isinstance(loop, ast.For) else set()
     original = list(map(syntax.without_declarations, loop.body))
@@ -62,10 +71,15 @@ def one_pass(script: Script, loop: syntax.Loop, scope: Scope, given: Collection[
     alone.tallies |= dict.fromkeys(helped, ("0", ADDED))
     outer += helped
     by_helpers = [name for name in by_helpers if name not in helped]
+    in_objects = {
+        name: place
+        for name, place in kept_by_objects(script, alone.body, scope).items()
+        if name not in {*assigned, *alone.tallies, *by_helpers}
+    }
     inner_counters = syntax.bound_names(node.target for node in syntax.walk(alone.body) if isinstance(node, ast.For))
     fields = [*alone.tallies, *reversed(assigned), *by_helpers]
     fields = [name for name in fields if name[0] != "_" and name not in inner_counters and _is_data(scope, name)]
-    if not fields:
+    if not fields and not in_objects:
         raise ModelError(
             "A pass of this loop sets no variable, so it has no outcome.",
             span=scope.source.span(loop),
@@ -74,21 +88,32 @@ def one_pass(script: Script, loop: syntax.Loop, scope: Scope, given: Collection[
 
     opening = [f"{'global' if scope.variable(name).scope.parent is None else 'nonlocal'} {name}" for name in outer]
     opening += [f"{name} = {start}" for name, (start, _) in alone.tallies.items()]
+    opening += [f"{place} = 0" for place in in_objects.values()]
     sure = settled if body is alone.body else set()
     opening += [f"{name} = None" for name in assigned if name in fields and name not in exposed | sure]
     start = [*(syntax.written(line, loop) for line in opening), *body]
     # The count of passes says nothing, and lists and objects are mostly the game's workings.
     counted = [name for name in alone.tallies if name in fields and not _counts_passes(name, alone.body)]
     plain = [name for name in fields if not scope.variable(name).scope.values.get(name)]
-    headline = counted or plain or fields
+    printed = [name for name in plain if name in syntax.printed_names(shown)]
+    headline = [*counted, *in_objects] or printed or plain or fields
     others = [name for name in fields if name not in headline]
     definitions = [
-        _returning("one_pass", start, [*headline, *others], loop),
-        _returning("in_brief", start, headline, loop),
+        _returning("one_pass", start, [*headline, *others], in_objects, loop),
+        _returning("in_brief", start, headline, in_objects, loop),
     ]
     before = [syntax.written(f"{name} = None", loop) for name in outer if name not in carried]
 
-    return Pass(definitions, before, effects, _meanings(alone.tallies), others)
+    meanings = _meanings(alone.tallies | dict.fromkeys(in_objects, ("0", ADDED)))
+    return Pass(definitions, before, effects, meanings, others, _quota(loop, alone.tallies))
+
+
+def _quota(loop: syntax.Loop, tallies: dict[str, tuple[str, str]]) -> str | None:
+    """When a pass counts, in a loop such as `while len(results) < N` that throws some of them away."""
+    for name in sorted(syntax.read_names(loop.test) & set(tallies)) if isinstance(loop, ast.While) else ():
+        if not _counts_passes(name, loop.body, by_any=True):
+            return {"0": f"{name} != 0", "None": f"{name} is not None"}.get(tallies[name][0], f"len({name}) > 0")
+    return None
 
 
 def _refuse_returns(loop: syntax.Loop, scope: Scope) -> None:
@@ -105,11 +130,15 @@ def _meanings(tallies: dict[str, tuple[str, str]]) -> list[str]:
     groups: dict[str, list[str]] = {}
     for name, (_, meaning) in tallies.items():
         groups.setdefault(meaning, []).append(name)
-    return [f"{' and '.join(names)} {'are' if names[1:] else 'is'} {meaning}" for meaning, names in groups.items()]
+    return [f"{syntax.listed(names)} {'are' if names[1:] else 'is'} {meaning}" for meaning, names in groups.items()]
 
 
-def _returning(name: str, body: list[ast.stmt], fields: list[str], loop: syntax.Loop) -> ast.FunctionDef:
-    closing = syntax.written("return {" + ", ".join(f"{field!r}: {field}" for field in fields) + "}", loop)
+def _returning(
+    name: str, body: list[ast.stmt], fields: list[str], places: dict[str, str], loop: syntax.Loop
+) -> ast.FunctionDef:
+    closing = syntax.written(
+        "return {" + ", ".join(f"{field!r}: {places.get(field, field)}" for field in fields) + "}", loop
+    )
     return syntax.written_function(name, "", [*body, closing], loop)
 
 
@@ -119,8 +148,14 @@ def _is_only_added_to(script: Script, effects: Effects, variable: Variable) -> b
     return is_zero and variable in effects.reads and variable not in effects.consults
 
 
-def _counts_passes(name: str, body: list[ast.stmt]) -> bool:
-    return f"{name} += 1" in map(ast.unparse, body)
+def _counts_passes(name: str, body: list[ast.stmt], *, by_any: bool = False) -> bool:
+    """Whether every pass adds 1 to it, or anything at all."""
+    for statement in body:
+        if (update := update_of(statement, ())) and update.name == name:
+            return by_any or (update.operator is not None and not update.key and ast.unparse(update.value) == "1")
+        if any(isinstance(block[place], ast.Continue) for block, place in flow.exits([statement])):
+            break
+    return False
 
 
 def _with_own_decks(script: Script, body: list[ast.stmt], scope: Scope, entangled: set[str]) -> list[ast.stmt]:

@@ -18,8 +18,8 @@ Namespace = dict[str, Any]
 class Trial:
     script: Script
     needs: Needs
-    #: The definitions of a pass, or how to get the function from the script's namespace once the steps have run.
-    function: list[ast.FunctionDef] | Callable[[Namespace], Callable[..., Any]]
+    #: The definitions of a pass, or how to get the function and its brief form once the steps have run.
+    function: list[ast.FunctionDef] | Callable[[Namespace], list[Callable[..., Any]]]
     #: Statements to run after the steps.
     opening: Sequence[ast.stmt] = ()
     #: The names that are given to that function rather than to the script.
@@ -34,3 +34,5 @@ class Trial:
     notes: list[str] = field(default_factory=list)
     #: What to say of each of the inner function's parameters, if the pass turns out to need it.
     argument_notes: Mapping[str, str] = field(default_factory=dict)
+    #: The values that the script tries for a name, as they would be typed.
+    sweeps: Mapping[str, str | None] = field(default_factory=dict)

@@ -30,7 +30,7 @@ def whole_trial(project: Project) -> Trial:
     once = syntax.written("while True: pass", body[0])
     assert isinstance(once, ast.While)
     once.body = body
-    made = one_pass(script, once, script.scope, ())
+    made = one_pass(script, once, script.scope, (), project.main.tree.body)
     return Trial(script, Needs(made.effects), made.definitions, made.opening, parts=body, notes=[made.note(None)])
 
 
