@@ -110,9 +110,7 @@ def test_bands_of_evenly_likely_values_are_level():
 
 def test_values_too_close_to_tell_apart_share_a_bar():
     [figure] = charts.distribution_figures(query(models.jackpot))
-    assert [row["chance"] for row in rows_with("chance", figure)][-1] == 0.01
-    assert sum(row["chance"] for row in rows_with("chance", figure) if row["last"] < 10**5) == pytest.approx(0.99)
-    assert len(rows_with("chance", figure)) <= 3
+    assert [row["chance"] for row in rows_with("chance", figure)] == [0.99, 0.01]
 
 
 def test_what_is_left_off_is_said():

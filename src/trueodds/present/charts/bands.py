@@ -96,7 +96,9 @@ def pieces(values: Sequence[Any], high: Any) -> list[tuple[Fraction, Fraction, F
     step = Fraction(math.gcd(*(int((value - exact[0]) * scale) for value in exact)), scale)
     start = exact[0] - step
     width = step * _round_up((_rational(high) - start) / step / _BANDS)
-    start -= start % width - start % step
+    # Ranges end at round numbers, unless that would start one below a lowest value of 0.
+    if exact[0]:
+        start -= start % width - start % step
     edges = [start + width * index for index in range(math.ceil((_rational(high) - start) / width) + 1)]
     return [(above, up_to, step) for above, up_to in pairwise(edges)]
 

@@ -16,7 +16,7 @@ from trueodds.present.measures import QUANTILES, never_note, quantile, shape_of
 from trueodds.present.numbers import percent
 from trueodds.present.query import Query
 from trueodds.present.sweep import headline
-from trueodds.present.values import settings, shown
+from trueodds.present.values import listed, settings, shown
 
 _MOST_STEPS = 400
 
@@ -97,6 +97,6 @@ def _landmarks(query: Query) -> list[tuple[Any, Fraction, str]]:
         if not isinstance(value := quantile(query, share), str):
             shares[value].append(share)
     return [
-        (value, own[-1], f"{' and '.join(f'{share * 100}%' for share in own)} at {shown(value)}")
+        (value, own[-1], f"{listed(f'{share * 100}%' for share in own)} at {shown(value)}")
         for value, own in shares.items()
     ]

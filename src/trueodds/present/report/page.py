@@ -17,14 +17,14 @@ from trueodds.api.models import parameters
 from trueodds.errors import InputError
 from trueodds.model import Model
 from trueodds.present import charts
-from trueodds.present.best import best_answer, objective
+from trueodds.present.best import best_answer
 from trueodds.present.charts.theme import theme
 from trueodds.present.files import replacing
 from trueodds.present.games import description
 from trueodds.present.grid import Kinds
 from trueodds.present.query import Query
 from trueodds.present.report.parts import Part, answer_parts, figure_parts
-from trueodds.present.report.settings import Setting
+from trueodds.present.report.settings import Setting, aim_of
 from trueodds.present.report.source import SourceFile, source_files
 from trueodds.present.sweep import sweep_answer
 from trueodds.present.values import printable, settings, shown
@@ -131,7 +131,7 @@ def _strategy(queries: Sequence[Query], found: Sequence[Setting]) -> list[Part]:
     solved = [setting.best for setting in found if setting.best]
     if not any(it.strategy.rows for it in solved):
         return []
-    aims = [objective(query) for query in queries]
+    aims = [aim_of(query) for query in queries]
     answer = best_answer(aims, solved)
     opening, *tables = answer_parts(answer, Kinds())
     said = {note for setting in found for note in setting.notes} | {note for aim in aims for note in aim.notes()}

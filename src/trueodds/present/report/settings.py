@@ -64,7 +64,7 @@ class Setting:
 
 def solved_setting(query: Query, *, among: int, up_to: Any, ranges_by: ForEach | None, with_best: bool) -> Setting:
     """A player with no strategy given plays the best one."""
-    best = solve(objective(query), None) if with_best and _has_decisions(query) else None
+    best = solve(aim_of(query), None) if with_best and _has_decisions(query) else None
     played = replace(query, strategy=best.strategy) if best and query.strategy is None else query
     terms = [
         sentence if played is query else sentence.replace(_GIVEN_STRATEGY, "the best strategy, which is given below")
@@ -109,6 +109,11 @@ def simulated_setting(query: Query, sample: Sample, track: str | None) -> Settin
         details,
         _for_readers(kinds.notes(answer)),
     )
+
+
+def aim_of(query: Query) -> Query:
+    """A strategy is for one game, however it ends."""
+    return objective(replace(query, given=(), repeat=1))
 
 
 def _has_decisions(query: Query) -> bool:
