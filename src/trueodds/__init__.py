@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from trueodds.api.questions import odds, simulate
     from trueodds.api.searching import seeds
     from trueodds.api.strategies import best
+    from trueodds.api.sweeping import sweep
     from trueodds.api.tuning import tune
     from trueodds.consoles.built_in import console
     from trueodds.consoles.console import Console
@@ -38,6 +39,7 @@ _MODULES = {
     "simulate": "api.questions",
     "seeds": "api.searching",
     "best": "api.strategies",
+    "sweep": "api.sweeping",
     "tune": "api.tuning",
     "console": "consoles.built_in",
     "Console": "consoles.console",
@@ -82,6 +84,7 @@ __all__ = [
     "seeded",
     "seeds",
     "simulate",
+    "sweep",
     "tune",
 ]
 

@@ -7,12 +7,15 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Executor
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
 from trueodds.cli.terminal import progress
+from trueodds.engine.executors import shipped_out
 from trueodds.errors import TrueOddsError
 from trueodds.present.query import Query
 from trueodds.present.values import settings
@@ -29,18 +32,18 @@ _PATIENCE = 60.0
 _job: Callable[[int], Any]
 
 
-def for_each(queries: Sequence[Query], answer: Callable[[Query], Result]) -> list[Result]:
+def for_each(
+    queries: Sequence[Query], answer: Callable[[Query], Result], executor: Executor | None = None
+) -> list[Result]:
     """An error says at which setting it arose."""
     if len(queries) == 1:
         return [answer(queries[0])]
+    if executor is not None:
+        return _collected([], shipped_out(executor, partial(_at_setting, answer), map(replace, queries)), len(queries))
 
     def job(index: int) -> Result:
-        try:
-            # A copy, so that what it solved is freed with it.
-            return answer(replace(queries[index]))
-        except TrueOddsError as error:
-            error.cause = f"With {settings(queries[index].subject.swept)}: {error.cause}"
-            raise
+        # A copy, so that what it solved is freed with it.
+        return _at_setting(answer, replace(queries[index]))
 
     # The first setting pays for imports, so the second shows what the rest will take.
     results = [job(0)]
@@ -48,19 +51,32 @@ def for_each(queries: Sequence[Query], answer: Callable[[Query], Result]) -> lis
     results.append(job(1))
     each, rest = time.process_time() - started, range(2, len(queries))
     shared = each < _LONGEST_SHARED and each * len(rest) > _WORTH_WORKERS and _can_fork()
-    with closing(_from_workers(job, rest) if shared else (job(index) for index in rest)) as answers:
+    return _collected(results, _from_workers(job, rest) if shared else (job(index) for index in rest), len(queries))
+
+
+def _at_setting(answer: Callable[[Query], Result], query: Query) -> Result:
+    try:
+        return answer(query)
+    except TrueOddsError as error:
+        error.cause = f"With {settings(query.subject.swept)}: {error.cause}"
+        raise
+
+
+def _collected(results: list[Result], answers: Generator[Result, None, None], total: int) -> list[Result]:
+    with closing(answers):
         # Workers fork as the first answer is asked for, which must be before the bar starts its thread.
         results += islice(answers, 1)
         with progress("Sweeping") as advance:
             for result in answers:
                 results.append(result)
-                advance(len(results), len(queries))
+                advance(len(results), total)
     return results
 
 
 def _can_fork() -> bool:
-    """Forking is unsafe on macOS, and once Numba may have started threads."""
-    return sys.platform == "linux" and "numba" not in sys.modules and len(os.sched_getaffinity(0)) > 1
+    """Forking is unsafe on macOS, and once a user's Numba code has started threads. Our kernels start none."""
+    threaded = getattr(sys.modules.get("numba.np.ufunc.parallel"), "_is_initialized", False)
+    return sys.platform == "linux" and not threaded and len(os.sched_getaffinity(0)) > 1
 
 
 def _from_workers(job: Callable[[int], Result], indices: range) -> Generator[Result, None, None]:

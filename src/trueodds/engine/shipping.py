@@ -1,8 +1,9 @@
-"""Pickles a model for a worker, keeping what cloudpickle drops: file names, and the variables that functions share."""
+"""Pickles a model for a worker, keeping what cloudpickle drops: its source, and the variables that functions share."""
 
 from __future__ import annotations
 
 import io
+import linecache
 import marshal
 import sys
 from types import CellType, CodeType, FunctionType, ModuleType
@@ -26,6 +27,14 @@ def _module(names: dict[str, Any]) -> ModuleType:
     return module
 
 
+def _code(packed: bytes, lines: list[str]) -> CodeType:
+    """A worker on another machine has no such file, or an older one."""
+    code: CodeType = marshal.loads(packed)
+    if lines and linecache.getlines(file := code.co_filename) != lines:
+        linecache.cache[file] = (sum(map(len, lines)), None, lines, file)
+    return code
+
+
 def _same(thing: Any) -> Any:
     return thing
 
@@ -33,6 +42,7 @@ def _same(thing: Any) -> Any:
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
+        self._texts: dict[str, list[str]] = {}
         self._cells: dict[int, CellType] = {}
         self._modules: dict[int, _Recipe] = {}
 
@@ -42,7 +52,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
     def reducer_override(self, thing: Any) -> Any:
         if type(thing) is CodeType:
-            return marshal.loads, (marshal.dumps(thing),)
+            file = thing.co_filename
+            return _code, (marshal.dumps(thing), self._texts.setdefault(file, linecache.getlines(file)))
         if type(thing) is ModuleType and thing.__name__ not in sys.modules:
             names = {name: value for name, value in vars(thing).items() if name != "__builtins__"}
             return _same, (self._home(vars(thing)),), names

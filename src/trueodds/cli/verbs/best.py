@@ -1,10 +1,12 @@
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from trueodds.cli.cluster import ClusterOptions
 from trueodds.cli.options import EngineOptions, Exact, ModelOptions, Of, StrategyOptions
 from trueodds.cli.output import Output
 from trueodds.cli.plotting import Plot, draw
@@ -26,6 +28,7 @@ def best(
     player: StrategyOptions,
     output: Output,
     engine: EngineOptions,
+    cluster: ClusterOptions,
     of: Of = None,
     goal: Annotated[
         str | None, typer.Option(metavar="max|min", help="By default max, unless the model says that low is lucky.")
@@ -49,7 +52,9 @@ def best(
         )
     aim = objective(queries[0]).of
     queries = [query.about(aim) if aim else query for query in queries]
-    solved = for_each(queries, lambda query: solve(query, goal))
+    cluster.require_sweep(len(queries))
+    with cluster.executor() as executor:
+        solved = for_each(queries, partial(solve, goal=goal), executor)
     if save:
         solved[0].strategy.save(save)
         tell(f"Saved the strategy. To follow it, add --strategy {save}")

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from trueodds.api import questions
+from trueodds.cli.cluster import ClusterOptions
 from trueodds.cli.console_options import ConsoleOptions
 from trueodds.cli.options import EngineOptions, ModelOptions, Seed, StrategyOptions
 from trueodds.cli.output import Output
@@ -30,6 +31,7 @@ def simulate(
     output: Output,
     engine: EngineOptions,
     generator: ConsoleOptions,
+    cluster: ClusterOptions,
     runs: Annotated[
         str | None,
         typer.Option("--runs", "-n", metavar="N", help="How many games: 5000000, 5e6 or 5M.", show_default="100,000"),
@@ -53,26 +55,28 @@ def simulate(
     count = None if precision and not runs else parse_count("--runs", runs or "100,000")
     queries = question.queries(model.subjects(), player, engine)
     samples = []
-    for query in queries:
-        with progress("Simulating") as advance:
-            sample = questions.simulate(
-                query.subject.model,
-                runs=count,
-                precision=parse_number("--precision", precision) if precision else None,
-                seed=seed,
-                of=query.of,
-                strategy=query.strategy,
-                workers=workers,
-                engine=query.engine,
-                given=" and ".join(f"({condition})" for condition in query.given) or None,
-                repeat=query.repeat,
-                limits=query.limits,
-                progress=advance,
-                console=console,
-            )
-        # One seed must reproduce the whole sweep.
-        seed = sample.seed
-        samples.append(sample)
+    with cluster.executor() as executor:
+        for query in queries:
+            with progress("Simulating") as advance:
+                sample = questions.simulate(
+                    query.subject.model,
+                    runs=count,
+                    precision=parse_number("--precision", precision) if precision else None,
+                    seed=seed,
+                    of=query.of,
+                    strategy=query.strategy,
+                    workers=workers,
+                    executor=executor,
+                    engine=query.engine,
+                    given=" and ".join(f"({condition})" for condition in query.given) or None,
+                    repeat=query.repeat,
+                    limits=query.limits,
+                    progress=advance,
+                    console=console,
+                )
+            # One seed must reproduce the whole sweep.
+            seed = sample.seed
+            samples.append(sample)
     answer = simulation_answer(queries, samples, with_exact=with_exact)
     output.show(with_console(answer, console, samples) if console else answer)
     if plot:

@@ -10,6 +10,7 @@ import numpy as np
 
 from trueodds.chain import Chain
 from trueodds.decision import Chooser
+from trueodds.engine.bystanders import generator_state
 from trueodds.engine.growth import memory_in_use, too_large
 from trueodds.engine.native import kernel
 from trueodds.engine.native.kernel import Task
@@ -67,7 +68,7 @@ class NativeExplorer:
         store.task[Task.FUSING], store.task[Task.MOST_STATES] = self._is_fusing, self._most_states
 
     def explore(self, states: int | None = None) -> Chain:
-        fingerprint, generator = Fingerprint(self.program.heap), random.getstate()
+        fingerprint, generator = Fingerprint(self.program.heap), generator_state()
         try:
             self._search(min(states or _MOST_STATES, _MOST_STATES))
             fingerprint.verify()
@@ -140,6 +141,8 @@ class NativeExplorer:
             taken = map(translator.decisions.__getitem__, numbers[deciding].tolist())
             decisions = dict(zip(deciding.tolist(), taken, strict=True))
         frontier = store[Task.KNOWN] - states
+        if not frontier:
+            store.drop_table()
         return Chain(
             store.view(Task.ROW_STARTS, states + 1),
             store.view(Task.TARGETS, edges),

@@ -9,6 +9,7 @@ from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from trueodds.decision import Chooser, Decision
+from trueodds.engine.bystanders import generator_state
 from trueodds.engine.python.printer import Crashed, Printer
 from trueodds.errors import ModelError, TooLargeError, TrueOddsError
 from trueodds.fields import hashable
@@ -113,7 +114,7 @@ def crash_error(crash: Crashed, details: str = "") -> TrueOddsError:
 def guarded(printer: Printer) -> Iterator[None]:
     """Runs printed code with the tripwires set, and turns what stops it into the user's error."""
     heap = printer.program.heap
-    fingerprint, generator = Fingerprint(heap), random.getstate()
+    fingerprint, generator = Fingerprint(heap), generator_state()
     try:
         with watching(heap) if heap.needs_watching else nullcontext():
             yield
