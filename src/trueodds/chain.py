@@ -64,7 +64,7 @@ class Chain:
         return len(self.totals)
 
     def listed(self) -> Chain:
-        """The same chain in Python's own integers. The native engine's are NumPy arrays, whose arithmetic wraps."""
+        """The same chain in lists. Arrays are slow to index from Python, and NumPy's arithmetic wraps."""
         lists = {name: part.tolist() for name, part in vars(self).items() if hasattr(part, "tolist")}
         return replace(self, **lists) if lists else self
 

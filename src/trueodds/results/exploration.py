@@ -52,11 +52,11 @@ class Exploration:
         return self._unfolded or self._unfold(_FIRST_UNFOLDING)
 
     def deepen(self) -> bool:
-        """Explores twice as far, if the model and the limits allow."""
+        """Explores further, if the model and the limits allow. Machine code explores about as fast as it solves."""
         chain = self.solved.chain
         if not chain.frontier or chain.limit is not None:
             return False
-        self._take(self.explorer.explore(2 * chain.states))
+        self._take(self.explorer.explore((4 if self.explorer.engine == "native" else 2) * chain.states))
         return True
 
     def widen(self) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
@@ -10,7 +11,7 @@ from typing import NamedTuple, TypeVar
 
 from trueodds.chain import Chain, Crash
 from trueodds.errors import ModelError
-from trueodds.solve.arithmetic import WIDE_CONTEXT, Arithmetic, Value
+from trueodds.solve.arithmetic import DOUBLE, WIDE_CONTEXT, Arithmetic, GaveUpError, Value
 from trueodds.solve.ladder import arithmetics, climb
 from trueodds.solve.outcomes import Outcomes
 from trueodds.solve.solution import Solution
@@ -52,6 +53,18 @@ class Solved:
             return Bracket(export(low / whole if self.conditioned else low), export(solution.unresolved / whole))
 
         return self.ask(bracket, self.exact)
+
+    def is_nothing_yet(self, mass: Callable[[Solution], Value]) -> bool:
+        """Whether a chance is 0 so far, or in a large chain less than what is unexplored, which spares decimals."""
+        if self.outcomes.large is not None and not self.outcomes.counted:
+            solution = self._solution(DOUBLE)
+            try:
+                return not (low := mass(solution)) or low < solution.unresolved - solution.endings.noise
+            except GaveUpError:
+                with suppress(GaveUpError):
+                    if solution.unresolved > 2 * solution.endings.noise:
+                        return True
+        return not self.ask(mass, exact=False)
 
     def whole(self, solution: Solution) -> Value:
         """What chances are a share of. Unexplored play may yet meet a condition."""

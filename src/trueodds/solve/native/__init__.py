@@ -17,7 +17,7 @@ _WORTH_LOADING_FOR_ARRAYS = 20_000
 
 def large_graph(chain: Chain) -> Graph | None:
     """None if the chain is small, or if Numba cannot be loaded."""
-    if len(chain.targets) < (_WORTH_LOADING_FOR_ARRAYS if hasattr(chain.targets, "dtype") else _WORTH_LOADING):
+    if len(chain.targets) < (_WORTH_LOADING_FOR_ARRAYS if hasattr(chain.targets, "tolist") else _WORTH_LOADING):
         return None
     try:
         from trueodds.solve.native.graph import Graph

@@ -15,6 +15,8 @@ def sort_states(starts: Array, targets: Array, order: Array, reached: Array) -> 
     leads only to itself; and whether each block is closed.
     """
     count = len(order)
+    if _is_in_order(starts, targets, order, reached):
+        return np.empty((0, 2), np.int32), np.empty(0, np.bool_)
     waiting = np.zeros(count, np.int32)
     for state in range(count):
         for edge in range(starts[state], starts[state + 1]):
@@ -33,6 +35,22 @@ def sort_states(starts: Array, targets: Array, order: Array, reached: Array) -> 
                 early, late = blocks[peeled + index, side], blocks[found - 1 - index, side]
                 blocks[peeled + index, side], blocks[found - 1 - index, side] = late, early
     return blocks[:found].copy(), _closed(starts, targets, order, blocks[:found], waiting)
+
+
+@helper
+def _is_in_order(starts: Array, targets: Array, order: Array, reached: Array) -> bool:
+    """Whether every state leads onward and never back, as the order of discovery often has it."""
+    for state in range(len(order)):
+        order[state], leaves, returns = state, False, False
+        for edge in range(starts[state], starts[state + 1]):
+            target = targets[edge]
+            leaves |= target != state
+            returns |= 0 <= target < state
+            if target < 0:
+                reached[~target] = True
+        if returns or not leaves:
+            return False
+    return True
 
 
 @helper

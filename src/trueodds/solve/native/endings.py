@@ -10,7 +10,7 @@ from trueodds.chain import Chain
 from trueodds.solve.arithmetic import DOUBLE, SMALLEST_TRUSTED, GaveUpError, Value
 from trueodds.solve.endings import LONGEST_PLAY, Absorption, Moments
 from trueodds.solve.native.compiling import Array
-from trueodds.solve.native.graph import Graph, whole_or_objects
+from trueodds.solve.native.graph import Graph, read_only, whole_or_objects
 from trueodds.solve.native.passes import add_rewards
 from trueodds.solve.native.system import LargeSystem
 
@@ -41,12 +41,17 @@ class LargeEndings(Absorption):
         return signed, signed
 
     def _moments(self, rewards: Array, highest: int) -> Moments:
-        system, moments = self._system, [self._visits]
+        system, graph, moments = self._system, self._system.graph, [self._visits]
         for power in range(1, highest + 1):
             flow = system.vector()
-            add_rewards(system.rows, rewards, self._visits, moments[-1], power, flow)
-            moments.append(system.forward(flow))
-        return [moment[system.graph.states :].tolist() for moment in moments]
+            add_rewards(system.rows, read_only(rewards), self._visits, moments[-1], power, flow)
+            if power == highest and graph.reached.sum() == 1 and not graph.closed.any() and not self._chain.frontier:
+                # All of it comes to the one end, which spares a solve.
+                flow[~graph.reached.argmax()] = flow.sum()
+                moments.append(flow)
+            else:
+                moments.append(system.forward(flow))
+        return [moment[graph.states :].tolist() for moment in moments]
 
     def _rule_out_hidden_totals(self) -> None:
         """A state too unlikely for a double still counts towards a mean if play lasts long enough from there."""

@@ -19,12 +19,13 @@ class Graph:
     def __init__(
         self, starts: Array, targets: Array, weights: Array, totals: Array, ends: int, yields: Array | None = None
     ) -> None:
-        self.starts, self.targets, self.weights, self.totals, self.yields = starts, targets, weights, totals, yields
+        self.starts, self.targets, self.weights, self.totals = map(read_only, (starts, targets, weights, totals))
+        self.yields = yields
         self.states, self.ends = len(totals), ends
         self.order = np.empty(self.states, np.int32)
-        self._reached = np.zeros(ends, np.bool_)
+        self.reached = np.zeros(ends, np.bool_)
         #: Each block's first place and stop in `order`, and whether play stays in it for ever.
-        self.blocks, self.closed = sort_states(starts, targets, self.order, self._reached)
+        self.blocks, self.closed = sort_states(self.starts, self.targets, self.order, self.reached)
 
     @classmethod
     def of(cls, chain: Chain) -> Graph:
@@ -41,7 +42,7 @@ class Graph:
     def shape(self) -> Shape:
         yielded = np.unique(self.yields[self.settled_yields[0]]).tolist() if self.yields is not None else []
         closed = int(self.closed.sum())
-        return Shape(np.flatnonzero(self._reached).tolist(), yielded, closed, closed > int(self.yielding.sum()))
+        return Shape(np.flatnonzero(self.reached).tolist(), yielded, closed, closed > int(self.yielding.sum()))
 
     @cached_property
     def settled(self) -> tuple[Array, Array]:
@@ -85,6 +86,13 @@ def whole_or_objects(amounts: Sequence[Amount] | Array) -> Array:
     """Machine integers if all fit. NumPy's own guess would round some large integers to doubles."""
     array = np.asarray(amounts)
     return array if array.dtype.kind in "iu" else np.asarray(amounts, object)
+
+
+def read_only(array: Array) -> Array:
+    """Numba would compile each kernel once for arrays that can be written, and again for those that cannot."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 def spans(firsts: Array, stops: Array) -> Array:

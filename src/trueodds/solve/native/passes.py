@@ -27,9 +27,10 @@ def forward(
                 leaving = 0.0
                 for edge in range(starts[state], starts[state + 1]):
                     leaving += weights[edge] if targets[edge] != state else 0
+                per_weight = mass / leaving
                 for edge in range(starts[state], starts[state + 1]):
-                    flow[min(targets[edge], count)] += mass * (weights[edge] / leaving)
-                flow[state] = mass * (totals[state] / leaving)
+                    flow[min(targets[edge], count)] += per_weight * weights[edge]
+                flow[state] = per_weight * totals[state]
         if not 0 <= block < len(blocks):
             continue
         place = blocks[block, 1]
@@ -125,9 +126,10 @@ def add_rewards(rows: Rows, rewards: Array, visits: Array, totals_so_far: Array,
     starts, targets, weights, totals = rows
     count = len(totals)
     for state in range(count):
+        share = 1 / totals[state]
         for edge in range(starts[state], starts[state + 1]):
             reward = float(rewards[edge])
             added = reward * visits[state]
             if power == 2:
                 added = reward * (added + 2 * totals_so_far[state])
-            flow[min(targets[edge], count)] += added * (weights[edge] / totals[state])
+            flow[min(targets[edge], count)] += added * (weights[edge] * share)
