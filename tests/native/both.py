@@ -5,8 +5,6 @@ from collections import Counter
 from trueodds import odds
 from trueodds.api.questions import question_for
 from trueodds.engine.samplers import Job
-from trueodds.engine.streams import Replayer
-from trueodds.language.compiler import SAMPLING, Compiler
 from trueodds.limits import Limits
 
 
@@ -27,6 +25,6 @@ def assert_same_games(model, params=None, runs=200, all_native=True):
     sampler = Job(question, by_the_clock, Limits(), "native", runs if all_native else 0).sampler()
     counts = sum(sampler.sample(7, 0, [runs]), Counter())
     assert not (all_native and sampler.objections)
-    (expected,) = Replayer(Compiler(question, SAMPLING), by_the_clock, Limits()).sample(7, 0, [runs])
+    (expected,) = sampler.replayer.sample(7, 0, [runs])
     assert sorted(map(repr, counts.items())) == sorted(map(repr, expected.items()))
     return counts

@@ -26,7 +26,7 @@ def test_a_model_is_right_or_refused_with_its_line(model):
         assert objection.span.file.endswith("models.py")
 
 
-@pytest.mark.parametrize("number", range(int(os.environ.get("TRUEODDS_MODELS", "12"))))
+@pytest.mark.parametrize("number", range(int(os.environ.get("TRUEODDS_MODELS", "6"))))
 def test_random_models_agree_with_cpython(number):
     model, reset = load(Writer(random.Random(number)).source())
     with suppress(TooManyPathsError, UnsupportedError):

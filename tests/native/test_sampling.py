@@ -64,6 +64,21 @@ def test_one_seed_gives_one_sample_whatever_the_workers(model):
     assert alone.counts != sample(seed=6).counts
 
 
+def test_continuous_draws():
+    def waits():
+        try:
+            wait = random.expovariate(randrange(30))
+        except ZeroDivisionError:
+            wait = None
+        return wait, random.gauss(10, 2.5), random.lognormvariate(0.5, 1)
+
+    assert_same_games(waits, all_native=False)
+    runs = 500_000
+    assert_near(
+        simulate(lambda: random.gauss(1, 2) < 3, runs=runs, seed=1, engine="native").counts[True], runs, 0.841345
+    )
+
+
 def test_more_outcomes_than_the_tally_holds():
     assert len(assert_same_games(lambda: randrange(10**9), runs=20_000)) > 19_990
 

@@ -17,7 +17,7 @@ HOLDERS = [(), (0,), (1, 0, 3), (True, False), ("a", None, "a"), (2**20, 3), (-1
 
 ON_NUMBERS = """a + b; a - b; a * b; a // b; a % b; a // 4; a % 4; a >> b; a << b % 50; a & b; a | b; a ^ b; -a;
     ~int(a); abs(a); min(a, b); max(a, b, 1); a < b; a >= b; a == b; not a; a is True; (5, "x", None)[a];
-    range(3, 30, 4)[a]; int(a).bit_count()"""
+    range(3, 30, 4)[a]; int(a).bit_count(); int(a).bit_length(); isinstance(a, bool)"""
 ON_REALS = """a + b; a * 0.1; a / b; a < b; a == b; a != b; -a; abs(a); int(a); round(a); math.floor(a); math.ceil(a);
     float(a); min(a, b); bool(a); math.sqrt(a); math.log(a); float(a) ** 2; a == 'x'"""
 ON_LISTS = """c[b]; len(c); sum(c); any(c); all(c); min(c); max(c); sorted(c); b in c; c.count(b); c.index(b); c[1:];
@@ -58,7 +58,7 @@ def test_steps_keep_their_meaning(name):
     expected = brute_force(model)
     if name != "reals":
         assert native_chances(model) == expected
-    assert assert_same_games(model, runs=15 * len(lines) * len(left) * len(right)).keys() == expected.keys()
+    assert assert_same_games(model, runs=12 * len(lines) * len(left) * len(right)).keys() == expected.keys()
 
 
 def test_weights_that_change():

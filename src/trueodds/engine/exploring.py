@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from trueodds.engine.native.explorer import NativeExplorer
 
 #: The Python engine goes through about this many edges while the native one loads, or once loaded, compiles.
-_EDGES_WHILE_LOADING, _EDGES_WHILE_COMPILING = 60_000, 12_000
+_EDGES_WHILE_LOADING, _EDGES_WHILE_COMPILING = 60_000, 4_000
 _FIRST_STATES = 100
 
 

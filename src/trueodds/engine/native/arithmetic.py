@@ -41,7 +41,7 @@ def as_float(checks: Checks, word: Word) -> Value:
     return is_float.choose(real, word.bits.cast("sitofp", "double"))
 
 
-def _constant(like: Value, number: float) -> Value:
+def real_constant(like: Value, number: float) -> Value:
     return Value(like.code, f"{number:.17e}", "double")
 
 
@@ -62,7 +62,7 @@ def _whole(instruction: str, _: Checks, left: Word, right: Word) -> Value:
 
 def _divide(checks: Checks, left: Word, right: Word) -> Value:
     divisor = as_float(checks, right)
-    checks.require(divisor.apply("fcmp une", _constant(divisor, 0), "i1"))
+    checks.require(divisor.apply("fcmp une", real_constant(divisor, 0), "i1"))
     return as_float(checks, left).apply("fdiv", divisor)
 
 
@@ -105,24 +105,24 @@ def _extreme(test: str, is_real: bool, checks: Checks, *words: Word) -> Word:
     return best
 
 
-def _intrinsic(name: str, *reals: Value) -> Value:
+def intrinsic(name: str, *reals: Value) -> Value:
     return reals[0].code.call(f"llvm.{name}.f64", *reals, result="double")
 
 
-def _is_smaller(real: Value, size: float) -> Value:
-    return _intrinsic("fabs", real).apply("fcmp olt", _constant(real, size), "i1")
+def is_smaller(real: Value, size: float) -> Value:
+    return intrinsic("fabs", real).apply("fcmp olt", real_constant(real, size), "i1")
 
 
 def _rounded(way: str, checks: Checks, word: Word) -> Value:
     real = as_float(checks, word)
-    checks.require(_is_smaller(real, 2.0**62))
-    return _intrinsic(way, real).cast("fptosi", "i64")
+    checks.require(is_smaller(real, 2.0**62))
+    return intrinsic(way, real).cast("fptosi", "i64")
 
 
 def _library(name: str, checks: Checks, *words: Word) -> Value:
     """Wherever Python raises or turns to complex numbers, the C library's result is not finite."""
-    result = _intrinsic(name, *(as_float(checks, word) for word in words))
-    checks.require(_is_smaller(result, 1e308))
+    result = intrinsic(name, *(as_float(checks, word) for word in words))
+    checks.require(is_smaller(result, 1e308))
     return result
 
 
@@ -146,6 +146,11 @@ def position_in(size: Value | int, checks: Checks, index: Word) -> Value:
     position = (index.bits < 0).choose(index.bits + size, index.bits)
     checks.require(position.is_under(size))
     return position
+
+
+def _magnitude(word: Word) -> Value:
+    """Unsigned."""
+    return (word.bits < 0).choose(~word.bits + 1, word.bits)
 
 
 def _bits(_: Checks, word: Word) -> Value:
@@ -218,7 +223,8 @@ CASES: dict[Any, Sequence[Case]] = {
         Case((WHOLE,), INT, lambda checks, word: (word.bits < 0).choose(_negate(checks, word), word.bits)),
         Case((FLOAT,), FLOAT, lambda _, word: word.bits & ((1 << 63) - 1)),
     ],
-    int.bit_count: [Case((INT,), INT, lambda _, word: (word.bits < 0).choose(~word.bits + 1, word.bits).ones())],
+    ".bit_count": [Case((INT,), INT, lambda _, word: _magnitude(word).ones())],
+    ".bit_length": [Case((INT,), INT, lambda _, word: word.bits.code.lift(64) - _magnitude(word).leading_zeros())],
     **{
         function: [Case((NUMBER,), FLOAT, partial(_library, function.__name__))]
         for function in (math.sqrt, math.log, math.exp)

@@ -63,6 +63,9 @@ class Value:
     def ones(self) -> Value:
         return self.code.call("llvm.ctpop.i64", self)
 
+    def leading_zeros(self) -> Value:
+        return self.code.call("llvm.ctlz.i64", self, Value(self.code, "false", "i1"))
+
     def checked(self, operation: str, other: Value | int) -> tuple[Value, Value]:
         """The result of "add", "sub" or "mul", and whether it overflowed."""
         pair = self.code.call(f"llvm.s{operation}.with.overflow.i64", self, other, result="{i64, i1}")

@@ -8,7 +8,7 @@ from typing import Any
 
 from trueodds.engine.native.arithmetic import Case, Checks, position_in
 from trueodds.engine.native.assembly import Value
-from trueodds.engine.native.packing import FIRST_BIT, ITEMS, LONGEST, ROOM, SET, SHAPE, TUPLE, Packed, shape_for
+from trueodds.engine.native.packing import FIRST_BIT, ITEMS, LONGEST, PACKED, ROOM, SET, SHAPE, TUPLE, Packed, shape_for
 from trueodds.engine.native.words import (
     ATOM,
     BOOL,
@@ -16,6 +16,7 @@ from trueodds.engine.native.words import (
     FIXED,
     INT,
     MUTABLE,
+    NUMBER,
     OWNED,
     WHOLE,
     Word,
@@ -235,6 +236,13 @@ def weights(checks: Checks, word: Word, count: Word) -> Value:
     return word.bits | TUPLE
 
 
+def typical(word: Word) -> Word:
+    """One word for all the numbers or packed values of a type, so that Python is asked about the type only once."""
+    empty = is_set(word).choose(SET, word.bits & TUPLE) | PACKED
+    bits = (word.is_in(HOLDER) & (word.bits < 0)).choose(empty, word.bits)
+    return word._replace(bits=word.is_in(NUMBER).choose(0, bits))
+
+
 def case(gives: int, write: Callable[..., Value | Word], *takes: int) -> list[Case]:
     return [Case(takes, gives, write, is_sure=False)]
 
@@ -281,15 +289,3 @@ CASES: dict[Any, Sequence[Case]] = {
     ".add": _method(ATOM, _add, ITEM),
     ".discard": _method(ATOM, _discard, ITEM),
 }
-
-
-def look_up(methods: dict[type, int], checks: Checks, word: Word) -> Value:
-    """`methods` has the bits of the unbound method for each type that has it."""
-    found = word.bits.code.lift(-1)
-    for kind, bits in methods.items():
-        is_of_kind = (
-            is_set(word) if kind is set else is_sequence(word) & word.is_in(FIXED if kind is tuple else MUTABLE)
-        )
-        found = is_of_kind.choose(bits, found)
-    checks.require(found >= 0)
-    return found

@@ -8,21 +8,22 @@ from __future__ import annotations
 import random
 from array import array
 from bisect import bisect_right
-from typing import Any
 
-from trueodds.decision import Chooser
+from trueodds.decision import Chooser, Decision
+from trueodds.engine.native import continuous
+from trueodds.engine.native.arithmetic import is_smaller, real_constant
 from trueodds.engine.native.assembly import Value, signed
 from trueodds.engine.native.memo import GOLDEN
 from trueodds.engine.native.packing import Packed
 from trueodds.engine.native.translator import DONE, Translator
-from trueodds.engine.native.words import BOOL, FLOAT, INT, word_of
+from trueodds.engine.native.words import BOOL, FLOAT, INT, NUMBER, Word, word_of
 from trueodds.engine.python import outcomes
 from trueodds.engine.python.runner import REJECTED
 from trueodds.engine.streams import SCALABLE, SCRAMBLE, STRIDE, thresholds
 from trueodds.engine.unsupported import UnsupportedError
 from trueodds.errors import Span
 from trueodds.limits import Limits
-from trueodds.program.ir import Block, Const, Decide, Draw, Operand, Program, Register, Return, Yield
+from trueodds.program.ir import Block, Const, Draw, Operand, Program, Register, Return, Yield
 
 # The slots of a task. `COLLECT` is called when the tally is full or `LEFT` reaches 0; it may set `LEFT` anew.
 # Unless `MARKS` is 0, a game also stores its outcome in the byte at that address plus its index.
@@ -38,7 +39,8 @@ _ASKINGS = 3
 
 class GameTranslator(Translator):
     def __init__(self, program: Program, chooser: Chooser | None, limits: Limits) -> None:
-        super().__init__(program, chooser, floats=True)
+        super().__init__(program, floats=True)
+        self._chooser = chooser
         code, task = self.code, self.task
         self._most_steps = min(limits.steps, 1 << 62)
         #: The stops that mean a game past the limit of steps, each with its loop.
@@ -97,23 +99,37 @@ class GameTranslator(Translator):
     def draw(self, draw: Draw) -> None:
         if draw.kind == "shuffle":
             raise UnsupportedError("it shuffles a list", draw.span)
-        if draw.kind == "continuous":
-            raise UnsupportedError("it draws from a continuous distribution", draw.span)
         if (quick := self._threshold_test(draw)) is not None:
             self.assign(draw.target, word_of(BOOL, quick))
             return
         if draw.kind == "index":
             word = word_of(INT, self._index.get())
         elif draw.kind == "uniform":
-            scale = Value(self.code, f"{2.0**-53:.17e}", "double")
-            word = word_of(FLOAT, (self._word() >> 11).cast("sitofp", "double").apply("fmul", scale))
+            word = word_of(FLOAT, self._uniform())
+        elif draw.kind == "continuous":
+            word = word_of(FLOAT, self._continuous(draw))
         else:
             word = word_of(INT, {"below": self._below, "bits": self._bits, "weighted": self._weighted}[draw.kind](draw))
         if draw.test:
-            self.assign(drawn := Register(), word)
-            self.kinds[drawn] = word.kind
-            word = word_of(BOOL, self.computed(draw.test, drawn, draw.args[-1]))
+            word = word_of(BOOL, self.computed(draw.test, self.hold(word), draw.args[-1]))
         self.assign(draw.target, word)
+
+    def _uniform(self) -> Value:
+        top = (self._word() >> 11).cast("sitofp", "double")
+        return top.apply("fmul", real_constant(top, 2.0**-53))
+
+    def _continuous(self, draw: Draw) -> Value:
+        name = getattr(draw.args[0], "value", None)
+        if name not in continuous.DRAWS:
+            raise UnsupportedError(f"it draws with random.{name}", draw.span)
+        drawn = continuous.DRAWS[name](self._uniform, *(self._real(self.read(each)) for each in draw.args[1:]))
+        # Where Python divides by zero, this is not finite.
+        self.give_up_if(~is_smaller(drawn, 1e308), None)
+        return drawn
+
+    def _real(self, word: Word) -> Value:
+        self.give_up_if(~word.is_in(NUMBER), "a draw is given something that is no plain number")
+        return word.is_in(FLOAT).choose(word.bits.cast("bitcast", "double"), word.bits.cast("sitofp", "double"))
 
     def _threshold_test(self, draw: Draw) -> Value | None:
         """A small draw that is compared with a constant needs no scaling."""
@@ -137,7 +153,7 @@ class GameTranslator(Translator):
         drawn = code.variable(word.wide_product(count)[0])
         if not (isinstance(draw.args[0], Const) and draw.args[0].value <= SCALABLE):
             with code.when(count > SCALABLE, rarely=True):
-                spare = code.call("llvm.ctlz.i64", count - 1, Value(code, "false", "i1"))
+                spare = (count - 1).leading_zeros()
                 drawn.set(word >> spare)
                 with code.loop() as done:
                     code.leave_if(drawn.get() < count, done)
@@ -183,15 +199,12 @@ class GameTranslator(Translator):
             self._tables[weights] = array("q", [63 - bits, 8 * (2 + len(guide)), *guide, *map(signed, ends)])
         return self._tables[weights].buffer_info()[0]
 
-    def decide(self, decision: Decide) -> None:
-        def position(name: Any, options: Any, *seen: Any) -> int:
-            question, before = outcomes.decision(name, options, decision.seen, *seen), random.getstate()
-            answers = {outcomes.ask(self.chooser, question) for _ in range(_ASKINGS)}
-            if len(answers) > 1 or random.getstate() != before:
-                raise UnsupportedError("the strategy does not always give the same answer", decision.span)
-            return answers.pop()
-
-        self.assign(decision.target, self.ask(position, decision.args, INT))
+    def choose(self, question: Decision) -> int:
+        before = random.getstate()
+        answers = {outcomes.ask(self._chooser, question) for _ in range(_ASKINGS)}
+        if len(answers) > 1 or random.getstate() != before:
+            raise UnsupportedError(f"the strategy does not always give the same answer to {question.name!r}")
+        return answers.pop()
 
     def finish(self, exit: Return | Yield) -> None:
         word = self.read(exit.args[0] if exit.kept else Const(REJECTED))

@@ -1,21 +1,12 @@
-"""Which tags each register can have at each place, and which cases a step therefore needs."""
+"""Which tags each register can have at each place."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator, Sequence
-from functools import partial, reduce
-from itertools import product
-from operator import or_
-from types import BuiltinFunctionType, MethodDescriptorType
-from typing import Any, NamedTuple
+from collections.abc import Iterator
 
-from trueodds.engine.native import arithmetic, containers, packing
-from trueodds.engine.native.arithmetic import CASES, Case, Checks
-from trueodds.engine.native.assembly import Value
 from trueodds.engine.native.interning import Interner
+from trueodds.engine.native.planning import Kinds, Planner
 from trueodds.engine.native.words import (
-    ANY,
     ATOM,
     BOOL,
     BORROWED,
@@ -23,76 +14,31 @@ from trueodds.engine.native.words import (
     FLOAT,
     INT,
     MUTABLE,
-    OWNED,
-    TAGS,
-    WHOLE,
-    Word,
-    fits,
 )
-from trueodds.program.calls import CallSite
-from trueodds.program.graph import blocks_from, flow_forward, instructions, registers
-from trueodds.program.ir import Block, Const, Draw, Exit, Operand, Register, Step
-from trueodds.program.kinds import library_callee
+from trueodds.program.graph import flow_forward
+from trueodds.program.ir import Block, Draw, Exit, Operand, Register, Step
 from trueodds.program.liveness import Liveness
-from trueodds.program.operations import COMPARISONS, IN_PLACE
-from trueodds.program.values import Method, method_for
+from trueodds.program.operations import IN_PLACE
 
-Kinds = dict[Register, int]
-
-_LARGEST_TABLE = 20_000
-_MOST_COMPARED = 4
-#: What Python's answer is taken to be. One that is not sends the model to the Python engine.
-_ANSWERS: dict[Any, int] = {
-    **dict.fromkeys(("len", "range_size", "choice_size", "bit_count", "add_up_to"), INT),
-    **dict.fromkeys((int, len, math.floor, math.ceil), INT),
-    **dict.fromkeys(("not", "truth", "is", "in", "has_item", "is_instance", "is_sequence", *COMPARISONS), BOOL),
-    **dict.fromkeys((bool, any, all, isinstance), BOOL),
-    "weights": FIXED,
-}
-#: The low 64 bits of these results depend only on those of the arguments.
-_MODULAR = frozenset({"add", "sub", "mul", "neg", "invert", "and", "or", "xor", "copy", "lshift"})
+_CHANGING = {"setitem", "delitem", "append", "keep_sorted", "setattr", "init_attr", "delattr", "getitem", *IN_PLACE}
 
 
-class Plan(NamedTuple):
-    """How a step is compiled."""
-
-    operands: Sequence[Operand]
-    cases: list[Case]
-    #: Whether some tags are left over, which only Python can take.
-    is_partial: bool
-    gives: int
-
-
-def operation_of(step: Step) -> str:
-    return IN_PLACE.get(step.op, step.op)
+def changed_operand(step: Step | Exit) -> Operand | None:
+    """The operand that a step may change. Reading changes a defaultdict."""
+    if not isinstance(step, Step):
+        return None
+    if step.op == "call":
+        return step.args[1] if len(step.args) > 1 else None
+    return step.args[0] if step.op in _CHANGING else None
 
 
-def is_large(operand: Operand) -> bool:
-    return isinstance(operand, Const) and type(operand.value) is int and not fits(operand.value)
-
-
-class Inference:
+class Inference(Planner):
     def __init__(self, entry: Block, interner: Interner) -> None:
-        self._interner, self._real = interner, FLOAT if interner.floats else FIXED
-        self._encoded: dict[int, tuple[Any, tuple[int, int]]] = {}
-        self._tables: dict[int, list[tuple[int, int]]] = {}
-        self._definitions: dict[Register | None, list[Step | Exit]] = {}
-        for instruction in instructions(blocks_from(entry)):
-            self._definitions.setdefault(instruction.target, []).append(instruction)
-        self._plans: dict[tuple[Step, tuple[int, ...]], Plan] = {}
+        super().__init__(entry, interner)
+        self._real = FLOAT if interner.floats else FIXED
         self.liveness = Liveness(entry)
         live = self.liveness.entering
         self.entering = flow_forward(entry, dict.fromkeys(live[entry], ATOM), self._through, _join)
-        self.wrapping = self._find_wrapping(entry)
-
-    def constant(self, value: Any) -> tuple[int, int]:
-        if id(value) not in self._encoded:
-            tag, bits = self._interner.encode(value)
-            self._encoded[id(value)] = value, (BORROWED if tag & MUTABLE else tag, bits)
-        return self._encoded[id(value)][1]
-
-    def kind(self, operand: Operand, kinds: Kinds) -> int:
-        return self.constant(operand.value)[0] if isinstance(operand, Const) else kinds.get(operand, ATOM)
 
     def walk(self, block: Block) -> Iterator[tuple[Step | Exit, Kinds]]:
         """Each instruction, with the kinds before it."""
@@ -118,7 +64,7 @@ class Inference:
 
     def _result(self, instruction: Step | Exit, kinds: Kinds) -> int:
         if isinstance(instruction, Draw):
-            return BOOL if instruction.test else INT if instruction.kind != "uniform" else self._real
+            return BOOL if instruction.test else self._real if instruction.kind in ("uniform", "continuous") else INT
         if not isinstance(instruction, Step):
             return INT
         if instruction.op in ("copy", "load"):
@@ -126,201 +72,6 @@ class Inference:
             return kind | (BORROWED if kind & MUTABLE else 0)
         return self.plan(instruction, kinds).gives
 
-    def settled(self, operand: Operand) -> Operand:
-        """The constant, if a register is only ever given one tuple."""
-        if isinstance(operand, Const):
-            return operand
-        sources = [
-            each.args[0].value
-            if isinstance(each, Step) and each.op == "copy" and isinstance(each.args[0], Const)
-            else None
-            for each in self._definitions.get(operand, ())
-        ]
-        is_settled = sources and all(type(each) is tuple and each == sources[0] for each in sources)
-        return Const(sources[0]) if is_settled else operand
-
-    def _named(self, step: Step) -> tuple[Any, Sequence[Operand]]:
-        """The operation, library function or ".method" of a step, and its operands."""
-        if step.op != "call":
-            return operation_of(step), step.args
-        callee, site = step.args[0], step.detail
-        names: set[Any] = {library_callee(step)} if callable(library_callee(step)) and _is_built_in(callee) else set()
-        if site == CallSite(site.site, dotted=True):
-            if isinstance(callee, Register):
-                names = set(map(_looked_up, self._definitions.get(callee, ())))
-            elif type(callee.value) is Method:
-                names = {callee.value.function}
-        name = names.pop() if len(names) == 1 else None
-        is_method = getattr(name, "__objclass__", None) in (list, tuple, set)
-        return f".{name.__name__}" if name and is_method else name, step.args[1:]
-
-    def plan(self, step: Step, kinds: Kinds) -> Plan:
-        key = step, tuple(self.kind(operand, kinds) for operand in step.args)
-        if key not in self._plans:
-            self._plans[key] = self._plan(step, kinds)
-        return self._plans[key]
-
-    def _plan(self, step: Step, kinds: Kinds) -> Plan:
-        name, operands = self._named(step)
-        answer = _ANSWERS.get(name, ANY)
-        if name in ("getitem", "item_at", "has_item") and isinstance(operands[0], Const):
-            table, operands = operands[0].value, operands[1:]
-            cases = self._table_cases(name, table)
-            if name == "getitem" and type(table) is dict and 0 < len(table) <= _LARGEST_TABLE:
-                answer = reduce(or_, (tag for tag, _ in self._entries(table)))
-        else:
-            cases, operands = self._cases(step, name, operands)
-        given = [self.kind(operand, kinds) & ~(0 if self._interner.floats else FLOAT) for operand in operands]
-        if name in _MODULAR and self._is_whole(step, kinds) and any(map(is_large, operands)):
-            answer = INT
-        usable = [c for c in cases if len(c.takes) == len(given) and (self._interner.floats or c.gives != FLOAT)]
-        needed, is_partial = _select(usable, given)
-        is_partial |= not all(case.is_sure for case in needed)
-        gives = reduce(or_, (case.gives for case in needed), 0)
-        if name in (min, max) and len(given) > 1:
-            gives &= reduce(or_, given, 0)
-        return Plan(operands, needed, is_partial, gives | (answer if is_partial else 0))
-
-    def _cases(self, step: Step, name: Any, operands: Sequence[Operand]) -> tuple[list[Case], Sequence[Operand]]:
-        detail, holder, last = (
-            step.detail,
-            containers.HOLDER,
-            getattr(operands[-1], "value", None) if operands else None,
-        )
-        if name in (min, max) and 1 < len(operands) <= _MOST_COMPARED:
-            return arithmetic.extreme_cases(name, len(operands)), operands
-        if name in ("add_up_to", "amount") and type(detail) is int and fits(detail):
-            takes = (INT, WHOLE) if name == "add_up_to" else (INT,)
-            return [Case(takes, INT, partial(getattr(arithmetic, name), detail))], operands
-        if name in ("tuple", "list") and 0 < len(operands) <= packing.LONGEST:
-            gives, shape = (FIXED, packing.TUPLE) if name == "tuple" else (OWNED, 0)
-            return containers.case(
-                gives, partial(containers.build, shape), *[containers.ITEM] * len(operands)
-            ), operands
-        if name == "getitem" and type(last) is slice and last.step is None and _has_plain_ends(last):
-            return containers.case(FIXED | OWNED, partial(containers.cut, last), holder), operands[:1]
-        if name == "unpack" and detail[1] is None:
-            return containers.case(FIXED, partial(containers.unpacked, detail[0]), holder), operands
-        if name == "weights" and not detail:
-            return containers.case(FIXED, containers.weights, holder, INT), operands
-        if name == "look_up" and f".{detail}" in containers.CASES:
-            owners: list[type] = [kind for kind in (list, tuple, set) if hasattr(kind, detail)]
-            methods = {kind: self.constant(method_for(getattr(kind, detail)))[1] for kind in owners}
-            return containers.case(FIXED, partial(containers.look_up, methods), holder), operands
-        if name == "in" and isinstance(operands[1], Const):
-            return [], operands
-        if step.op in ("eq", "ne", "add"):
-            operands = list(map(_copied, operands))
-        return [*CASES.get(name, ()), *containers.CASES.get(step.op if step.op in IN_PLACE else name, ())], operands
-
-    def _entries(self, table: Any) -> list[tuple[int, int]]:
-        if id(table) not in self._tables:
-            self._tables[id(table)] = [
-                self.constant(each) for each in (table.values() if type(table) is dict else table)
-            ]
-        return self._tables[id(table)]
-
-    def _table_cases(self, name: str, table: Any) -> list[Case]:
-        if type(table) not in (tuple, list, str, range):
-            return []
-        if type(table) is range and not all(abs(end) < 1 << 61 for end in (table.start, table.stop, table.step)):
-            return []
-        size = len(table)
-        if name == "has_item":
-            return [Case((INT,), BOOL, lambda _, index: index.bits < size)]
-        if type(table) is range:
-            return [Case((WHOLE,), INT, lambda c, at: arithmetic.position_in(size, c, at) * table.step + table.start)]
-        if not 0 < size <= _LARGEST_TABLE:
-            return []
-        tags, bits = zip(*self._entries(table), strict=True)
-        kind = reduce(or_, tags)
-
-        def write(checks: Checks, index: Word) -> Word:
-            position: Value = arithmetic.position_in(size, checks, index)
-            tag = position.code.lift(kind) if kind in TAGS else position.code.look_up(tags, position)
-            return Word(kind, tag, position.code.look_up(bits, position))
-
-        return [Case((WHOLE,), kind, write)]
-
-    def _is_whole(self, step: Step, kinds: Kinds) -> bool:
-        return all(is_large(operand) or not self.kind(operand, kinds) & ~WHOLE for operand in step.args)
-
-    def _find_wrapping(self, entry: Block) -> set[Step]:
-        """The steps of whose result only the low bits are ever used, as in `(seed * a + c) & mask`."""
-        whole = {
-            step
-            for block in self.entering
-            for step, kinds in self.walk(block)
-            if isinstance(step, Step) and block.handler is None and operation_of(step) in (*_MODULAR, "mod")
-            if self._is_whole(step, kinds) and not (step.op == "copy" and is_large(step.args[0]))
-        }
-
-        def read_in_full(step: Step | Exit, is_needed_in_full: bool) -> list[Register]:
-            if not isinstance(step, Step) or step not in whole:
-                return registers(step.args)
-            if _masks(step):
-                return []
-            if is_needed_in_full or operation_of(step) == "mod":
-                return registers(step.args)
-            return registers(step.args[1:]) if operation_of(step) == "lshift" else []
-
-        full, found = Liveness(entry, read_in_full), set()
-        for block in self.entering:
-            for step, after in zip(block.steps, full.within(block)[1:], strict=False):
-                if step in whole and operation_of(step) in _MODULAR and step.target not in after:
-                    found.add(step)
-        return found
-
-
-def _is_built_in(callee: Any) -> bool:
-    return isinstance(callee.value, BuiltinFunctionType | MethodDescriptorType) or type(callee.value) is type
-
-
-def _looked_up(step: Step | Exit) -> str | None:
-    return f".{step.detail}" if isinstance(step, Step) and step.op == "look_up" else None
-
-
-def _copied(operand: Operand) -> Operand:
-    """A constant list has an identity to keep, and so is not packed. Its copy is."""
-    return Const(list(operand.value)) if isinstance(operand, Const) and type(operand.value) is list else operand
-
-
-def _has_plain_ends(part: slice) -> bool:
-    return all(end is None or type(end) is int for end in (part.start, part.stop))
-
-
-def _masks(step: Step) -> bool:
-    def constant(operand: Operand) -> int:
-        return operand.value if isinstance(operand, Const) and fits(operand.value) else -1
-
-    if operation_of(step) == "and":
-        return max(map(constant, step.args)) >= 0
-    return operation_of(step) == "mod" and constant(step.args[1]) > 0 and constant(step.args[1]).bit_count() == 1
-
-
-def _select(cases: list[Case], given: list[int]) -> tuple[list[Case], bool]:
-    """The cases that some tags lead to, and whether others lead to none."""
-    if len(cases) < 2:
-        fitting = [case for case in cases if all(map(int.__and__, case.takes, given))]
-        return fitting, not fitting or any(kind & ~taken for kind, taken in zip(given, cases[0].takes, strict=True))
-    taken = {
-        next((place for place, case in enumerate(cases) if all(map(int.__and__, case.takes, tags))), None)
-        for tags in product(*([tag for tag in TAGS if tag & kind] for kind in given))
-    }
-    return [case for place, case in enumerate(cases) if place in taken], None in taken
-
 
 def _join(left: Kinds, right: Kinds) -> Kinds:
     return {register: kind | right[register] for register, kind in left.items()}
-
-
-_CHANGING = {"setitem", "delitem", "append", "keep_sorted", "setattr", "init_attr", "delattr", "getitem", *IN_PLACE}
-
-
-def changed_operand(step: Step | Exit) -> Operand | None:
-    """The operand that a step may change. Reading changes a defaultdict."""
-    if not isinstance(step, Step):
-        return None
-    if step.op == "call":
-        return step.args[1] if len(step.args) > 1 else None
-    return step.args[0] if step.op in _CHANGING else None

@@ -41,8 +41,7 @@ class Machine:
 
     def __init__(self, module: Module) -> None:
         with _compiling:
-            self._context = llvm.create_context()
-            parsed = llvm.parse_assembly(str(module), self._context)
+            parsed = llvm.parse_assembly(str(module))
             parsed.verify()
             try:
                 target = _target()
@@ -56,11 +55,6 @@ class Machine:
             passes.getModulePassManager().run(parsed, passes)
             self._engine = llvm.create_mcjit_compiler(parsed, target)
             self._engine.finalize_object()
-
-    def __del__(self) -> None:
-        # The engine must go before the context that it was made in.
-        if hasattr(self, "_engine"):
-            self._engine.close()
 
     def address(self, name: str) -> int:
         return int(self._engine.get_function_address(name))

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from trueodds.engine.native.inference import operation_of
+from trueodds.engine.native.planning import operation_of
 from trueodds.engine.unsupported import UnsupportedError
 from trueodds.program.graph import instructions
 from trueodds.program.ir import Block, Draw, Register, Step

@@ -12,7 +12,7 @@ from trueodds.engine.native.machine import Words, address_of
 
 _FIRST_ROOM = 1 << 12
 # Pages that are never written cost no memory, so growing generously only saves copying.
-_GROWTH = 4
+_GROWTH = 8
 
 Layout = list[tuple[int, int, int]]
 
@@ -98,6 +98,10 @@ class Store:
             self._put(Task.TABLE, np.zeros(2 * room, np.int64))
             self.task[[Task.OLD_TABLE, Task.OLD_SIZE, Task.SHIFT]] = address_of(old), len(old), 64 - room.bit_length()
             kernel().function("rehash")(address_of(self.task))
+
+    def drop_table(self) -> None:
+        """Once every state is known, the solver has better use for the memory."""
+        self._put(Task.TABLE, np.zeros(0, np.int64))
 
     def _grow(self, slot: Task, used: int, room: int) -> None:
         if (old := self.arrays.get(slot)) is not None:

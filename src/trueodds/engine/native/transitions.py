@@ -58,7 +58,8 @@ def _flipped(way: Value, favourable: Value, total: Value) -> tuple[Value, Value]
 
 class TransitionTranslator(Translator):
     def __init__(self, program: Program, chooser: Chooser | None, deciding: bool) -> None:
-        super().__init__(program, chooser, floats=False)
+        super().__init__(program, floats=False)
+        self._answers = outcomes.FixedAnswers(chooser)
         code, task, self._deciding = self.code, self.task, deciding
         self.splits = splits.Splits(self.interner)
         self.ends: list[Outcome] = []
@@ -246,6 +247,9 @@ class TransitionTranslator(Translator):
             shifted = {step.target for step in draw.to[0].steps if _is_shift_of(step, draw.target)}
             if any(self.live[block] & {draw.target, *shifted} for block in self.places[1:]):
                 raise UnsupportedError("a wide draw is kept across another", draw.span)
+
+    def choose(self, question: Decision) -> int:
+        return self._answers(question)
 
     def decide(self, decision: Decide) -> None:
         if not self._deciding:

@@ -5,14 +5,17 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
-from trueodds.decision import Chooser
+from trueodds.decision import Decision
 from trueodds.engine.native import memo
 from trueodds.engine.native.assembly import Code, Module, Value, Variable
-from trueodds.engine.native.inference import Inference, Kinds, changed_operand, is_large
+from trueodds.engine.native.containers import typical
+from trueodds.engine.native.inference import Inference, changed_operand
 from trueodds.engine.native.interning import Interner
 from trueodds.engine.native.memo import Oracle, Site
+from trueodds.engine.native.planning import Kinds, is_large
 from trueodds.engine.native.sharing import find_onlookers
 from trueodds.engine.native.words import (
     ANY,
@@ -26,6 +29,7 @@ from trueodds.engine.native.words import (
     Word,
     word_of,
 )
+from trueodds.engine.native.wrapping import find_wrapping
 from trueodds.engine.python import outcomes
 from trueodds.engine.unsupported import UnsupportedError
 from trueodds.program.graph import blocks_from, instructions, loop_heads, registers
@@ -54,7 +58,9 @@ DONE, UNANSWERED = 0, 1
 #: These never look at the identity of an operand, except at that of a key.
 _BLIND = {"getattr", "setattr", "init_attr", "look_up", "field", "is_instance", "tuple", "list", "record", "append"}
 _BLIND |= {"len", "item_at", "has_item", "iterable", "unpack", "to_tuple", "callee_key", "special", "truth", "not"}
-_BLIND |= {"cell", "closure", "receiver", "choice_size", "clone", "load", "is_sequence"}
+_BLIND |= {"cell", "closure", "receiver", "choice_size", "clone", "load", "is_sequence", "is_indexed"}
+#: Of a number or a packed value, these read only the type.
+_OF_THE_TYPE = {"look_up", "special", "is_instance", "is_sequence", "is_indexed"}
 
 
 def _raise(error: Any) -> None:
@@ -72,8 +78,8 @@ def copying_constants() -> Iterator[None]:
 class Translator(ABC):
     """Writes one function, `run`, of the address of a task whose first slot is that of a `memo.Memory` frame."""
 
-    def __init__(self, program: Program, chooser: Chooser | None, *, floats: bool) -> None:
-        self.program, self.chooser = program, chooser
+    def __init__(self, program: Program, *, floats: bool) -> None:
+        self.program = program
         self.span = program.entry.exit.span
         if program.heap.needs_watching:
             raise UnsupportedError("it has special methods that Python runs by itself", self.span)
@@ -97,6 +103,7 @@ class Translator(ABC):
             for register in registers((*step.args, step.target or Const(None)))
         }
         self._onlookers = find_onlookers(program.entry, self.inference, self.interner)
+        self._wrapping = find_wrapping(program.entry, self.inference)
         self._caught = code.variable()
         self._block = program.entry
         self._slow: str | None = None
@@ -106,6 +113,10 @@ class Translator(ABC):
 
     @abstractmethod
     def draw(self, draw: Draw) -> None: ...
+
+    @abstractmethod
+    def choose(self, question: Decision) -> int:
+        """Asks the strategy, once for all the times that the question will come up."""
 
     @abstractmethod
     def finish(self, exit: Return | Yield) -> None: ...
@@ -156,6 +167,12 @@ class Translator(ABC):
             tag.set(word.tag)
             bits.set(word.bits)
 
+    def hold(self, word: Word) -> Register:
+        """A new register, for the instruction being written."""
+        self.assign(register := Register(), word)
+        self.kinds[register] = word.kind
+        return register
+
     def start(self) -> None:
         for register in self.live[self.program.entry]:
             self.assign(register, word_of(ATOM, self.code.lift(UNBOUND_BITS)))
@@ -196,7 +213,7 @@ class Translator(ABC):
 
     def decide(self, decision: Decide) -> None:
         def position(name: Any, options: Any, *seen: Any) -> int:
-            return outcomes.ask(self.chooser, outcomes.decision(name, options, decision.seen, *seen))
+            return self.choose(outcomes.decision(name, options, decision.seen, *seen))
 
         self.assign(decision.target, self.ask(position, decision.args, INT))
 
@@ -224,7 +241,7 @@ class Translator(ABC):
 
     def _operate(self, step: Step, live: set[Register]) -> None:
         code, done = self.code, self.code.label()
-        self._slow, self._wraps, self._writing = None, step in self.inference.wrapping, (step, live)
+        self._slow, self._wraps, self._writing = None, step in self._wrapping, (step, live)
         plan = self.inference.plan(self._truncated(step) if self._wraps else step, self.kinds)
         words = [self.read(operand) for operand in plan.operands] if plan.cases else []
         for case in plan.cases:
@@ -264,6 +281,8 @@ class Translator(ABC):
         if step.op == "is":
             left, right = map(self.read, step.args)
             self.give_up_if(left.is_in(MUTABLE) & right.is_in(MUTABLE), "objects are told apart by their identity")
+        if step.op in _OF_THE_TYPE and isinstance(step.args[0], Register):
+            step = replace(step, args=(self.hold(typical(self.read(step.args[0]))), *step.args[1:]))
         looked_at = {"getitem": slice(1, 2), "setitem": slice(1, 2), "call": slice(1, None)}.get(step.op, slice(None))
         compared = () if step.op in (*_BLIND, "is") else step.args[looked_at]
         changed = changed_operand(step)
