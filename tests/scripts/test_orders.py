@@ -63,6 +63,11 @@ def test_a_fixed_order_is_taken(write, table, last):
     assert odds(load(write(GAME.format(table=table))).model).pmf(last) == Fraction(3, 4)
 
 
+def test_a_hash_is_no_constant(write):
+    with pytest.raises(ModelError, match="T comes from a hash"):
+        load(write(GAME.format(table="T = [hash('axe') % 5, 7]")))
+
+
 def test_a_constant_may_be_the_answer_for_another_model(write):
     write("""
     from random import *

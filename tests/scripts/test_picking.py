@@ -96,6 +96,22 @@ table = Table()
 for _ in range(50000):
     table.deal()
 """
+HELPER_KEEPS_SCORE = """
+seen = {"low": 0, "high": 0}
+def throw():
+    seen["low" if die() == 1 else "high"] += 1
+for _ in range(50000):
+    throw()
+    if die() == 1:
+        seen["low"] += 1
+"""
+HELPER_KEEPS_A_LIST = """
+faces = []
+def throw():
+    faces.append(die())
+for _ in range(50000):
+    throw()
+"""
 
 
 @pytest.mark.parametrize(
@@ -109,6 +125,9 @@ for _ in range(50000):
         (ONE_DRIVER_IS_RUN, "result", 4, Fraction(1, 4)),
         (DRIVER_SETS_THE_RULES, "entry", True, Fraction(3, 4)),
         (ONLY_PRINTS, "throws", 3, Fraction(1, 8)),
+        (ONLY_PRINTS.replace("\nclimb()", "\nfor _ in range(500):\n    climb()"), "throws", 3, Fraction(1, 8)),
+        (HELPER_KEEPS_SCORE, "seen['low']", 2, Fraction(1, 16)),
+        (HELPER_KEEPS_A_LIST, "faces[0]", 2, Fraction(1, 4)),
         (OBJECT_KEEPS_SCORE, "paid", -3, Fraction(1, 4)),
     ],
     ids=lambda value: "" if "\n" in str(value) else None,
@@ -122,6 +141,13 @@ def test_a_function_that_only_prints_keeps_its_parameters(write):
     with pytest.raises(ModelError, match=r"game\.py:8\n"):
         load("game.py:climb")
     assert odds(load("game.py:8", {"top": 3}).model, of="throws").mean() == 4
+
+
+def test_what_a_function_that_only_prints_asks_for_is_a_parameter(write):
+    write(DIE + ONLY_PRINTS.replace("climb(top=2):", "climb():\n    top = int(input('Over what? '))"))
+    assert odds(load("game.py", {"top": 3}).model, of="throws").mean() == 4
+    with pytest.raises(TrueOddsError, match="needs a value for top"):
+        odds(load("game.py").model)
 
 
 def test_what_an_object_reads_back_is_no_tally(write):
@@ -141,6 +167,12 @@ def test_a_loop_that_throws_passes_away_says_how_to_leave_them_out(write, loop):
     loaded = load(write(f"{DIE}trials, kept = 1000, 0\n{loop}"))
     condition = re.search('--given "(.*)"', loaded.notes[0])[1]
     assert odds(loaded.model, of="x").given(condition).pmf(4) == Fraction(1, 3)
+
+
+def test_a_function_that_is_defined_again(write):
+    write(DIE + "def hit():\n    return die() <= 1\ndef hit():\n    return die() <= 3\n")
+    assert [odds(load(f"game.py:{line}").model).pmf(True) for line in (5, 7)] == [0.25, 0.75]
+    assert "line 7" in load("game.py:hit").notes[0]
 
 
 def test_a_loop_in_a_function_that_is_defined_again(write):

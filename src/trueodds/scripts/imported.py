@@ -39,6 +39,8 @@ def refuse_drawn_constants(function: Callable[..., Any], given: Iterable[str] = 
         fix = f"Make {names} a parameter of the model and give it a value, or draw it within the model."
         if unknown.outside and unknown.outside.what == known.ORDER:
             cause, fix = known.ORDER, known.SORT_IT
+        elif unknown.outside and unknown.outside.what == known.HASH:
+            cause = known.HASH
         raise ModelError(
             f"{code.co_name}() uses {names}, which depends on {cause}, and so is no constant.",
             span=unknown.step.span,
@@ -47,7 +49,7 @@ def refuse_drawn_constants(function: Callable[..., Any], given: Iterable[str] = 
 
 
 def _varies(effects: Effects) -> bool:
-    return bool(effects.draws) or (effects.outside is not None and effects.outside.what == known.ORDER)
+    return bool(effects.draws) or (effects.outside is not None and effects.outside.what in (known.ORDER, known.HASH))
 
 
 def _running_line(namespace: dict[str, Any]) -> int | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any, Literal
 
 from trueodds.errors import InputError, ModelError, Span
@@ -89,6 +90,7 @@ def _trial(project: Project, spec: Spec, params: Mapping[str, Any], calls: Calls
     for function in survey.functions:
         if function.node.lineno == line:
             named = spec._replace(target=function.name)
+            script = Script(project, _while_defined(project, function.name, function.node))
             return function_trial(script, named, params, keep_object=calls == "repeated", by_variables=True)
     commands = [loop_command(script, spec, place.line) for place in survey.loops]
     raise InputError(
@@ -96,6 +98,16 @@ def _trial(project: Project, spec: Spec, params: Mapping[str, Any], calls: Calls
         fix="\n    ".join(["These loops draw:", *commands])
         if commands
         else "It has no loop that draws: name a function.",
+    )
+
+
+def _while_defined(project: Project, name: str, function: ast.FunctionDef) -> list[ast.stmt]:
+    """The script, up to where the function or its class is defined anew."""
+    return list(
+        takewhile(
+            lambda line: line.lineno <= function.lineno or getattr(line, "name", None) != name.partition(".")[0],
+            top_level(project.main.tree.body),
+        )
     )
 
 

@@ -208,6 +208,9 @@ class Calls:
         name = dotted.rpartition(".")[2]
         first = call.spread.union(*call.positional[:1])
         self._note_outside(known.outside(dotted), call)
+        # In a special method a hash serves a set or a dict, and is not seen.
+        if dotted in ("hash", "id") and not getattr(self.facts.doer, "name", "").startswith("__"):
+            self._note_outside(known.HASH, call)
         if dotted.startswith("trueodds.") and name == "choose":
             self.facts.effects.draws.add(call.node)
         if dotted.startswith("trueodds.") and name in known.QUESTIONS:

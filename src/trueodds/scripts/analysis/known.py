@@ -8,6 +8,7 @@ from functools import cache
 from importlib import import_module
 
 DRAW, PROMPT, CLOCK, ORDER = "a draw", "a prompt", "the clock", "the order of a set"
+HASH = "a hash, which differs from run to run"
 SORT_IT = "Put sorted(...) around the set, or write it as a list."
 
 

@@ -1,12 +1,13 @@
-"""Finds the tallies that a loop keeps in an object, through its methods."""
+"""Finds the tallies that a loop keeps through its helpers: in an object, a list or a dict."""
 
 from __future__ import annotations
 
 import ast
+from collections.abc import Collection
 
 from trueodds.scripts import syntax
 from trueodds.scripts.analysis.script import Script
-from trueodds.scripts.analysis.things import Kind, Scope, parts_of, reachable
+from trueodds.scripts.analysis.things import Effects, Kind, Scope, parts_of, reachable
 
 _REFLECTION = {"getattr", "setattr", "vars", "__dict__", "asdict", "astuple", "attrgetter"}
 
@@ -35,6 +36,30 @@ def kept_by_objects(script: Script, body: list[ast.stmt], scope: Scope) -> dict[
         if tally not in seen and is_number and len(owners) == len(holders) == 1 and owners[0].kind is Kind.INSTANCE:
             found[tally] = f"{holders[0]}.{tally}"
     return found
+
+
+def filled_by_helpers(script: Script, effects: Effects, scope: Scope, taken: Collection[str]) -> dict[str, str]:
+    """The lists and dicts that start empty and that helpers only add to, each with how to make it anew."""
+    found = {}
+    for variable, things in effects.reads.items():
+        is_own = variable == scope.variable(variable.name) and variable.name not in taken
+        if not is_own or variable in effects.consults or not any(any(effects.changes.get(one, ())) for one in things):
+            continue
+        others = reachable(thing for other, held in effects.reads.items() if other != variable for thing in held)
+        is_filled_before = any(not things.isdisjoint(step.effects.changes) for step in script.steps)
+        match [step.node for step in script.binders(variable)]:
+            case [ast.Assign(_, start)] if _is_empty(start) and things.isdisjoint(others) and not is_filled_before:
+                found[variable.name] = ast.unparse(start)
+    return found
+
+
+def _is_empty(node: ast.expr) -> bool:
+    match node:
+        case ast.List(zeros) | ast.BinOp(ast.List(zeros), ast.Mult(), ast.Constant()):
+            return all(ast.unparse(zero) == "0" for zero in zeros)
+        case ast.Dict(keys, zeros):
+            return all(isinstance(key, ast.Constant) for key in keys) and _is_empty(ast.List(zeros))
+    return False
 
 
 def _starts_as_number(attribute: str, roots: set[ast.AST]) -> bool:

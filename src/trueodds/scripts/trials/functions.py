@@ -48,6 +48,12 @@ def function_trial(
             takers |= dict.fromkeys(syntax.parameters(opener)[1:], opener)
     passed, notes = _passed(arguments, {name: taker for name, taker in takers.items() if name not in given})
     parameters = [*takers, *(_fields(kind) if kind and not openers else ())]
+    parameters += procedure.asked if procedure else []
+    defined = [
+        step for step in script.binders(script.scope.variable(path[0])) if isinstance(step.node, syntax.Definition)
+    ]
+    if defined[1:]:
+        notes.append(f"{path[0]} is defined more than once: this is the one at line {defined[-1].span.line}.")
     if kind and not keep_object:
         notes.append(f"Each trial makes a new {path[-2]}. For the long run of one {path[-2]}, add --repeated.")
 

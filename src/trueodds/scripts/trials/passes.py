@@ -11,7 +11,7 @@ from trueodds.scripts import syntax
 from trueodds.scripts.analysis.script import Script
 from trueodds.scripts.analysis.things import Effects, Kind, Scope, Variable, reachable
 from trueodds.scripts.trials import flow
-from trueodds.scripts.trials.counters import kept_by_objects
+from trueodds.scripts.trials.counters import filled_by_helpers, kept_by_objects
 from trueodds.scripts.trials.tallies import ADDED, standalone
 from trueodds.scripts.trials.updates import update_of
 
@@ -69,7 +69,9 @@ def one_pass(
     # A number that helpers only add to is a tally too, if it starts each pass at 0.
     helped = [name for name in by_helpers if _is_only_added_to(script, effects, scope.variable(name))]
     alone.tallies |= dict.fromkeys(helped, ("0", ADDED))
-    outer += helped
+    filled = filled_by_helpers(script, effects, scope, {*assigned, *alone.tallies, *by_helpers})
+    alone.tallies |= {name: (start, ADDED) for name, start in filled.items()}
+    outer += [*helped, *filled]
     by_helpers = [name for name in by_helpers if name not in helped]
     in_objects = {
         name: place
@@ -201,7 +203,8 @@ def _shared_names(script: Script, effects: Effects, scope: Scope) -> set[str]:
     consulted = {variable: reachable(effects.reads[variable]) for variable in effects.consults}
     for variable, things in effects.reads.items():
         earlier = {thing for thing in things if thing.born < len(script.steps)}
-        if any(other != variable and earlier & held for other, held in consulted.items()):
+        is_helped = any(any(effects.changes.get(thing, ())) for thing in earlier if thing.kind is not Kind.INSTANCE)
+        if is_helped or any(other != variable and earlier & held for other, held in consulted.items()):
             names.add(variable.name)
     return names
 

@@ -12,6 +12,7 @@ from trueodds.scripts.analysis.things import reachable
 from trueodds.scripts.spec import WHOLE, Spec
 from trueodds.scripts.trials.arguments import Arguments
 from trueodds.scripts.trials.candidates import Candidate, Survey, loop_command
+from trueodds.scripts.trials.places import LoopPlace
 from trueodds.scripts.trials.updates import update_of
 
 
@@ -27,6 +28,8 @@ def pick(script: Script, spec: Spec, given: Collection[str]) -> str:
     described = [one for one in survey.functions if "about" in syntax.decorators(one.node)]
     if len(described) == 1:
         return described[0].name
+    if len(drivers) == 1 and (played := _only_plays(survey, drivers[0])):
+        return str(played.node.lineno)
     procedures = [] if survey.drivers or survey.plays_at_top_level() else survey.procedures()
     trials = [one for one in trials if not any(one.node in other.effects.called for other in procedures)]
     if len(procedures) == 1 and not any(one.node in run or _needs_nothing(one.node, given) for one in trials):
@@ -56,6 +59,15 @@ def pick(script: Script, spec: Spec, given: Collection[str]) -> str:
             fix="Put one trial in a function that returns its outcome: def trial(): ... return won",
         )
     raise InputError(f"It is not clear what one trial is in {spec.path}.", fix="\n    ".join(["Name it:", *commands]))
+
+
+def _only_plays(survey: Survey, driver: LoopPlace) -> Candidate | None:
+    """The function that each pass calls to play a game and print it, if nothing is kept of the game."""
+    is_bare = all(isinstance(line, ast.Expr) and syntax.last_name(line.value) != "append" for line in driver.loop.body)
+    for one in survey.procedures() if is_bare else ():
+        if survey.only_calls(driver, one) and not one.effects.binds and not one.effects.changes:
+            return one
+    return None
 
 
 def _needs_nothing(function: ast.FunctionDef, given: Collection[str]) -> bool:

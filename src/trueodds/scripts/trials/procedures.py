@@ -9,6 +9,7 @@ from types import FunctionType
 from trueodds.language.source import register
 from trueodds.scripts import syntax
 from trueodds.scripts.analysis.script import Script
+from trueodds.scripts.trials import flow
 from trueodds.scripts.trials.trial import Namespace
 
 
@@ -27,10 +28,25 @@ def _variables(function: ast.FunctionDef) -> list[str]:
     return [name for name in syntax.bound_names(function.body) if name[0] != "_" and name not in left_out]
 
 
+def _asked(line: ast.stmt, function: ast.FunctionDef) -> str | None:
+    """`n`, of `n = int(input(...))`, if that is the function's first mention of a variable of its own."""
+    match line:
+        case ast.Assign(
+            [ast.Name(name)],
+            ast.Call(ast.Name("input")) | ast.Call(ast.Name("int" | "float" | "eval"), [ast.Call(ast.Name("input"))]),
+        ):
+            first = next(node for node in syntax.walk(function.body) if flow.touches(node, name))
+            if first is line and name in syntax.local_names(function) - set(syntax.parameters(function)):
+                return name
+    return None
+
+
 class Procedure:
     def __init__(self, script: Script, function: ast.FunctionDef) -> None:
         self.function, self.path = function, script.project.main.path
-        self.variables = _variables(function)
+        #: The variables that it first asks for, which become parameters.
+        self.asked = [name for line in function.body if (name := _asked(line, function))]
+        self.variables = [name for name in _variables(function) if name not in self.asked] or self.asked
         last = [name for name in self.variables if name in syntax.printed_names(function.body[-1:])]
         printed = [name for name in self.variables if name in syntax.printed_names(function.body)]
         added = syntax.bound_names(node for node in syntax.walk(function.body) if isinstance(node, ast.AugAssign))
@@ -58,6 +74,12 @@ class Procedure:
 
     def _returning(self, fields: list[str]) -> ast.FunctionDef:
         node = copy.deepcopy(self.function)
+        for place, line in enumerate(node.body):
+            if isinstance(line, ast.Assign) and (name := _asked(line, node)):
+                conversion = {"input": "str", "eval": ""}.get(outer := syntax.last_name(line.value), outer)
+                node.body[place] = syntax.written(f"{name} = {conversion}({name})", line)
+                node.args.kwonlyargs.append(ast.copy_location(ast.arg(name), line))
+                node.args.kw_defaults.append(None)
         closing = "return {" + ", ".join(f"{field!r}: {field}" for field in fields) + "}"
         for block in [block for part in (node, *syntax.walk(node.body)) for block in _own_blocks(part, node)]:
             for line in [line for line in block if isinstance(line, ast.Return)]:
