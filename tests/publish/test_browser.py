@@ -160,6 +160,17 @@ def test_it_fits_a_phone_and_follows_its_colours(visit):
         expect(page.locator(".chart svg").first).to_have_css("background-color", paper)
 
 
+def test_no_figure_is_cut_off_on_a_phone(visit):
+    page = visit(f"{models.__file__}:dice", "--of", "result // 4", viewport={"width": 340, "height": 700})
+    verdict(page, 1)
+    chart = page.locator(".chart svg").nth(1).bounding_box()
+    labels = page.locator(".chart .mark-text.role-mark text").all()
+    assert labels
+    assert (
+        max(box["x"] + box["width"] for label in labels if (box := label.bounding_box())) <= chart["x"] + chart["width"]
+    )
+
+
 def test_the_tables_need_no_script(visit):
     expect(visit(*DAMPE, java_script_enabled=False).locator(".lookup:visible")).to_contain_text("1 in 5,565")
 

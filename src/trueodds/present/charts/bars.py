@@ -11,6 +11,9 @@ from trueodds.present.answer import Chance, Quantity, Ratio
 from trueodds.present.charts.figure import PERCENT, PLAIN, chance_text, layered, literal, marks, names_by_index
 
 _BAR = 24
+_LETTER = 6.2
+_MARK = "(width < 450 ? ' ←' : '  ← your result')"
+_MARK_ROOM = "(length(mine) ? (width < 450 ? 16 : 90) : 0)"
 _YOURS = "indexof(mine, datum.key) >= 0"
 
 
@@ -50,7 +53,11 @@ def bar_chart(groups: Sequence[Sequence[Bar]], measure: str, grouped_by: str = "
         ),
         tooltip="tip:N",
     )
-    drawn = base.mark_bar().encode(x=alt.X("size:Q", axis=axis, stack=None))
+    markable = any(bar.key != "" for bar in bars)
+    # The bars stop short of the edge, so that no figure is cut off on a phone.
+    room = f"{max(len(row['text']) for row in rows) * _LETTER + 8} + {_MARK_ROOM if markable else 0}"
+    scale = alt.Scale(rangeMax=alt.expr(f"max(width - ({room}), width / 4)"))
+    drawn = base.mark_bar().encode(x=alt.X("size:Q", axis=axis, scale=scale, stack=None))
     written = base.encode(x="end:Q", text="text:N")
     if len(series) > 1:
         drawn = drawn.encode(yOffset="series:N", color=alt.Color("series:N", legend=None))
@@ -63,8 +70,8 @@ def bar_chart(groups: Sequence[Sequence[Bar]], measure: str, grouped_by: str = "
             even.mark_rule(style="guide"),
             even.mark_text(text="break even", style="soft", y=-8),
         ]
-    if any(bar.key != "" for bar in bars):
-        written = written.transform_calculate(text=f"datum.text + ({_YOURS} ? '  ← your result' : '')")
+    if markable:
+        written = written.transform_calculate(text=f"datum.text + ({_YOURS} ? {_MARK} : '')")
         layers[0] = drawn.encode(opacity=alt.condition(f"!length(mine) || {_YOURS}", alt.value(1), alt.value(0.4)))
     layers += [written.mark_text(align="left", dx=6, style=style) for style in ("halo", "ink")]
     return layered(*layers, height=len(groups) * (_BAR * len(series) + 8))
