@@ -602,6 +602,42 @@ def an_early_exit_before_an_exception():
 
 
 @model
+def counting_only_in_a_handler():
+    misses = 0
+    for _ in range(3):
+        try:
+            1 // randrange(2)
+        except ZeroDivisionError:
+            misses += 2
+    return misses
+
+
+@model
+def items_that_are_alike():
+    seen, listed, slots, repeats = set(), [], [0] * 3, 0
+    for _ in range(3):
+        seen.add(choice("abc"))
+        if (roll := d(2)) in listed:
+            repeats += 1
+        listed.append(roll)
+        slots[d(3) - 1] += 1
+    return len(seen), repeats, slots.count(0), 2 in slots
+
+
+@model
+def items_that_only_seem_alike():
+    uneven, pair, slots, short = set(), set(), [0] * 2, [0] * 3
+    for _ in range(2):
+        uneven.add(choice("aab"))
+        first, second = d(2), d(2)
+        pair.add(first)
+        pair.add(second)
+        slots[randrange(2)] += 1
+        short[randrange(2)] += 1
+    return len(uneven), len(pair), slots[0], max(short)
+
+
+@model
 def uniforms():
     u = uniform(0, 10)
     for place, weight in enumerate([1, 2.5, 4, 2.5]):

@@ -45,7 +45,9 @@ class Writer:
         self.dice, self.lines = dice, []
         self.draws = dice.randint(1, 5)
         # Few features at a time, so that they meet one another.
-        self.features = set(dice.sample(["list", "object", "dict", "pair", "global", "uniform", "wide", "deck"], 2))
+        self.features = set(
+            dice.sample(["list", "object", "dict", "pair", "global", "uniform", "wide", "deck", "seen"], 2)
+        )
         self.has_helper = False
 
     def pick(self, *options):
@@ -89,6 +91,7 @@ class Writer:
             "list": ["len(xs)", "sum(ys)", "sum(x > 1 for x in ys)", "max(xs)", lambda: f"xs[{inner()} % len(xs)]"],
             "object": [lambda: f"{self.pick('box', 'other')}.bump({inner()})"],
             "dict": [lambda: f"d[('x', 'y')[{inner()} % 2]]", "all(v > 1 for v in d.values())"],
+            "seen": ["len(seen)", "(0 in album)", "max(album)", "album.count(1)", "(1 in seen)", "album[1]"],
             "pair": ["p.x", "p[1]", "sum(p)"],
             "uniform": ["int(u * 4)", "round(u * 2 - 1)", lambda: f"(u {self.comparison()} {self.pick(*CHANCES)})"],
             "wide": ["w % 3", "(w >> 3)", "(w & 6)", "(w * 3 - 20) // 16", lambda: f"(w {self.comparison()} 9)"],
@@ -129,6 +132,7 @@ class Writer:
             "dict": [lambda: f"d[('x', 'y')[{self.number(1)} % 2]] += 1", "d = {'x': d['y'], 'y': 1}"],
             "pair": [lambda: f"p = Pair({self.number(1)}, p.x)", "a, b = p", "p = p._replace(y=c)"],
             "uniform": ["u = 1 - u"],
+            "seen": ["seen.add(randint(1, 3))", "album[randrange(3)] += 1", "album[randrange(2)] = 1", "seen = set()"],
             "wide": ["w -= 3", "w = w // 2", "w += a"],
             "deck": ["deck.insert(0, deck.pop())", "deck.reverse()", "deck[1] = 2", "deck = deck[1:] + deck[:1]"],
         }
@@ -190,6 +194,7 @@ class Writer:
             "object": "box = Box(1); other = Box(0)",
             "dict": "d = {'x': 0, 'y': 0}",
             "pair": "p = Pair(0, 1)",
+            "seen": "seen = set(); album = [0] * 3",
             "uniform": "u = random.random()",
             "wide": self.pick("w = getrandbits(5)", "w = randint(-3, 22)"),
             "deck": "deck = [2, 2, 3]; shuffle(deck)",

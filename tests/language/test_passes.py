@@ -107,6 +107,35 @@ def test_a_list_whose_order_is_never_read_is_kept_sorted():
     assert explain(pool).states < 3_000
 
 
+def coupons_in_a_set(count=40):
+    seen, boxes = set(), 0
+    while len(seen) < count:
+        seen.add(randint(1, count))
+        boxes += 1
+    return boxes
+
+
+def coupons_in_an_album(count=40):
+    album, boxes = [0] * count, 0
+    while 0 in album:
+        album[randrange(count)] += 1
+        boxes += 1
+    return boxes
+
+
+def coupons_ticked_off(count=40):
+    owned, boxes = [False] * count, 0
+    while not all(owned):
+        owned[randint(1, len(owned)) - 1] = True
+        boxes += 1
+    return boxes
+
+
+@pytest.mark.parametrize("model", [coupons_in_a_set, coupons_in_an_album, coupons_ticked_off])
+def test_equally_likely_items_are_counted_and_not_listed(model):
+    assert odds(model, max_states=200).mean() == sum(F(40, left) for left in range(1, 41))
+
+
 def test_tables_built_in_the_opening_are_constants():
     def collect():
         weights = [n * n for n in range(1, 4)]

@@ -19,6 +19,7 @@ from trueodds.language.passes.outer_objects import build_heap
 from trueodds.language.passes.propagate import propagate
 from trueodds.language.passes.records import split_records
 from trueodds.language.passes.simplify import simplify
+from trueodds.language.passes.symmetry import use_symmetry
 from trueodds.language.passes.tidy import tidy
 from trueodds.model import Question
 from trueodds.program.graph import blocks_from, instructions, use_counts
@@ -82,6 +83,7 @@ class Compiler:
         has_bags = self._is_on("bags") and "running sums" not in self.lessons["off"]
         self._shrink(program, keeping_order_marks=has_bags)
         if has_bags:
+            use_symmetry(program.entry)
             sort_bags(program.entry)
         self._settle_outer_variables(program, is_checked=bool(root.checks))
         if self._is_on("caps"):

@@ -52,7 +52,7 @@ def _in_place(name: str) -> Operation:
 def _keep_sorted(items: list[Any]) -> None:
     """Sorts only where all items compare, and equal ones cannot be told apart."""
     shapes = {tuple(map(type, item)) if type(item) is tuple else type(item) for item in items}
-    if len(shapes) == 1 and set(shape if isinstance(shape := shapes.pop(), tuple) else [shape]) <= {int, str}:
+    if len(shapes) == 1 and set(shape if isinstance(shape := shapes.pop(), tuple) else [shape]) <= {int, str, bool}:
         items.sort()
 
 
@@ -93,6 +93,7 @@ OPERATIONS: dict[str, Operation] = {
     "setitem": _changer(operator.setitem),
     "delitem": _changer(operator.delitem),
     "append": _changer(list.append),
+    "sort_if_size": _changer(lambda items, size: _keep_sorted(items) if len(items) == size else None),
     "keep_sorted": _changer(_keep_sorted),
     "sort_by": Operation(_sort_by, allocates=True),
     "computed": Operation(containers.computed, allocates=True),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from trueodds.program.graph import instructions, registers
-from trueodds.program.ir import Block, Const, Exit, Register, Step
+from trueodds.program.ir import Block, Const, Exit, Operand, Register, Step
 from trueodds.program.kinds import library_callee
 from trueodds.program.values import UNBOUND
 
@@ -21,6 +21,8 @@ class Aliases:
     copies: list[Step] = field(default_factory=list)
     makers: list[Step | Exit] = field(default_factory=list)
     uses: list[Step | Exit] = field(default_factory=list)
+    #: The class that each maker gives, or None where that is unknown.
+    classes: set[Any] = field(default_factory=set)
 
     @property
     def name(self) -> str:
@@ -29,8 +31,7 @@ class Aliases:
     @property
     def kind(self) -> Any:
         """The class of the object, if it is always the same."""
-        kinds = {_class_made(maker) for maker in self.makers}
-        return kinds.pop() if len(kinds) == 1 else None
+        return next(iter(self.classes)) if len(self.classes) == 1 else None
 
     def is_only_subject(self, use: Step | Exit, place: int = 0) -> bool:
         """Whether the object is that argument, and no other."""
@@ -48,9 +49,16 @@ def _class_made(maker: Step | Exit) -> Any:
     return _MADE_BY.get(library_callee(maker) or maker.op)
 
 
+def _is_count(operand: Operand) -> bool:
+    return isinstance(operand, Const) and type(operand.value) is int
+
+
 def alias_groups(blocks: list[Block]) -> list[Aliases]:
     everything = list(instructions(blocks))
     groups: dict[Register, Aliases] = {}
+    displays: dict[Operand | None, bool] = {}
+    for step in everything:
+        displays[step.target] = displays.get(step.target, True) and getattr(step, "op", "") == "list"
 
     def group_of(register: Register) -> Aliases:
         if register not in groups:
@@ -76,6 +84,10 @@ def alias_groups(blocks: list[Block]) -> list[Aliases]:
             continue
         if step.target:
             group_of(step.target).makers.append(step)
+            is_repeated_list = (
+                getattr(step, "op", "") == "mul" and displays.get(step.args[0]) and _is_count(step.args[1])
+            )
+            group_of(step.target).classes.add(list if is_repeated_list else _class_made(step))
         for group in dict.fromkeys(map(group_of, registers(step.args))):
             group.uses.append(step)
     return [group for group in dict.fromkeys(groups.values()) if group.kind is not None]

@@ -34,10 +34,12 @@ def sort_bags(entry: Block) -> None:
     blocks = blocks_from(entry)
     groups = [group for group in alias_groups(blocks) if group.kind is list and _stays_private(group)]
     uses = {use for group in groups for use in group.uses}
-    blind = {use for use in uses if _ignores_order(use)}
+    blind = {use for use in uses if ignores_order(use)}
     # A list that is sorted has forgotten its order, which liveness is told by an assignment that reads nothing.
     forgetting = {
-        use: Step("copy", use.args[1:2], registers(use.args)[0], use.span) for use in blind if _action(use) is list.sort
+        use: Step("copy", use.args[1:2], registers(use.args)[0], use.span)
+        for use in blind
+        if action_of(use) is list.sort
     }
     for block in blocks:
         block.steps = [new for step in block.steps for new in (step, forgetting.get(step)) if new]
@@ -46,21 +48,25 @@ def sort_bags(entry: Block) -> None:
     def reads(instruction: Step | Exit, wanted: bool) -> list[Register]:
         is_idle_copy = isinstance(instruction, Step) and instruction.op == "copy" and not wanted
         if instruction in blind:
-            return [each for each in registers(instruction.args) if each is not instruction.args[_place(instruction)]]
+            return [
+                each
+                for each in registers(instruction.args)
+                if each is not instruction.args[place_of_subject(instruction)]
+            ]
         return [] if is_idle_copy else registers(instruction.args)
 
     liveness = Liveness(entry, reads)
-    growing = {use: group for group in groups for use in group.uses if _action(use) in _APPENDING}
+    growing = {use: group for group in groups for use in group.uses if action_of(use) in _APPENDING}
     for block in blocks:
         steps = []
         for step, live in zip(block.steps, liveness.within(block)[1:], strict=False):
             steps.append(step)
             if step in growing and live.isdisjoint(growing[step].registers):
-                steps.append(Step("keep_sorted", (step.args[_place(step)],), None, step.span))
+                steps.append(Step("keep_sorted", (step.args[place_of_subject(step)],), None, step.span))
         block.steps = steps
 
 
-def _action(use: Step | Exit) -> Any:
+def action_of(use: Step | Exit) -> Any:
     """The operation, or the library function if it is called without a `key`."""
     if not isinstance(use, Step):
         return None
@@ -70,13 +76,13 @@ def _action(use: Step | Exit) -> Any:
     return use.args[0].value if is_plain and isinstance(use.args[0], Const) else None
 
 
-def _place(use: Step | Exit) -> int:
+def place_of_subject(use: Step | Exit) -> int:
     return int(isinstance(use, Step) and use.op in ("call", "in"))
 
 
-def _ignores_order(use: Step | Exit) -> bool:
-    action = _action(use)
-    if action in (sum, min, max):
+def ignores_order(use: Step | Exit) -> bool:
+    action = action_of(use)
+    if action in (sum, min, max, any, all):
         return len(use.args) == 2
     return action in _IGNORING_ORDER or (isinstance(use, Step) and use.detail is Order.CANNOT_MATTER)
 
@@ -85,8 +91,8 @@ def _stays_private(group: Aliases) -> bool:
     return all(
         isinstance(use, Return)
         or (
-            group.is_only_subject(use, _place(use))
-            and (_ignores_order(use) or _action(use) in (*_READING_ORDER, *_READING_CALLS))
+            group.is_only_subject(use, place_of_subject(use))
+            and (ignores_order(use) or action_of(use) in (*_READING_ORDER, *_READING_CALLS))
         )
         for use in group.uses
     )

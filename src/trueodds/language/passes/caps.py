@@ -164,6 +164,10 @@ class _Flows:
                 self._node(operand).compare_with(max(limits))
         elif op == "not":
             first.compare_with(0)
+        elif (op == "in" or function is list.count) and (limits := _limits(args)) and len(args) == 2:
+            # A dict's keys are no items here, and are never capped.
+            self._node(args[op == "in"]).item().compare_with(max(limits))
+            self._observe(args[op != "in"])
         elif function in (any, all) and len(args) == 1:
             first.item().compare_with(0)
         elif op in ("getitem", "item_at") or function is dict.get or (function in (min, max) and len(args) == 1):
@@ -179,7 +183,7 @@ class _Flows:
         elif op == "expect_unchanged":
             # A change that no comparison can see does not carry over either.
             pass
-        elif op in ("len", "has_item", "expect_number"):
+        elif op in ("len", "has_item", "expect_number", "keep_sorted", "sort_if_size"):
             self._observe(*args[1:])
         else:
             self._observe(*step.args)

@@ -6,6 +6,7 @@ from collections import Counter
 from typing import Any
 
 from trueodds.language.passes.aliases import Aliases, alias_groups
+from trueodds.language.passes.bags import place_of_subject
 from trueodds.program.graph import blocks_from, instructions
 from trueodds.program.heap import contents, reachable
 from trueodds.program.ir import Const, Exit, Program, Step
@@ -21,7 +22,7 @@ def settle_containers(program: Program) -> None:
     unneeded: set[Step | Exit] = set(_module_diaries(program))
     for group in alias_groups(blocks):
         if group.kind is list and all(
-            _only_writes(use) and group.is_only_subject(use, _subject(use)) for use in group.uses
+            _only_writes(use) and group.is_only_subject(use, place_of_subject(use)) for use in group.uses
         ):
             unneeded.update(group.uses)
         elif len(group.makers) == 1 and isinstance(maker := group.makers[0], Step) and _is_table(group, maker):
@@ -32,10 +33,6 @@ def settle_containers(program: Program) -> None:
             for step in block.steps
             if step.target or step not in unneeded
         ]
-
-
-def _subject(use: Step | Exit) -> int:
-    return int(isinstance(use, Step) and use.op in ("call", "in"))
 
 
 def _only_writes(use: Step | Exit) -> bool:
@@ -50,7 +47,7 @@ def _is_table(group: Aliases, maker: Step) -> bool:
     return all(
         isinstance(use, Step)
         and (use.op in _READERS or use.op == "in" or library_callee(use) in _READING_CALLS)
-        and group.is_only_subject(use, _subject(use))
+        and group.is_only_subject(use, place_of_subject(use))
         and not (library_callee(use) in (min, max) and len(use.args) > 2)
         for use in group.uses
     )
@@ -74,7 +71,11 @@ def _module_diaries(program: Program) -> list[Step | Exit]:
         values = [argument.value for argument in use.args if isinstance(argument, Const)]
         mentions.update(map(id, values))
         outer += values
-        if _only_writes(use) and isinstance(diary := use.args[_subject(use)], Const) and type(diary.value) is list:
+        if (
+            _only_writes(use)
+            and isinstance(diary := use.args[place_of_subject(use)], Const)
+            and type(diary.value) is list
+        ):
             writes.setdefault(id(diary.value), []).append(use)
     if not writes or program.heap.runs_user_code:
         return []

@@ -165,6 +165,8 @@ class _Counting:
             form, plan.body = _without(_Form({result: _ONE}, is_bare=True), state[-2], exit.span)  # type: ignore[assignment]
         elif form is None and block.handler is not None:
             form = plans[block.handler].entering
+        if form and block.handler and (caught := plans[block.handler].entering):
+            form = form._replace(is_bare=form.is_bare and caught.is_bare)
         plan.leaving = form
         plan.exposed = [] if exit.to or isinstance(exit, Return) else [form]
         for position in reversed(range(len(block.steps))):

@@ -1,0 +1,142 @@
+"""Forgets which of several equally likely items is which, where a collection only ever meets them through one draw.
+
+Collecting 50 coupons is then 50 states, and not 2**50.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from trueodds.language.passes.aliases import Aliases, alias_groups
+from trueodds.language.passes.bags import action_of, ignores_order, place_of_subject
+from trueodds.program.calls import CallSite
+from trueodds.program.graph import blocks_from, instructions, on_edge, registers
+from trueodds.program.ir import Block, Branch, Const, Draw, Exit, Operand, Register, Step
+from trueodds.program.liveness import Liveness
+
+#: Where the collection and the item stand among the arguments.
+_MEMBERSHIP: dict[object, tuple[int, int]] = {"in": (1, 0), "append": (0, 1), set.add: (1, 2), list.append: (1, 2)}
+_SLOTS: dict[object, tuple[int, int]] = {"getitem": (0, 1), "setitem": (0, 1)}
+
+
+@dataclass
+class _Item:
+    """What one draw becomes, through steps that keep different results different."""
+
+    holders: set[Operand] = field(default_factory=set)
+    #: The one register that the collection meets, and the instructions in which it does.
+    final: Operand | None = None
+    uses: list[Step | Exit] = field(default_factory=list)
+    is_position: bool = True
+
+
+def use_symmetry(entry: Block) -> None:
+    blocks = blocks_from(entry)
+    draws = [block for block in blocks if isinstance(block.exit, Draw) and block.exit.kind == "below"]
+    groups = [group for group in alias_groups(blocks) if group.kind in (set, list) and len(group.registers) == 1]
+    if not draws or not groups:
+        return
+    users = defaultdict(list)
+    for use in instructions(blocks):
+        for register in set(registers(use.args)):
+            users[register].append(use)
+    assignments = Counter(use.target for use in instructions(blocks))
+    liveness = Liveness(entry)
+    live = {
+        use: after
+        for block in blocks
+        for use, after in zip(block.instructions, liveness.within(block)[1:], strict=True)
+    }
+    for block in draws:
+        draw = block.exit
+        item = _follow(draw, users, assignments)
+        group = next((each for each in groups if item.uses and set(item.uses) <= set(each.uses)), None)
+        if group is None or live[draw] & item.holders - {draw.target}:
+            continue
+        [collection] = group.registers
+        walks = {use.target for use in group.uses if action_of(use) == "iterable"}
+        is_interrupted = live[draw] & walks or any(live[maker] & item.holders for maker in group.makers)
+        if is_interrupted or collection not in live[draw]:
+            continue
+        if _is_set_of_seen(group, item, draw):
+            _draw_new_or_old(block, collection)
+        elif item.is_position and _meets_only_as(_SLOTS, group, item) and _otherwise(group, item, by_size_only=False):
+            block.steps.append(Step("sort_if_size", (collection, draw.args[0]), None, draw.span))
+
+
+def _follow(draw: Exit, users: dict[Register, list[Step | Exit]], assignments: Counter[Register | None]) -> _Item:
+    item, register, shift = _Item(), draw.target, 0
+    while register is not None and assignments[register] == 1:
+        item.holders.add(register)
+        step = users[register][0] if len(users[register]) == 1 else None
+        fixed = [a.value for a in step.args if isinstance(a, Const)] if isinstance(step, Step) else []
+        if step and fixed and action_of(step) in ("add", "sub") and step.args[0] is register and type(fixed[0]) is int:
+            shift += fixed[0] if action_of(step) == "add" else -fixed[0]
+        elif (
+            step
+            and fixed
+            and action_of(step) == "getitem"
+            and item.is_position
+            and not shift
+            and _is_distinct(step.args[0], draw)
+        ):
+            item.is_position = False
+        else:
+            item.final, item.uses = register, users[register]
+            item.is_position &= not shift
+            break
+        register = step.target
+    return item
+
+
+def _is_distinct(table: Operand, draw: Exit) -> bool:
+    size = draw.args[0]
+    if not (isinstance(table, Const) and isinstance(size, Const) and type(table.value) in (list, tuple, range, str)):
+        return False
+    is_plain = len(table.value) == size.value < 100_000 and all(type(each) in (int, str) for each in table.value)
+    return is_plain and len(set(table.value)) == size.value
+
+
+def _meets_only_as(ways: dict[object, tuple[int, int]], group: Aliases, item: _Item) -> bool:
+    return all(
+        (places := ways.get(action_of(use))) is not None
+        and group.is_only_subject(use, places[0])
+        and [place for place, argument in enumerate(use.args) if argument is item.final] == [places[1]]
+        for use in item.uses
+    )
+
+
+def _otherwise(group: Aliases, item: _Item, by_size_only: bool) -> bool:
+    """Whether all other uses see only the collection's size, or else only what it holds in any order."""
+    return all(
+        isinstance(use, Branch)
+        or action_of(use) in ("len", "choice_size", "not")
+        or (not by_size_only and ignores_order(use) and group.is_only_subject(use, place_of_subject(use)))
+        for use in group.uses
+        if use not in item.uses
+    )
+
+
+def _is_set_of_seen(group: Aliases, item: _Item, draw: Exit) -> bool:
+    starts_empty = all(len(maker.args) == (action_of(maker) in (set, list)) for maker in group.makers)
+    is_fixed = isinstance(draw.args[0], Const)
+    return (
+        starts_empty
+        and is_fixed
+        and _meets_only_as(_MEMBERSHIP, group, item)
+        and _otherwise(group, item, by_size_only=True)
+    )
+
+
+def _draw_new_or_old(block: Block, collection: Register) -> None:
+    """With k items seen they are taken to be the first k, so a draw is either the first of them or the next."""
+    draw, span = block.exit, block.exit.span
+    assert isinstance(draw, Draw)
+    different, seen, is_new = Register(), Register(), Register()
+    block.steps += [
+        Step("call", (Const(set), collection), different, span, CallSite()),
+        Step("len", (different,), seen, span),
+    ]
+    on_edge(block, 0, [Step("mul", (seen, is_new), draw.target, span)])
+    draw.test, draw.args, draw.target = "ge", (*draw.args, seen), is_new
