@@ -66,6 +66,9 @@ class Squaring:
 
     def _squared(self, matrix: Any) -> Any:
         if self._arithmetic.kind != "double":
+            if self._arithmetic.exact:
+                # Giving up beforehand spares every later question the same costly square.
+                self._meter.check_size(2 * max(x.denominator.bit_length() for row in matrix for x in row.values()))
             return [self._times(row, matrix) for row in matrix]
         # Rows that sum to 1 stop the rounding error from doubling with every squaring.
         square = matrix @ matrix
