@@ -130,10 +130,12 @@ class Oracle:
             raise UnsupportedError(what, site.span)
         change = 0, 0
         for register, place in mutable.items():
-            if (now := interner.encode(values[register])[1]) != place:
+            # Storing an equal object leaves the snapshot as it was, and is a change all the same.
+            is_linked = self._shares(values[register], [parts[other] for other in parts if other is not register])
+            is_linked &= register is site.changed
+            if (now := interner.encode(values[register])[1]) != place or is_linked:
                 if register is not site.changed or tag == RAISED:
                     raise UnsupportedError("an object is changed in a roundabout way", site.span)
-                is_linked = self._shares(values[register], [parts[other] for other in parts if other is not register])
                 change = BORROWED if is_linked else words[register][0], now
         return tag, bits, *change
 

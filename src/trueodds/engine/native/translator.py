@@ -21,6 +21,7 @@ from trueodds.engine.native.words import (
     ANY,
     ATOM,
     BORROWED,
+    FIXED,
     INT,
     MUTABLE,
     TAGS,
@@ -280,7 +281,9 @@ class Translator(ABC):
     def _ask_about(self, step: Step, gives: int) -> None:
         if step.op == "is":
             left, right = map(self.read, step.args)
-            self.give_up_if(left.is_in(MUTABLE) & right.is_in(MUTABLE), "objects are told apart by their identity")
+            are_packed = left.is_in(FIXED) & right.is_in(FIXED) & ((left.bits & right.bits) < 0)
+            are_snapshots = are_packed | (left.is_in(MUTABLE) & right.is_in(MUTABLE))
+            self.give_up_if(are_snapshots, "objects are told apart by their identity")
         if step.op in _OF_THE_TYPE and isinstance(step.args[0], Register):
             step = replace(step, args=(self.hold(typical(self.read(step.args[0]))), *step.args[1:]))
         looked_at = {"getitem": slice(1, 2), "setitem": slice(1, 2), "call": slice(1, None)}.get(step.op, slice(None))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from array import array
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from trueodds.decision import Chooser
@@ -40,8 +41,9 @@ class Halt(NamedTuple):
 
 class _Worker:
     def __init__(self, compiled: CompiledGames) -> None:
-        self._oracle, self._run = compiled.translator.oracle, compiled.machine.function("run")
-        self._memory, self._callback = Memory(self._oracle), Callback(self._collect)
+        oracle, self._run = compiled.translator.oracle, compiled.machine.function("run")
+        self._outcome = lru_cache(1 << 16)(lambda tag, bits: outcomes.outcome(oracle.interner.decode(tag, bits)))
+        self._memory, self._callback = Memory(oracle), Callback(self._collect)
         self._tally = array("q", bytes(8 * games.TALLY_STRIDE << games.TALLY_BITS))
         self._in_use = array("q", bytes(8 * games.MOST_DISTINCT))
         self.task = task = array("q", [0] * games.SLOTS)
@@ -72,10 +74,10 @@ class _Worker:
             self._failure, self.task[games.LEFT] = failure, 0
 
     def _empty_tally(self) -> None:
-        tally, counts, decode = self._tally, self._counts, self._oracle.interner.decode
+        tally, counts = self._tally, self._counts
         for place in self._in_use[: self.task[games.DISTINCT]]:
             start = place * games.TALLY_STRIDE
-            outcome = outcomes.outcome(decode(tally[start], tally[start + 1]))
+            outcome = self._outcome(tally[start], tally[start + 1])
             counts[outcome] = counts.get(outcome, 0) + tally[start + 2]
             tally[start] = tally[start + 2] = 0
         self.task[games.DISTINCT] = 0
