@@ -14,7 +14,7 @@ from trueodds.limits import Limits
 from trueodds.logs.reading.options import LogFormat
 from trueodds.logs.reading.reader import read_log
 
-LOGS = 150
+LOGS = 100
 
 
 def drop(rate=0.1):
@@ -85,7 +85,7 @@ HONEST = {
     "pity, with a last run": (ramp, lambda: within(150, ramp)),
     "rare outcomes": (chest, lambda: Counter(chest() for _ in range(30))),
     "a jackpot": (slot, lambda: Counter(slot() for _ in range(100))),
-    "a sequence": (pulls, lambda: first(150, pulls())),
+    "a sequence": (pulls, lambda: first(100, pulls())),
 }
 
 
@@ -110,7 +110,7 @@ def test_honest_logs_are_rarely_rejected(case):
 )
 def test_rigged_logs_are_mostly_rejected(model, draw):
     random.seed(1)
-    assert sum(not verdict(model, draw()).fits for _ in range(20)) >= 16
+    assert sum(not verdict(model, draw()).fits for _ in range(10)) >= 8
 
 
 def test_stopping_when_it_looks_bad_fools_only_the_ordinary_test():

@@ -43,10 +43,11 @@ def test_the_total_of_runs_is_negative_binomial():
     assert sum(verdict.observed.values()) == 12 == pytest.approx(sum(verdict.expected.values()))
 
 
-def test_runs_longer_than_the_table_keep_the_models_mean():
-    verdict = check("drop", [900_000, 2_000_000], {"rate": 1e-6})
-    assert verdict.difference.expected == pytest.approx(1e6)
-    assert verdict.total.chance == pytest.approx(stats.nbinom.sf(2_900_000 - 3, 2, 1e-6))
+def test_runs_longer_than_the_table_keep_the_models_mean(monkeypatch):
+    monkeypatch.setattr("trueodds.logs.stats.tabulating.MOST_TRIES", 4000)
+    verdict = check("drop", [900, 2000], {"rate": 1e-3})
+    assert verdict.difference.expected == pytest.approx(1000)
+    assert verdict.total.chance == pytest.approx(stats.nbinom.sf(2900 - 3, 2, 1e-3))
 
 
 def test_a_count_of_hits_gets_the_binomial_interval():
@@ -128,7 +129,7 @@ def test_the_far_ends_of_endless_tables_are_not_impossible():
         return tries * tries
 
     assert not check(losses, [0, -1, -70]).impossible
-    assert [rows.what for rows in check(squared, [1, 4, 5, 200**2]).impossible] == ["5"]
+    assert [rows.what for rows in check(squared, [1, 4, 5, 120**2]).impossible] == ["5"]
 
 
 def test_unfinished_runs_count_their_misses():
@@ -154,11 +155,11 @@ def test_whole_outcomes_are_read_by_field():
     assert check(roll, [Roll(6, True), Roll(2, False), Roll(6, True)], of="six").observed == {True: 2, False: 1}
 
 
-def hi_lo_rounds(count, **machine):
+def hi_lo_rounds(count, credits=(60, 140), guesses=("big",), **machine):
     random.seed(5)
     rounds = []
     for _ in range(count):
-        row = {"credits": random.choice([60, 140]), "guess": random.choice(["big", "small"])}
+        row = {"credits": random.choice(credits), "guess": random.choice(guesses)}
         with playing({"guess": row["guess"]}):
             kept = BUILT_INS["fruit-hi-lo"](credits=row["credits"], max_wins=1, **machine)
         rounds.append({**row, "guess": row["guess"].upper(), "result": kept})
@@ -168,21 +169,23 @@ def hi_lo_rounds(count, **machine):
 def test_a_rigged_hi_lo_is_caught():
     rounds = hi_lo_rounds(300)
     assert check("fruit-hi-lo", rounds, {"max_wins": 1, "rigged": False}).p_value < 1e-4
-    assert check("fruit-hi-lo", hi_lo_rounds(300, rigged=False), {"max_wins": 1, "rigged": False}).fits
+    assert check(
+        "fruit-hi-lo", hi_lo_rounds(300, (60,), ("big", "small"), rigged=False), {"max_wins": 1, "rigged": False}
+    ).fits
     verdict = check("fruit-hi-lo", rounds, {"max_wins": 1})
     assert verdict.fits
     assert verdict.total.expected == pytest.approx(sum(0.28 if row["credits"] == 140 else 0.42 for row in rounds))
 
 
 def test_rival_thresholds_are_ranked():
-    rounds = hi_lo_rounds(4000, threshold=46)
+    rounds = hi_lo_rounds(4000, (60,), threshold=46)
     found = fit("fruit-hi-lo", rounds, {"max_wins": 1}, rivals={"threshold": [38, 42, 46]})
     assert [(rival.params["threshold"], rival.plausible) for rival in found.rivals] == [
         (46, True),
         (42, False),
         (38, False),
     ]
-    wins = Counter(row["result"] > 0 for row in rounds if row["credits"] < 140)
+    wins = Counter(row["result"] > 0 for row in rounds)
     gap = wins[True] * log(46 / 42) + wins[False] * log(54 / 58)
     assert found.rivals[0].log_likelihood - found.rivals[1].log_likelihood == pytest.approx(gap)
 

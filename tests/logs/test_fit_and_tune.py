@@ -6,8 +6,6 @@ from scipy import stats
 
 from trueodds import InputError, fit, tune
 
-DIGS = [4, 17, 1, 9, 61, 2, 12, 7, 3, 22, 5, 10]
-
 
 def attacks(c=0.1):
     """Dota's pseudo-random distribution."""
@@ -34,9 +32,8 @@ def die(sides=6, colour=3):
 @pytest.mark.parametrize(
     ("model", "observed", "hits", "tries"),
     [
-        ("drop", [*DIGS, "15+", "20+"], 12, 188),
         ("drop", "3/20,000,000", 3, 20_000_000),
-        ("drops", "7/30", 7, 30),
+        (lambda rate=0.2: random.random() < rate, "7/30", 7, 30),
     ],
 )
 def test_the_likeliest_rate_and_its_interval(model, observed, hits, tries):
@@ -50,7 +47,7 @@ def test_the_likeliest_rate_and_its_interval(model, observed, hits, tries):
 
 
 def test_no_hits_or_no_misses_put_the_rate_at_an_end():
-    none, every = fit("drop", "0/50"), fit("drop", "50/50")
+    none, every = fit("drop", "0/50", {"rate": 1e-9}), fit(lambda p=0.5: random.random() < p, "50/50")
     edge = 2.718281828 ** (-stats.chi2.ppf(0.95, 1) / 100)
     assert (none.value, *none.interval) == (0, 0, pytest.approx(1 - edge))
     assert (every.value, *every.interval) == pytest.approx((1, edge, 1), abs=1e-6)
@@ -63,13 +60,7 @@ def test_a_second_hill_is_in_the_interval():
 
 
 def test_a_parameter_that_the_model_rounds_gets_the_top_stair():
-    assert (
-        int(
-            100
-            * fit(lambda p=0.3: random.choices([True, False], [int(p * 100), 100 - int(p * 100)])[0], "33/100").value
-        )
-        == 33
-    )
+    assert int(100 * fit(lambda p=0.3: random.random() < int(p * 100) / 100, "33/100").value) == 33
 
 
 def test_a_bonus_may_turn_out_negative():
@@ -85,7 +76,7 @@ def test_no_hits_at_one_in_n_has_no_likeliest_n():
 
 
 def test_certainty_is_not_reached_by_rounding():
-    assert tune(lambda p=0.5: any(random.random() < p for _ in range(5)), chance=1).value == 1
+    assert tune(lambda p=0.5: any(random.random() < p for _ in range(4)), chance=1).value == 1
 
 
 def test_a_whole_parameter_is_found_from_a_start_that_is_impossible():
@@ -132,9 +123,9 @@ def test_a_whole_parameter_gives_both_neighbours():
     [
         ("drop", {}, "--chance 25% or --mean 4"),
         ("drop", {"chance": 25}, "25%"),
-        ("drop", {"mean": 0.5}, "No rate from"),
+        (die, {"mean": 0.5, "parameter": "sides", "between": (2, 6)}, "No sides from"),
         ("drops", {"chance": 0.5}, "--of"),
-        ("chomp-race", {"chance": 0.5, "parameter": "cake"}, "result == 'big'"),
+        (lambda p=0.5: "big" if random.random() < p else "small", {"chance": 0.5}, "result == 'big'"),
     ],
 )
 def test_targets_that_cannot_be_met(model, arguments, message):

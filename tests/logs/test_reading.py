@@ -240,6 +240,15 @@ def test_json_may_be_cut_anywhere(read, monkeypatch, stretch):
             assert [run.value for run in read(text).sequence] == RUNS * 3
 
 
+def test_a_long_list_does_not_hide_a_second_one(read, monkeypatch):
+    monkeypatch.setattr(json_text, "_LONG", 20)
+    records = [{"digs": digs} for digs in RUNS]
+    for after in (1, []):
+        assert read(json.dumps({"runs": records, "after": after})).reading.rows_used == 6
+    with pytest.raises(InputError, match="several logs"):
+        read(json.dumps({"runs": records, "more": records}))
+
+
 def test_open_files_and_arrays():
     columns = {"day": np.arange(6), "digs": np.array(RUNS)}
     for observed in (io.StringIO(CLEAN), io.BytesIO(CLEAN.encode()), columns):

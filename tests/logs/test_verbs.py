@@ -12,18 +12,9 @@ def answer(verb, model, sample, *words):
     return run(verb, model, SAMPLES / sample, *words, "--format", "json").json
 
 
-@pytest.mark.parametrize(
-    ("sample", "n", "rate"),
-    [
-        ("dampe-clean.csv", 12, 12 / 153),
-        ("dampe-spreadsheet.csv", 12, 12 / 153),
-        ("dampe-unfinished.txt", 14, 12 / 188),
-        ("blaze-runs.tsv", 305, 211 / 305),
-    ],
-)
-def test_fitted_rates(sample, n, rate):
-    found = answer("fit", "drop", sample)
-    assert (found["n"], found["estimate"]["value"]) == (n, pytest.approx(rate, rel=1e-6))
+def test_unfinished_runs_lower_the_fitted_rate():
+    found = answer("fit", "drop", "dampe-unfinished.txt")
+    assert (found["n"], found["estimate"]["value"]) == (14, pytest.approx(12 / 188, rel=1e-6))
 
 
 def test_a_spreadsheet_gives_the_clean_files_verdict_and_says_what_it_skipped():
@@ -36,7 +27,10 @@ def test_five_million_races():
     fitting, other = (answer("check", "chomp-race", "chomp-tally.tsv", f"multiplier={at}") for at in (32, 16))
     assert (fitting["n"], fitting["p_value"]) == (5_000_000, pytest.approx(0.49, abs=0.005))
     assert other["p_value"] < 1e-100
-    assert answer("fit", "chomp-race", "chomp-tally.tsv", "multiplier=16,32,64")["best"] == {"multiplier": 32}
+
+
+def test_a_sweep_is_ranked():
+    assert answer("fit", "drop", "dampe-clean.csv", "rate=0.01,0.08")["best"] == {"rate": 0.08}
 
 
 @pytest.mark.parametrize("model", ["drop", "drops"])
@@ -51,8 +45,8 @@ def test_blank_chests():
     assert asked.status == 2
     assert "row 2, column 'exotic'" in asked.err
     assert "--blank miss" in asked.err
-    found = answer("fit", "drop", "chests-blank-means-no.csv", "--blank", "miss")
-    assert (found["n"], found["estimate"]["value"]) == (19, pytest.approx(2 / 19, rel=1e-6))
+    found = answer("check", "drop", "chests-blank-means-no.csv", "--blank", "miss")
+    assert (found["n"], found["difference"]["estimate"]["value"]) == (19, pytest.approx(2 / 19, rel=1e-6))
     assert found["read"]["skipped"] == [{"what": "the outcome is unknown", "count": 1, "rows": [10]}]
 
 

@@ -7,13 +7,15 @@ import re
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from trueodds.errors import InputError
 
 _GAP = re.compile(r"[\s,]*")
 _COLON = re.compile(r"\s*:\s*")
-_STRETCH = 2**16
+_STRETCH = 2**14
+_LONG = 2**20
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -24,8 +26,7 @@ class JsonText:
 
     def values(self) -> Iterator[Any]:
         """Values that follow each other, as in JSON Lines."""
-        for stretch, _ in self.stretches(0, in_list=False):
-            yield from stretch
+        return chain.from_iterable(stretch for stretch, _ in self.stretches(0, in_list=False))
 
     def items(self) -> Iterator[Any]:
         """The items of the list that the text is."""
@@ -87,13 +88,22 @@ class JsonText:
             if text.startswith("{", place):
                 found[name], place = self._object(place + 1)
             elif text.startswith("[", place):
-                start, length = place + 1, 0
-                for stretch, end in self.stretches(start, in_list=True):
-                    length, place = length + len(stretch), end
-                found[name] = LongList(self, start, length)
+                found[name] = inner = self._list(place + 1)
+                place = inner.end
             else:
                 found[name], place = _decode(text, place)
         return found, place + 1
+
+    def _list(self, start: int) -> LongList:
+        """A long list of records is taken to be the last list, so as to be parsed once. Reading it checks that."""
+        last = self.text.rfind("]")
+        ends_in_record = self.text[max(last - 100, 0) : last].rstrip().endswith("}")
+        length, end = 0, start
+        for stretch, end in self.stretches(start, in_list=True):
+            length += len(stretch)
+            if end - start > _LONG and ends_in_record and stretch and isinstance(stretch[0], dict):
+                return LongList(self, start, last + 1, length)
+        return LongList(self, start, end, length)
 
     def _after_gap(self, place: int) -> int:
         gap = _GAP.match(self.text, place)
@@ -117,11 +127,15 @@ class LongList:
 
     json: JsonText
     start: int
+    end: int
+    #: Of a long list of records, only as many as were seen.
     length: int
 
     def __len__(self) -> int:
         return self.length
 
     def __iter__(self) -> Iterator[Any]:
-        for stretch, _ in self.json.stretches(self.start, in_list=True):
+        for stretch, end in self.json.stretches(self.start, in_list=True):
+            if not stretch and end != self.end:
+                raise InputError(f"{self.json.source} holds several logs.", fix="Save the one to be judged by itself.")
             yield from stretch

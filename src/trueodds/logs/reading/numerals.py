@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 from numbers import Real
 
 from trueodds.logs.reading.words import plain
@@ -33,6 +34,11 @@ def number(cell: object, decimal: str) -> Number | None:
         return _simplest(float(cell)) if math.isfinite(cell) else None
     if not isinstance(cell, str):
         return None
+    return _spelled(cell, decimal)
+
+
+@lru_cache(maxsize=4096)
+def _spelled(cell: str, decimal: str) -> Number | None:
     text = plain(cell).replace("−", "-")
     digits = text.removesuffix("%").strip()
     if not _SPELLINGS[decimal].fullmatch(digits):

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import compress, islice
 from typing import Any
 
 from trueodds.errors import InputError, ModelError
@@ -111,7 +111,8 @@ class _Reader:
         weights = {kind: self.counts.count(kind) if self.counts else 1 for kind in observed}
         skip_unlabelled_total(self.table.source, self.scan, self._amounts(observed, weights), self.options.totals)
         counts: Counter[Observation] = Counter()
-        for kind, rows in Counter(self.scan.order).items():
+        rows_of = Counter(self.scan.order)
+        for kind, rows in rows_of.items():
             if weights.get(kind):
                 counts[observed[kind]] += rows * weights[kind]
         if all(seen.tries == 0 for seen in counts):
@@ -119,10 +120,11 @@ class _Reader:
         plays = {kind: seen for kind, seen in observed.items() if weights[kind]}
         unknown = (observations.UNKNOWN_OUTCOME, observations.NO_OUTCOME)
         kept = {*plays, *(kind for kind, reason in enumerate(self.scan.kinds) if reason in unknown)}
-        sequence = [plays.get(kind) for kind in self.scan.order if kind in kept]
-        numbers = self.scan.rows
-        if len(sequence) < len(numbers):
-            numbers = array("I", (row for kind, row in zip(self.scan.order, numbers, strict=True) if kind in kept))
+        order, numbers = self.scan.order, self.scan.rows
+        if not kept.issuperset(rows_of):
+            keep = [*map(kept.__contains__, order)]
+            order, numbers = array("I", compress(order, keep)), array("I", compress(numbers, keep))
+        sequence = [*map(plays.get, order)]
         if self.settings:
             columns = {name: cells.column for name, cells in self.settings.items()}
             context.refuse_worked_out_rate(

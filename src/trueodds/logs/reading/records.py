@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice, repeat
 from typing import Any
 
 from trueodds.errors import InputError
@@ -25,6 +25,7 @@ from trueodds.results.sample import Sample
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"]|(?:-?[\d.]+|true|false|null)\s*[,\]]))')
 _NEXT_LINE_IS_A_LIST = re.compile(r"\s*\[.*\][ \t\r]*\n\s*\[")
 _LIST_START = re.compile(r"\s*\[")
+_STRETCH = 128
 _SCALARS = frozenset({str, int, float, bool})
 
 
@@ -44,6 +45,8 @@ def json_grid(source: str, text: str) -> Grid:
     first = list(islice(values, 1))
     if first and isinstance(first[0], list):
         return Grid(source, enumerate(([*map(_cell, _listed(row))] for row in chain(first, values)), start=1))
+    if first and isinstance(first[0], dict):
+        return values_grid(source, chain(first, values))
     return values_grid(source, ("" if value is None else value for value in chain(first, values)))
 
 
@@ -87,25 +90,34 @@ def values_grid(source: str, values: Any) -> Grid:
     names = list(dict.fromkeys(name for value in sample for name in fields_of(value)))
     if not names:
         return Grid(source, enumerate(((_outcome(value),) for value in chain(sample, rest)), start=1), headings=())
-    return Grid(source, enumerate(_record_cells(source, chain(sample, rest), names), start=1), names)
+    rows = chain.from_iterable(_record_cells(source, chain(sample, rest), names))
+    return Grid(source, enumerate(rows, start=1), names)
 
 
-def _record_cells(source: str, records: Iterable[Any], names: list[str]) -> Iterator[list[Any]]:
-    known = set(names)
-    for row, record in enumerate(records, start=1):
-        fields = record if type(record) is dict else fields_of(record)
-        if not fields and record not in ("", {}):
-            raise InputError(f"{source}, row {row}: {record!r} has no fields, as the other rows do.")
-        if not known.issuperset(fields):
-            _refuse_late_field(source, row, fields.keys() - known)
-            known.update(fields)
-        cells = [*map(fields.get, names)]
-        yield cells if _SCALARS.issuperset(map(type, cells)) else [*map(_cell, cells)]
+def _record_cells(source: str, records: Iterator[Any], names: list[str]) -> Iterator[list[Sequence[Any]]]:
+    """The rows, a stretch at a time."""
+    known, start = set(names), 1
+    while stretch := list(islice(records, _STRETCH)):
+        if set(map(type, stretch)) != {dict}:
+            stretch = [_fields(source, row, record) for row, record in enumerate(stretch, start)]
+        if not known.issuperset(chain.from_iterable(stretch)):
+            for row, fields in enumerate(stretch, start):
+                _refuse_late_field(source, row, fields.keys() - known)
+        columns = [[*map(dict.get, stretch, repeat(name))] for name in names]
+        columns = [cells if _SCALARS.issuperset(map(type, cells)) else [*map(_cell, cells)] for cells in columns]
+        yield [*zip(*columns, strict=True)]
+        start += len(stretch)
+
+
+def _fields(source: str, row: int, record: Any) -> dict[str, Any]:
+    if not (fields := fields_of(record)) and record not in (None, "", {}):
+        raise InputError(f"{source}, row {row}: {record!r} has no fields, as the other rows do.")
+    return fields
 
 
 def _refuse_late_field(source: str, row: int, names: Iterable[str]) -> None:
     """The columns are settled by the first rows, so one that would change a later row's meaning cannot be heeded."""
-    for name in names:
+    for name in map(str, names):
         if heading(name) in FINISHED_HEADINGS | COUNT_HEADINGS or GIVEN_UP.fullmatch(heading(name)):
             raise InputError(
                 f"{source}, row {row}: {name!r} is in none of the first {SAMPLE_ROWS:,} rows.",

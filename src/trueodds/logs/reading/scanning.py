@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from array import array
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, islice, pairwise
+from itertools import count, islice, pairwise
 from operator import itemgetter
 from typing import Any
 
@@ -24,6 +24,9 @@ _SUMMARY = "a total or other summary"
 _COMMENT = "a comment, units or a ruled line"
 MOST_DIFFERENT_ROWS = 200_000
 _NEAR_END = 8
+#: Rows are taken a few at a time: many more would set off the garbage collector.
+_STRETCH = 128
+_first = itemgetter(0)
 
 
 @dataclass
@@ -58,28 +61,35 @@ class Scan:
                 counts[reasons[kind]] += 1
                 if counts[reasons[kind]] <= ROWS_NAMED:
                     first.setdefault(reasons[kind], []).append(row)
-        return [Rows(reason, count, tuple(first[reason])) for reason, count in counts.items()]
+        return [Rows(reason, total, tuple(first[reason])) for reason, total in counts.items()]
 
 
 def scan(table: Table, columns: Sequence[int], labels: Collection[str]) -> Scan:
     width, pick = len(table.headings), itemgetter(*columns, columns[0])
-    ids: dict[tuple[Any, ...] | str, int] = {}
+    ids: defaultdict[tuple[Any, ...] | str, int] = defaultdict(count().__next__)
     order, rows = array("I"), array("I")
     reason = None
-    first, last = list(islice(table.rows, _NEAR_END)), deque[Row](maxlen=_NEAR_END)
+    first, last = list[Row](), deque[Row](maxlen=_NEAR_END)
 
-    for row, cells in chain(first, table.rows):
-        if len(cells) != width:
-            cells = _fitted(table, row, cells)
+    while stretch := list(islice(table.rows, _STRETCH)):
+        numbers, lines = zip(*stretch, strict=True)
+        if set(map(len, lines)) != {width}:
+            lines = tuple(cells if len(cells) == width else _fitted(table, row, cells) for row, cells in stretch)
+        keys: list[tuple[Any, ...] | str] = [*map(pick, lines)]
         # Most rows are cleared by a glance at how they start, which is what makes a million of them quick.
-        label = cells[0]
-        special = type(label) is str and _may_be_special(label[:3])
-        reason = _reason(cells, columns[0], labels, reason) if special else None
-        order.append(ids.setdefault(reason or pick(cells), len(ids)))
-        rows.append(row)
-        last.append((row, cells))
-        if not len(rows) % 4096:
-            _refuse_too_many(table.source, len(rows), len(ids))
+        starts = {label[:3] for label in map(_first, lines) if type(label) is str}
+        if any(map(_may_be_special, starts)):
+            for place, cells in enumerate(lines):
+                special = type(cells[0]) is str and _may_be_special(cells[0][:3])
+                reason = _reason(cells, columns[0], labels, reason) if special else None
+                keys[place] = reason or keys[place]
+        else:
+            reason = None
+        order.extend(map(ids.__getitem__, keys))
+        rows.extend(numbers)
+        first = first or [*zip(numbers[:_NEAR_END], lines, strict=False)]
+        last.extend(zip(numbers[-_NEAR_END:], lines[-_NEAR_END:], strict=True))
+        _refuse_too_many(table.source, len(rows), len(ids))
     labelled = {row for row, cells in (*first, *last) if any(SUMMARY_LABEL.fullmatch(str(cell)) for cell in cells)}
     return Scan([_kind(table, columns, key) for key in ids], order, rows, labelled, _set_apart(table, first, [*last]))
 

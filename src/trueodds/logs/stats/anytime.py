@@ -11,7 +11,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import gammaln, logsumexp
+from scipy.special import gammaln
 
 from trueodds.logs.stats.groups import Group
 from trueodds.logs.stats.trials import Trials
@@ -55,7 +55,7 @@ def _shift_growth(group: Group) -> np.ndarray:
 
 def _average(log_growths: object) -> float:
     growths = np.asarray(log_growths)
-    return float(logsumexp(growths)) - math.log(len(growths))
+    return float(np.logaddexp.reduce(growths)) - math.log(len(growths))
 
 
 def _p_value(log_growth: float) -> float:

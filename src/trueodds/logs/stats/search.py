@@ -96,9 +96,9 @@ def other_hills(curve: Curve, axis: Axis, best: float) -> list[float]:
 
 def best_step(curve: Curve, best: float, low: float, high: float) -> float:
     """Where the model rounds the parameter, the curve is a staircase, and a climb may halt on a stair below the top."""
-    if math.isinf(high - low) or curve(best) not in (curve(best + side * (high - low) / 1e4) for side in (1, -1)):
+    if math.isinf(high - low) or curve(best) != curve(best + (high - low) / 1e4):
         return best
-    spots = [low + (high - low) * part / 64 for part in range(1, 64)]
+    spots = [low + (high - low) * part / 40 for part in range(1, 40)]
     top = max(map(curve, [best, *spots]))
     level = [spot for spot in spots if curve(spot) == top]
     return level[len(level) // 2] if top > curve(best) else best
@@ -124,10 +124,15 @@ def reach(curve: Curve, axis: Axis, best: float, direction: int, floor: float) -
     """The furthest value in one direction before the curve drops below `floor`."""
     if every := axis.every_value():
         return direction * max(direction * value for value in every if curve(value) >= floor)
+
+    def left(value: float) -> float:
+        """The root of the fall from the top is nearly a straight line, which takes few steps to solve."""
+        return math.sqrt(curve(best) - floor) - math.sqrt(min(max(curve(best) - curve(value), 0), 1e3))
+
     inside = best
     for value in axis.away_from(best, direction):
         if curve(value) < floor:
-            return crossing(lambda at: max(curve(at) - floor, -1e3), inside, value, axis.whole, 1e-7)[0]
+            return crossing(left, inside, value, axis.whole, 1e-6)[0]
         inside = value
     return axis.high if direction > 0 else axis.low
 
