@@ -98,6 +98,17 @@ def test_auto_moves_to_machine_code_for_a_large_model():
     assert explain(race, {"goal": 3}).engine == "python"
 
 
+def test_large_weights_and_rewards_that_come_late():
+    def climb():
+        height = paid = 0
+        while height < 70_000:
+            paid += 1 if height < 69_990 else 50_000
+            height += random.random() < (0.5 if height < 69_990 else 1e-6)
+        return paid
+
+    assert odds(climb, engine="native", exact=False).mean() == pytest.approx(2 * 69_990 + 10 * 50_000e6, rel=1e-9)
+
+
 def test_best_play_is_the_same():
     assert best(pig, goal="min", engine="native").value == best(pig, goal="min", engine="python").value
 

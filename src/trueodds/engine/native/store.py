@@ -13,6 +13,8 @@ from trueodds.engine.native.machine import Words, address_of
 _FIRST_ROOM = 1 << 12
 # Pages that are never written cost no memory, so growing generously only saves copying.
 _GROWTH = 8
+_WINDOW = 1 << 17
+_NARROW = 1 << 14
 
 Layout = list[tuple[int, int, int]]
 
@@ -34,6 +36,38 @@ def _layout_for(needs: list[int]) -> Layout:
     return layout
 
 
+def _grown(old: NDArray[Any], used: int, room: int, dtype: Any = None) -> NDArray[Any]:
+    new = np.empty((room, *old.shape[1:]), dtype or old.dtype)
+    new[: min(used, len(old))] = old[:used]
+    return new
+
+
+class _Amounts:
+    """Weights or rewards. The search writes whole words into a window, and they are kept in 16 bits while they fit."""
+
+    def __init__(self) -> None:
+        self._kept: NDArray[Any] = np.empty(0, np.int16)
+        self._window: Words = np.empty(0, np.int64)
+        self._first = self._count = 0
+
+    def open_window(self, first: int, end: int) -> int:
+        """The address at which edge 0 would be."""
+        self.up_to(first)
+        if len(self._window) < end - first:
+            self._window = np.empty(end - first, np.int64)
+        self._first = first
+        return address_of(self._window) - 8 * first
+
+    def up_to(self, end: int) -> NDArray[Any]:
+        new = self._window[self._count - self._first : end - self._first]
+        if len(new):
+            dtype = self._kept.dtype if new.min() > -_NARROW and new.max() < _NARROW else np.int64
+            if end > len(self._kept) or dtype != self._kept.dtype:
+                self._kept = _grown(self._kept, self._count, _GROWTH * end, dtype)
+            self._kept[self._count : end], self._count = new, end
+        return self._kept
+
+
 class Store:
     def __init__(self, columns: int, fork_words: int, optional: dict[Task, bool]) -> None:
         self.task: Words = np.zeros(len(Task), np.int64)
@@ -43,20 +77,14 @@ class Store:
             self._put(slot, np.zeros(size, np.int64))
         self._put(Task.MERGING, np.zeros(MERGING_SIZE, np.int64))
         self._put(Task.TABLE, np.zeros(2 * _FIRST_ROOM, np.int64))
-        for slot in (
-            Task.ROW_STARTS,
-            Task.TOTALS,
-            Task.DECISIONS,
-            Task.TARGETS,
-            Task.WEIGHTS,
-            Task.REWARDS,
-            Task.YIELDS,
-        ):
+        for slot in (Task.ROW_STARTS, Task.TOTALS):
+            self._put(slot, np.zeros(_FIRST_ROOM + 1, np.int64))
+        for slot in (Task.DECISIONS, Task.TARGETS, Task.YIELDS):
             if optional.get(slot, True):
-                is_narrow = slot in (Task.DECISIONS, Task.TARGETS, Task.YIELDS)
-                self._put(slot, np.zeros(_FIRST_ROOM + 1, np.int32 if is_narrow else np.int64))
+                self._put(slot, np.zeros(_FIRST_ROOM + 1, np.int32))
+        self._amounts = {slot: _Amounts() for slot in (Task.WEIGHTS, Task.REWARDS) if optional.get(slot, True)}
         self.task[[Task.COLUMNS, Task.KNOWN]] = columns, 1
-        self.task[[Task.STATE_ROOM, Task.EDGE_ROOM]] = _FIRST_ROOM
+        self.task[Task.STATE_ROOM] = _FIRST_ROOM
         self.task[Task.SHIFT] = 64 - _FIRST_ROOM.bit_length()
         self._lay_out(_layout_for([4] * columns), [np.zeros(1, np.uint64)] * columns)
         self.hold_leaves(_FIRST_ROOM)
@@ -69,7 +97,8 @@ class Store:
 
     def view(self, slot: Task, length: int) -> Any:
         """Its items are Python's integers, which cannot wrap in a solver's hands; NumPy takes it without a copy."""
-        return self.arrays[slot][:length].data.toreadonly() if slot in self.arrays else None
+        array = self._amounts[slot].up_to(length) if slot in self._amounts else self.arrays.get(slot)
+        return None if array is None else array[:length].data.toreadonly()
 
     @property
     def leaf_room(self) -> int:
@@ -86,14 +115,17 @@ class Store:
         """For the leaves at hand."""
         leaves, known, edges = len(self._leaves()), self[Task.KNOWN], self[Task.EDGES]
         if edges + leaves > self[Task.EDGE_ROOM]:
-            self.task[Task.EDGE_ROOM] = room = _GROWTH * (edges + leaves)
-            for slot in (Task.TARGETS, Task.WEIGHTS, Task.REWARDS, Task.YIELDS):
-                self._grow(slot, edges, room)
+            self.task[Task.EDGE_ROOM] = room = edges + max(leaves, _WINDOW)
+            for slot, amounts in self._amounts.items():
+                self.task[slot] = amounts.open_window(edges, room)
+            for slot in (Task.TARGETS, Task.YIELDS):
+                if slot in self.arrays and len(self.arrays[slot]) < room:
+                    self._put(slot, _grown(self.arrays[slot], edges, _GROWTH * room))
         if known + leaves > self[Task.STATE_ROOM]:
             self.task[Task.STATE_ROOM] = room = 1 << (known + leaves).bit_length()
             for slot in (Task.KEYS, Task.ROW_STARTS, Task.TOTALS, Task.DECISIONS):
                 if slot in self.arrays and len(self.arrays[slot]) <= room:
-                    self._grow(slot, known + 1, _GROWTH * room + 1)
+                    self._put(slot, _grown(self.arrays[slot], known + 1, _GROWTH * room + 1))
             old = self.arrays[Task.TABLE]
             self._put(Task.TABLE, np.zeros(2 * room, np.int64))
             self.task[[Task.OLD_TABLE, Task.OLD_SIZE, Task.SHIFT]] = address_of(old), len(old), 64 - room.bit_length()
@@ -102,12 +134,6 @@ class Store:
     def drop_table(self) -> None:
         """Once every state is known, the solver has better use for the memory."""
         self._put(Task.TABLE, np.zeros(0, np.int64))
-
-    def _grow(self, slot: Task, used: int, room: int) -> None:
-        if (old := self.arrays.get(slot)) is not None:
-            new = np.empty((room, *old.shape[1:]), old.dtype)
-            new[: min(used, len(old))] = old[:used]
-            self._put(slot, new)
 
     def widen(self) -> None:
         """Packs the states anew, so that the leaves at hand fit too."""
