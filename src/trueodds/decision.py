@@ -29,6 +29,18 @@ class Decision(NamedTuple):
     def of(cls, name: str, options: Iterable[Any], seen: Mapping[str, Any]) -> Decision:
         return cls(name, hashable(tuple(options)), tuple((key, hashable(value)) for key, value in seen.items()))
 
+    def distinct(self) -> Decision:
+        """Strategies hold options by value, and so could not tell 1 from True or 1.0."""
+        firsts: dict[Any, Any] = {}
+        for option in self.options:
+            if _types(first := firsts.setdefault(option, option)) != _types(option):
+                raise ModelError(
+                    f"The options {first!r} and {option!r} of {self.name!r} are equal in Python, "
+                    "so a strategy could not tell them apart.",
+                    fix="Offer options that differ, such as names in text.",
+                )
+        return self
+
     def ask(self, chooser: Chooser | None) -> int:
         """The position of the option that the strategy takes."""
         if chooser is None:
@@ -46,10 +58,18 @@ class Decision(NamedTuple):
         return self.options.index(taken)
 
 
+def _types(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {name: _types(item) for name, item in value.items()}
+    if isinstance(value, frozenset):
+        return {item: _types(item) for item in value}
+    return (type(value), *map(_types, value)) if isinstance(value, tuple) else type(value)
+
+
 def choose(name: str, options: Iterable[Option], /, **seen: Any) -> Option:
     """The player's pick from `options`, made knowing only `seen` and the options themselves."""
     offered = list(options)
-    return offered[Decision.of(name, offered, seen).ask(_chooser.get())]
+    return offered[Decision.of(name, offered, seen).distinct().ask(_chooser.get())]
 
 
 class Always:

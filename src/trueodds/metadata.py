@@ -58,6 +58,8 @@ class Alternatives:
     values: Callable[[], Sequence[Any]]
     #: Whether the range is worth its cost under these settings; None means always.
     when: Callable[[Settings], object] | None = None
+    #: What the answer says in place of a range that was not worth its cost.
+    otherwise: str = ""
 
     def under(self, settings: Settings) -> Sequence[Any]:
         return self.values() if self.when is None or self.when(settings) else ()

@@ -24,7 +24,10 @@ def ranges(
     values = parameters(subject.model)
     sentences, records = [], []
     for parameter, assumption in subject.about.assumptions_behind(values, subject.given, query.used_fields).items():
-        if not (for_each and assumption.alternatives and (others := assumption.alternatives.under(values))):
+        if not (for_each and assumption.alternatives):
+            continue
+        if not (others := assumption.alternatives.under(values)):
+            sentences += [assumption.alternatives.otherwise] if assumption.alternatives.otherwise else []
             continue
         cells = for_each([query.with_params({parameter: other}) for other in others], headline)
         if not all(isinstance(cell, Quantity) for cell in cells):

@@ -57,7 +57,9 @@ def _telling_variables(play: Evaluation, variables: Variables) -> dict[str, str]
         }
         alone = {name: saving for name, column in varying.items() if (saving := _saving(regrets, weights, column)) > 0}
         totals = savings.setdefault(process.situations[situation].name, {})
-        for name, saving in (alone or {" with ".join(varying) or "where in the game it is": everything}).items():
+        for name, saving in (
+            alone or {" with ".join(varying) or "which branch of the model it is in": everything}
+        ).items():
             totals[name] = totals.get(name, 0) + saving
         if (examined := examined + 1) == _MOST_SITUATIONS:
             break

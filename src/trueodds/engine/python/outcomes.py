@@ -64,7 +64,11 @@ def _as_data(value: Any) -> Any:
 def decision(name: Any, options: Sequence[Any], seen: tuple[str, ...], *values: Any) -> Decision:
     if not isinstance(name, str):
         raise TypeError(f"choose() takes the decision's name first, not {name!r}")
-    return Decision(name, tuple(map(outcome, options)), tuple(zip(seen, map(outcome, values), strict=True)))
+    question = Decision(name, tuple(map(outcome, options)), tuple(zip(seen, map(outcome, values), strict=True)))
+    try:
+        return question.distinct()
+    except ModelError as error:
+        raise Refusal(error) from None
 
 
 def ask(chooser: Chooser | None, question: Decision) -> int:

@@ -21,7 +21,13 @@ def board_assumption(alternatives: Alternatives | None) -> Assumption:
 
 BOARDS = Alternatives("boards that fit", boards_that_fit, when=lambda settings: not settings["cheats"])
 #: A rigged long run takes seconds for each board.
-FACE_VALUE_BOARDS = Alternatives(BOARDS.name, boards_that_fit, when=lambda settings: not is_rigged(settings))
+FACE_VALUE_BOARDS = Alternatives(
+    BOARDS.name,
+    boards_that_fit,
+    when=lambda settings: not is_rigged(settings),
+    otherwise="This is for one of the 38 boards that fit. For the range over them all, which is slow, "
+    "add board=1..38 --sort.",
+)
 
 SPIN_SOURCES = (
     Source("reported", "24 spaces with 53 stops; the pays; once more; double/triple; the timed bonus", WRITE_UP),
