@@ -18,12 +18,13 @@ from trueodds.solve.decisions.policy_iteration import Optimiser
 from trueodds.solve.decisions.process import Process
 from trueodds.solve.decisions.regrets import Regrets
 from trueodds.solve.decisions.search import SEARCH_BUDGET, Candidate, best_table
-from trueodds.solve.ladder import arithmetics, climb
+from trueodds.solve.ladder import arithmetics, climb, collection_paused
 from trueodds.solve.moments import MILD_CANCELLATION
 from trueodds.solve.outcomes import is_infinite, is_number, is_rounded
 from trueodds.solve.solved import Solved
 
 
+@collection_paused()
 def best_play(
     explorer: Explorer, *, goal: str, exact: bool | None, model: str, budget: int = SEARCH_BUDGET
 ) -> Strategy:

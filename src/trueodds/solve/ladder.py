@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import decimal
-from collections.abc import Callable, Iterable
+import gc
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from trueodds.errors import TooLargeError
@@ -22,10 +24,22 @@ def arithmetics(edges: int, exact: bool | None) -> list[Arithmetic]:
     return [rationals(edges, quick=True), DOUBLE, WIDE] if quick else [DOUBLE, WIDE]
 
 
+@contextmanager
+def collection_paused() -> Iterator[None]:
+    """Solvers make millions of containers and no cycles, and looking for cycles can take a third of their time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
 def climb(ladder: Iterable[Arithmetic], question: Callable[[Arithmetic], Answer]) -> Answer:
     for arithmetic in ladder:
         try:
-            with decimal.localcontext(WIDE_CONTEXT):
+            with decimal.localcontext(WIDE_CONTEXT), collection_paused():
                 return question(arithmetic)
         except (GaveUpError, decimal.Underflow):
             pass

@@ -17,6 +17,7 @@ from trueodds.solve.graph import edges_of
 
 _MOST_ROUNDS = 2_000
 _MOST_SWEEPS = 12
+_EDGES_WORTH_NUMBA = 40_000
 
 
 class Optimiser:
@@ -33,6 +34,8 @@ class Optimiser:
             return None
         free = [state for state in policy if self.process.situation_of[state] not in fixed]
         key = frozenset(fixed.items())
+        if free and key not in self._found and (start := self._found_natively(policy, safe, free)):
+            self._found[key] = start
         if free and key not in self._found and arithmetic is not DOUBLE:
             with suppress(GaveUpError, OverflowError, ImportError, GainingCycleError):
                 self._found[key] = self._optimum(DOUBLE, policy, policy, safe, free).policy
@@ -42,6 +45,18 @@ class Optimiser:
             if free and _has_tie_on_a_cycle(found, free):
                 raise GaveUpError
         return found
+
+    def _found_natively(self, policy: Policy, safe: list[bool], free: list[int]) -> Policy | None:
+        process = self.process
+        if process.endless or process.mixed_scales or len(process.chain.targets) < _EDGES_WORTH_NUMBA:
+            return None
+        with suppress(OverflowError, ImportError, OSError):
+            from trueodds.solve.native.policies import improved
+
+            return improved(
+                process.chain, as_vector(process, DOUBLE, process.gains, process.payouts), policy, safe, free
+            )
+        return None
 
     def _optimum(
         self, arithmetic: Arithmetic, first: Policy, start: Policy, safe: list[bool], free: list[int]
