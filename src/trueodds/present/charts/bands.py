@@ -59,6 +59,12 @@ def first_items(query: Query, low: Any, high: Any, most: int) -> list[tuple[Any,
     return list(takewhile(lambda item: item[0] <= high, islice(query.distribution.items(start=low), most + 1)))
 
 
+def at_most(query: Query, value: Any) -> Number:
+    """Where states have no end, proving that nothing is below the lowest value found would mean exploring them all."""
+    distribution = query.distribution
+    return 0.0 if distribution.unresolved and value < next(distribution.items())[0] else distribution.cdf(value)
+
+
 def bands(query: Query, low: Any, high: Any) -> list[Band]:
     """One for each value where there is room, and otherwise of equal width."""
     distribution = query.distribution
@@ -67,7 +73,7 @@ def bands(query: Query, low: Any, high: Any) -> list[Band]:
         return single
     found = []
     for above, up_to, step in pieces([value for value, _ in first], high):
-        if (lower := distribution.cdf(above)) < 0.5:
+        if (lower := at_most(query, above)) < 0.5:
             chance = difference(distribution.cdf(up_to), lower)
         else:
             chance = difference(distribution.sf(above), distribution.sf(up_to))

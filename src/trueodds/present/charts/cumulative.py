@@ -9,7 +9,7 @@ from typing import Any
 
 import altair as alt
 
-from trueodds.present.charts.bands import first_items, pieces, window
+from trueodds.present.charts.bands import at_most, first_items, pieces, window
 from trueodds.present.charts.figure import PERCENT, Figure, layered, line_styles, marks, value_axis
 from trueodds.present.charts.sweep import odds_figures
 from trueodds.present.measures import QUANTILES, never_note, quantile, shape_of
@@ -81,7 +81,7 @@ def _corners(query: Query, name: str, low: Any, high: Any) -> list[tuple[Any, An
         rises = dict.fromkeys(sorted([*edges, *marked]), 0.0)
     corners = []
     for value in dict.fromkeys([low, *rises, high]):
-        share = query.distribution.cdf(value)
+        share = at_most(query, value)
         if rises.get(value):
             corners.append((value, max(share - rises[value], 0), ""))
         corners.append(

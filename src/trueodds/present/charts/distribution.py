@@ -17,7 +17,7 @@ import altair as alt
 
 from trueodds.fields import fields_of
 from trueodds.present.answer import Chance
-from trueodds.present.charts.bands import Band, band, bands, pieces, single_values, window
+from trueodds.present.charts.bands import Band, at_most, band, bands, pieces, single_values, window
 from trueodds.present.charts.bars import Bar, bar_chart
 from trueodds.present.charts.figure import PERCENT, Figure, chance_text, coordinate, layered, marks, value_axis
 from trueodds.present.luck import Run, just_below
@@ -54,10 +54,8 @@ def distribution_figures(query: Query, runs: Sequence[Run] = ()) -> list[Figure]
     remarks = [_your_chance(query, runs[0])] if len(runs) == 1 else []
     if any(each.first != each.last for each in drawn):
         remarks.append(f"Each bar covers a range, such as {drawn[len(drawn) // 2].name}.")
-    # Where states have no end, proving that nothing is lower would mean exploring them all.
-    has_lower = not distribution.unresolved or first[0][0] < drawn[0].first
     beyond = [
-        (f"less than {shown(drawn[0].first)}", distribution.cdf(drawn[0].left) if has_lower else 0.0),
+        (f"less than {shown(drawn[0].first)}", at_most(query, drawn[0].left)),
         (f"more than {shown(drawn[-1].last)}", distribution.sf(drawn[-1].last)),
         *never,
     ]
