@@ -638,6 +638,16 @@ def items_that_only_seem_alike():
 
 
 @model
+def a_tally_by_item_that_is_read():
+    times, triples = {}, 0
+    for _ in range(4):
+        roll = d(3)
+        times[roll] = times.get(roll, 0) + 1
+        triples += times[roll] == 3
+    return triples
+
+
+@model
 def uniforms():
     u = uniform(0, 10)
     for place, weight in enumerate([1, 2.5, 4, 2.5]):

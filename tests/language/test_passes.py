@@ -131,7 +131,16 @@ def coupons_ticked_off(count=40):
     return boxes
 
 
-@pytest.mark.parametrize("model", [coupons_in_a_set, coupons_in_an_album, coupons_ticked_off])
+def coupons_in_a_dict(count=40):
+    seen, boxes = {}, 0
+    while len(seen) < count:
+        coupon = randrange(count)
+        seen[coupon] = seen.get(coupon, 0) + 1
+        boxes += 1
+    return boxes
+
+
+@pytest.mark.parametrize("model", [coupons_in_a_dict, coupons_in_a_set, coupons_in_an_album, coupons_ticked_off])
 def test_equally_likely_items_are_counted_and_not_listed(model):
     assert odds(model, max_states=200).mean() == sum(F(40, left) for left in range(1, 41))
 

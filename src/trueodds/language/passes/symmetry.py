@@ -18,6 +18,7 @@ from trueodds.program.liveness import Liveness
 #: Where the collection and the item stand among the arguments.
 _MEMBERSHIP: dict[object, tuple[int, int]] = {"in": (1, 0), "append": (0, 1), set.add: (1, 2), list.append: (1, 2)}
 _SLOTS: dict[object, tuple[int, int]] = {"getitem": (0, 1), "setitem": (0, 1)}
+_KEYS = _SLOTS | {"in": (1, 0), dict.get: (1, 2)}
 
 
 @dataclass
@@ -34,7 +35,7 @@ class _Item:
 def use_symmetry(entry: Block) -> None:
     blocks = blocks_from(entry)
     draws = [block for block in blocks if isinstance(block.exit, Draw) and block.exit.kind == "below"]
-    groups = [group for group in alias_groups(blocks) if group.kind in (set, list) and len(group.registers) == 1]
+    groups = [group for group in alias_groups(blocks) if group.kind in (set, list, dict) and len(group.registers) == 1]
     if not draws or not groups:
         return
     users = defaultdict(list)
@@ -59,9 +60,14 @@ def use_symmetry(entry: Block) -> None:
         is_interrupted = live[draw] & walks or any(live[maker] & item.holders for maker in group.makers)
         if is_interrupted or collection not in live[draw]:
             continue
-        if _is_set_of_seen(group, item, draw):
-            _draw_new_or_old(block, collection)
-        elif item.is_position and _meets_only_as(_SLOTS, group, item) and _otherwise(group, item, by_size_only=False):
+        if _is_set_of_seen(group, item, draw) and all(_only_tallies(use, group, users) for use in item.uses):
+            _draw_new_or_old(block, collection, may_repeat=group.kind is list)
+        elif (
+            group.kind is list
+            and item.is_position
+            and _meets_only_as(_SLOTS, group, item)
+            and _otherwise(group, item, by_size_only=False)
+        ):
             block.steps.append(Step("sort_if_size", (collection, draw.args[0]), None, draw.span))
 
 
@@ -119,24 +125,35 @@ def _otherwise(group: Aliases, item: _Item, by_size_only: bool) -> bool:
 
 
 def _is_set_of_seen(group: Aliases, item: _Item, draw: Exit) -> bool:
-    starts_empty = all(len(maker.args) == (action_of(maker) in (set, list)) for maker in group.makers)
+    starts_empty = all(len(maker.args) == (action_of(maker) in (set, list, dict)) for maker in group.makers)
     is_fixed = isinstance(draw.args[0], Const)
     return (
         starts_empty
         and is_fixed
-        and _meets_only_as(_MEMBERSHIP, group, item)
+        and _meets_only_as(_KEYS if group.kind is dict else _MEMBERSHIP, group, item)
         and _otherwise(group, item, by_size_only=True)
     )
 
 
-def _draw_new_or_old(block: Block, collection: Register) -> None:
+def _only_tallies(use: Step | Exit, group: Aliases, users: dict[Register, list[Step | Exit]]) -> bool:
+    """Whether a value that this use reads from a dict is only added to and put back."""
+    pending = [use.target] if use.target and action_of(use) in ("getitem", dict.get) else []
+    for value in pending:
+        for reader in users[value]:
+            if action_of(reader) in ("add", "expect_number"):
+                pending += [reader.target] if reader.target and reader.target not in pending else []
+            elif action_of(reader) != "setitem" or reader not in group.uses:
+                return False
+    return True
+
+
+def _draw_new_or_old(block: Block, collection: Register, may_repeat: bool) -> None:
     """With k items seen they are taken to be the first k, so a draw is either the first of them or the next."""
     draw, span = block.exit, block.exit.span
     assert isinstance(draw, Draw)
-    different, seen, is_new = Register(), Register(), Register()
-    block.steps += [
-        Step("call", (Const(set), collection), different, span, CallSite()),
-        Step("len", (different,), seen, span),
-    ]
+    seen, is_new = Register(), Register()
+    if may_repeat:
+        block.steps.append(Step("call", (Const(set), collection), collection := Register(), span, CallSite()))
+    block.steps.append(Step("len", (collection,), seen, span))
     on_edge(block, 0, [Step("mul", (seen, is_new), draw.target, span)])
     draw.test, draw.args, draw.target = "ge", (*draw.args, seen), is_new
