@@ -71,9 +71,9 @@ REEL = {
 }
 
 
-def rigged_spin(limit):
+def rigged_spin(limit, reel=REEL):
     """Each possible stop's chance, base and mean win."""
-    allowed = [stop for stop in REEL.values() if stop[1] <= limit]
+    allowed = [stop for stop in reel.values() if stop[1] <= limit]
     for stops, base, pay, cards in allowed:
         if cards:
             doubles, triples = cards * (3 * base <= limit), 4 * base <= limit
@@ -81,14 +81,24 @@ def rigged_spin(limit):
         yield stops / sum(stop[0] for stop in allowed), base, pay
 
 
-def rigged_long_run(refill):
+def reel_of(board):
+    kinds = dict.fromkeys(("seven", "star", "melon"), "high group") | dict.fromkeys(
+        ("bell", "lime", "orange"), "low group"
+    )
+    return {
+        kind: (sum(stops for symbol, stops in board if kinds.get(symbol, symbol) == kind), *rest)
+        for kind, (_, *rest) in REEL.items()
+    }
+
+
+def rigged_long_run(refill, reel=REEL):
     """The mean win of a spin with a credit on each symbol, from the limit's stationary distribution."""
     gain, scale = (9 * Fraction(refill)).as_integer_ratio()
     size = 255 * scale + 1
     balance, wins = -np.eye(size), np.zeros(size)
     for before in range(size):
         limit = min(before + gain, size - 1)
-        for chance, base, win in rigged_spin(limit // scale):
+        for chance, base, win in rigged_spin(limit // scale, reel):
             balance[limit - base * scale, before] += chance
             wins[before] += chance * win
     balance[0] = 1

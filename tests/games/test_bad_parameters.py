@@ -3,7 +3,7 @@ from fractions import Fraction
 
 import pytest
 
-from trueodds import InputError, about_of
+from trueodds import InputError, about_of, odds
 from trueodds.games import BUILT_INS
 
 
@@ -52,6 +52,9 @@ def test_the_message_names_the_cause(game, params, message):
     with pytest.raises(InputError) as raised:
         BUILT_INS[game](**params)
     assert message in str(raised.value)
+    with pytest.raises(InputError) as followed:
+        odds(game, params, engine="python").support()
+    assert str(followed.value) == str(raised.value)
 
 
 @pytest.mark.parametrize("game", BUILT_INS)

@@ -149,6 +149,12 @@ def test_the_return_by_refill():
     assert rigged.mean() == pytest.approx(by_hand.rigged_long_run(1), rel=1e-9)
 
 
+def test_the_rigged_return_over_the_boards():
+    reels = {tuple(by_hand.reel_of(board).items()) for board in boards_that_fit()}
+    returns = [by_hand.rigged_long_run("0.6", dict(reel)) / 9 for reel in reels]
+    assert f"from {percent(min(returns))} to {percent(max(returns))} over the 38" in page("fruit-machine")
+
+
 def test_hi_lo():
     for figure in (row(percent(7 / 13)), f"into {10 * (14 / 13) ** 6:.2f}", percent(0.42**2 * 0.28**2, 2)):
         assert figure in page("fruit-hi-lo")

@@ -45,7 +45,8 @@ def one_of(name: str, value: Any, options: Collection[Option]) -> Option:
     for option in options:
         if value == option:
             return option
-    raise InputError(f"{name} cannot be {_shown(value)}.", fix=nearest_names(str(value), map(str, options)))
+    names = [str(option) for option in options]
+    raise InputError(f"{name} cannot be {_shown(value)}.", fix=nearest_names(str(value), names))
 
 
 def _is_number(value: object) -> bool:

@@ -6,12 +6,13 @@ import dataclasses
 import random
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from typing import Any
 
 from trueodds.decision import Chooser, Decision
 from trueodds.engine.bystanders import generator_state
 from trueodds.engine.python.printer import Crashed, Printer
-from trueodds.errors import ModelError, TooLargeError, TrueOddsError
+from trueodds.errors import InputError, ModelError, TooLargeError, TrueOddsError
 from trueodds.fields import hashable
 from trueodds.program.calls import class_attribute
 from trueodds.program.heap import Fingerprint, attributes, is_instance_of_user_class, is_shared
@@ -19,6 +20,7 @@ from trueodds.program.signals import Refusal, refusal
 from trueodds.program.watch import watching
 
 _PLAIN = frozenset({int, bool, str, type(None)})
+_OWN_FOLDER = str(Path(__file__).parents[2] / "games")
 
 
 class StrategyFailed(BaseException):
@@ -102,7 +104,9 @@ class FixedAnswers:
 
 def crash_error(crash: Crashed, details: str = "") -> TrueOddsError:
     if isinstance(crash.error, TrueOddsError):
-        crash.error.span = crash.error.span or crash.span
+        # The line of a built-in game that checks its parameters would tell the user nothing.
+        if not (isinstance(crash.error, InputError) and crash.span and crash.span.file.startswith(_OWN_FOLDER)):
+            crash.error.span = crash.error.span or crash.span
         return crash.error
     if isinstance(crash.error, MemoryError):
         return TooLargeError("The model ran out of memory.", span=crash.span, fix="Build something smaller there.")
