@@ -5,17 +5,26 @@ import sys
 from pathlib import Path
 from random import randrange
 
+import flint  # noqa: F401
 import workloads
 
 import trueodds
 
 
-def _wander():
+def _wander(edge=8_000):
     place = steps = 0
-    while -3_000 < place < 3_000:
+    while -edge < place < edge:
         place += randrange(7) - 3
         steps += 1
     return steps
+
+
+def _stop_or_go():
+    for left in range(150):
+        value = randrange(100)
+        if trueodds.choose("take", [True, False], left=left, value=value):
+            return value
+    return 0
 
 
 def prepare(job):
@@ -23,11 +32,11 @@ def prepare(job):
     if job in ("race", "collector", "ruin", "pig"):
         trueodds.odds(_wander, exact=False, engine="native").mean()
     if job in ("pig", "exact_race", "pity"):
-        trueodds.odds("drop", exact=True).cdf(3)
-        trueodds.best("lucky-7", exact=True)
-        trueodds.odds("chomp-race", engine="native").pmf(True)
+        trueodds.odds(_wander, {"edge": 4}, exact=True, engine="native").cdf(3)
+    if job == "pig":
+        trueodds.best(_stop_or_go, exact=False)
     if job == "simulate":
-        trueodds.simulate("dampe", runs=1_000, of="digs", engine="native")
+        trueodds.simulate(_wander, {"edge": 4}, runs=1_000, engine="native")
 
 
 def race(threshold, goal):

@@ -14,9 +14,12 @@ import pytest
 from solve.chains import Walk
 
 from trueodds.chain import Chain, Crash, Outcome
+from trueodds.decision import Decision
 from trueodds.errors import ModelError
+from trueodds.results.best_play import best_play
 from trueodds.results.distribution import Distribution
 from trueodds.solve import native
+from trueodds.solve.decisions import policy_iteration
 
 WON, LOST = Outcome(True), Outcome(False)
 
@@ -51,6 +54,8 @@ def close(found, expected):
 @pytest.fixture(autouse=True)
 def every_array_is_large(monkeypatch):
     monkeypatch.setattr(native, "_WORTH_LOADING_FOR_ARRAYS", 0)
+    monkeypatch.setattr(native, "_WORTH_CALLING_FOR_ARRAYS", 0)
+    monkeypatch.setattr("trueodds.solve.native.tally._FEW_STATES", 0)
 
 
 @pytest.fixture
@@ -141,6 +146,61 @@ def test_collecting_with_self_loops(no_lists):
     waits = [Fraction(items, missing) for missing in range(1, items + 1)]
     assert close(found.mean(), sum(waits))
     assert close(found.var(), sum(wait * wait - wait for wait in waits))
+    assert found.support() == (items, math.inf) and found.pmf(items - 1) == 0
+    for draws in (items, 40, 400):
+        terms = ((-1) ** k * math.comb(items, k) * Fraction(items - k, items) ** draws for k in range(items + 1))
+        complete = sum(terms)
+        assert close(found.cdf(draws), complete) and close(found.sf(draws), 1 - complete)
+
+
+def test_a_row_that_underflows_is_not_taken_for_impossible():
+    rows = {state: [(1, state + 1), (10**18, Outcome(0, 1), 1)] for state in range(20)} | {20: [(1, Outcome(0, 1), 3)]}
+    found = solved(explored(rows.__getitem__))
+    assert close(found.pmf(3), Fraction(1, 10**18 + 1) ** 20) and found.pmf(2) == 0
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_native_start_leads_to_the_same_best_play(seed, monkeypatch):
+    chance, size = random.Random(seed), 14
+    places = [*range(size), Outcome(0, 1), Outcome(-5, 1)]
+    rows = {
+        state: (Decision("go", (0, 1, 2), (("at", state),)), chance.choices(places, k=3))
+        if state % 2
+        else [(chance.randint(1, 5), chance.choice(places), chance.randint(0, 3)) for _ in range(3)]
+        for state in range(size)
+    } | {
+        0: [(1, 1, 1), (1, 3, 1)],
+        1: (Decision("go", (0, 1), ()), [2, Outcome(30, 1)]),
+        3: [(1, 1), (1, 4)],
+        4: [(1, 1)],
+    }
+
+    def least():
+        return best_play(Walk(rows.__getitem__), goal="min", exact=True, model="").value
+
+    expected = least()
+    monkeypatch.setattr(policy_iteration, "_EDGES_WORTH_NUMBA", 0)
+    assert least() == expected
+
+
+def test_native_policy_iteration_alone_finds_bold_play():
+    """With unfavourable odds, staking all that is needed is best (Dubins and Savage, 1965)."""
+    from trueodds.solve.native.policies import improved
+
+    def moves(state):
+        purse, stake = state
+        if stake:
+            return [
+                (weight, {0: LOST, 8: WON}.get(then, (then, 0)))
+                for weight, then in ((2, purse + stake), (3, purse - stake))
+            ]
+        stakes = tuple(range(1, min(purse, 8 - purse) + 1))
+        return Decision("stake", stakes, (("purse", purse),)), [(purse, stake) for stake in stakes]
+
+    chain = (walked := Walk(moves, start=(4, 0))).explore()
+    gains = [0.0] * (chain.states + 1) + [float(end.value) for end in reversed(chain.ends)]
+    found = improved(chain, gains, dict.fromkeys(chain.decisions, 0), [True] * chain.states, list(chain.decisions))
+    assert [found[walked.ids[purse, 0]] + 1 for purse in (2, 4, 6)] == [2, 4, 2]
 
 
 @pytest.mark.parametrize(
@@ -205,6 +265,7 @@ def test_unexplored_states_are_unresolved(no_lists):
 def in_a_new_process(prelude, **environment):
     code = f"""{prelude}
 from solve.test_native import *
+native._WORTH_LOADING_FOR_ARRAYS = 0
 print(close(solved(walk(12_000, 50, 51)).pmf(True), 1 / (Fraction(51, 50) ** 6_000 + 1)))"""
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])} | environment
     return subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True, check=True)

@@ -56,7 +56,13 @@ class Exploration:
         chain = self.solved.chain
         if not chain.frontier or chain.limit is not None:
             return False
-        self._take(self.explorer.explore((4 if self.explorer.engine == "native" else 2) * chain.states))
+        if self.explorer.engine != "native":
+            self._take(self.explorer.explore(2 * chain.states))
+            return True
+        further = self.explorer.explore(4 * chain.states)
+        # A frontier that shrinks may be about to close, which would waste a solve.
+        closing = 0 < further.frontier < chain.frontier and further.limit is None
+        self._take(self.explorer.explore(2 * further.states) if closing else further)
         return True
 
     def widen(self) -> bool:

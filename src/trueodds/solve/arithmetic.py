@@ -73,7 +73,7 @@ class Meter:
     def __init__(self, arithmetic: Arithmetic) -> None:
         self._arithmetic = arithmetic
         self._exact = arithmetic.exact
-        self._left = arithmetic.budget
+        self.spent = 0.0
 
     def charge(self, operations: int, sample: Value) -> None:
         """Accounts for multiplying and adding that many numbers like `sample`."""
@@ -88,8 +88,8 @@ class Meter:
             raise GaveUpError
 
     def spend(self, microseconds: float) -> None:
-        self._left -= microseconds
-        if self._left < 0:
+        self.spent += microseconds
+        if self.spent > self._arithmetic.budget:
             raise GaveUpError
 
 
@@ -128,4 +128,4 @@ def rationals(edges: int, *, quick: bool) -> Arithmetic:
         else:
             return Arithmetic("exact", fmpq, budget, largest_bits, flint=True)
     # Python's own gcd takes quadratic time.
-    return Arithmetic("exact", Fraction, budget, min(largest_bits, 2**20))
+    return Arithmetic("exact", Fraction, budget, 36_000 if quick else 2**20)

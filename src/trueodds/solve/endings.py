@@ -84,9 +84,7 @@ class Endings(Absorption):
     def __init__(self, system: System) -> None:
         self._system = system
         chain, arithmetic = system.chain, system.arithmetic
-        flow = system.vector()
-        flow[0] = arithmetic.one
-        self.visits = system.forward(flow)
+        self.visits = system.visits()
         super().__init__(arithmetic, self.visits, len(chain.ends))
         self._note_visits(self.visits)
         for component in system.closed.values():

@@ -16,12 +16,15 @@ Answer = TypeVar("Answer")
 _MOST_EDGES_FOR_QUICK_FRACTIONS = 150_000
 
 
+def tries_fractions(edges: int, exact: bool | None) -> bool:
+    return edges <= _MOST_EDGES_FOR_QUICK_FRACTIONS if exact is None else exact
+
+
 def arithmetics(edges: int, exact: bool | None) -> list[Arithmetic]:
     """Fractions if asked for or quick, then doubles, then decimals with more digits and no underflow."""
     if exact:
         return [rationals(edges, quick=False)]
-    quick = exact is None and edges <= _MOST_EDGES_FOR_QUICK_FRACTIONS
-    return [rationals(edges, quick=True), DOUBLE, WIDE] if quick else [DOUBLE, WIDE]
+    return [rationals(edges, quick=True), DOUBLE, WIDE] if tries_fractions(edges, exact) else [DOUBLE, WIDE]
 
 
 @contextmanager

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from functools import cached_property
 from numbers import Integral, Rational, Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from trueodds.chain import Amount, Chain, Crash, Outcome
 from trueodds.rationals import meant_fraction
 from trueodds.solve.graph import components, shape_of
 from trueodds.solve.native import large_graph
-from trueodds.solve.tally import Tally, tallies_of
+from trueodds.solve.tally import Scale, Tally, tallies_of
+
+if TYPE_CHECKING:
+    from trueodds.solve.native.tally import LargeTally
 
 #: The kind of the outcomes that have no order of their own.
 UNORDERED = 6
@@ -69,10 +72,10 @@ def _position(member: Enum) -> int:
 
 
 class Outcomes:
-    def __init__(self, chain: Chain) -> None:
+    def __init__(self, chain: Chain, *, in_floats: bool) -> None:
         self.chain = chain
         #: The chain in the native solvers' form, if it is worth their while.
-        self.large = large_graph(chain)
+        self.large = large_graph(chain) if in_floats else None
         self.shape = shape_of(self.listed, self.order) if self.large is None else self.large.shape
         self.can_stall = self.shape.can_stall
         self.crashes = [end for end in self.shape.reached if isinstance(chain.ends[end], Crash)]
@@ -117,7 +120,19 @@ class Outcomes:
         return set(map(kind_of, self.fixed)) | ({kind_of(0)} if self.counted else set())
 
     @cached_property
-    def tallies(self) -> list[Tally]:
+    def tallies(self) -> Sequence[Scale]:
+        return self.large_tallies or self.listed_tallies
+
+    @cached_property
+    def large_tallies(self) -> list[LargeTally] | None:
+        if self.large is None or not self.counted:
+            return None
+        from trueodds.solve.native.tally import large_tallies
+
+        return large_tallies(self.chain, self.large, self.counted)
+
+    @cached_property
+    def listed_tallies(self) -> list[Tally]:
         return tallies_of(self.listed, self.order, self.counted) if self.counted else []
 
     @cached_property

@@ -17,6 +17,7 @@ from trueodds.solve.tally import COUNTED, LOST, Tally
 
 _LONGEST_STEP = 64
 _FIRST_LENGTH = 128
+_FEW_STATES = 50
 
 
 def suits_series(tally: Tally) -> bool:
@@ -32,7 +33,7 @@ def suits_series(tally: Tally) -> bool:
 class Series:
     def __init__(self, stepper: Stepper) -> None:
         self._tally, self._arithmetic = stepper.tally, stepper.arithmetic
-        self._meter = Meter(stepper.arithmetic)
+        self.meter = Meter(stepper.arithmetic)
         self._length = 0
 
     def advance(self, level: int) -> Stretch:
@@ -41,7 +42,7 @@ class Series:
         wanted = max(level + 1, 4 * known, _FIRST_LENGTH)
         self._length = int(whole) if whole <= 3 * wanted else wanted
         series = self._generating_function()
-        self._meter.charge((self._length - known) // 2, self._arithmetic.ratio(1, series.denom()))
+        self.meter.charge((self._length - known) // 2, self._arithmetic.ratio(1, series.denom()))
         rows = [(level, chance) for level in range(known, self._length) if (chance := series[level])]
         return Stretch(rows, math.inf if self._length == whole else self._length - 1)
 
@@ -58,7 +59,11 @@ class Series:
 
         heap = [(cost(state), state) for state in range(entry)]
         heapify(heap)
+        costed = len(heap)
         while heap:
+            # Costs that have fallen show only on a second look, which the last and longest products repay.
+            if heap[0][0][0] > 0 and (len(heap) <= costed // 2 or len(heap) <= _FEW_STATES):
+                heap, costed = sorted((cost(state), state) for _, state in heap), len(heap)
             expected, state = heappop(heap)
             if (actual := cost(state)) > expected:
                 heappush(heap, (actual, state))
@@ -70,7 +75,7 @@ class Series:
         """The states, then a way in, then COUNTED."""
         chain, steps = self._tally.chain, self._tally.steps
         chances = edge_chances(chain, self._arithmetic)
-        self._meter.spend(20 * len(chances))
+        self.meter.spend(20 * len(chances))
         rows: list[Row] = [{} for _ in range(chain.states)]
         for state, row in enumerate(rows):
             for edge in edges_of(chain, state):
@@ -90,15 +95,17 @@ class Series:
             row = rows[source]
             inward = row.pop(state)
             for target, series in onward.items():
-                row[target] = row.get(target, 0) + self._product(inward, series)
+                product = self._product(inward, series)
+                row[target] = row[target] + product if target in row else product
                 sources[target].add(source)
         rows[state] = {}
 
     def _product(self, first: Any, second: Any) -> Any:
         bits = first.denom().bit_length() + second.denom().bit_length()
-        self._meter.check_size(bits / 2)
-        self._meter.spend(5 + min(len(first) + len(second), 2 * self._length) * bits / 400)
-        return (first * second).truncate(self._length)
+        self.meter.check_size(bits / 2)
+        self.meter.spend(5 + min(len(first) + len(second), 2 * self._length) * bits / 400)
+        product = first * second
+        return product.truncate(self._length) if len(product) > self._length else product
 
     def _inverse(self, series: Any) -> Any:
         """By Newton's method, which doubles the number of correct terms each time."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate
@@ -14,8 +15,8 @@ from trueodds.solve.arithmetic import Arithmetic, GaveUpError, Meter, Value
 from trueodds.solve.endings import Absorption, Endings
 from trueodds.solve.outcomes import Outcomes, is_infinite, is_number, kind_of, sort_key
 from trueodds.solve.system import System
-from trueodds.solve.table import Table
-from trueodds.solve.tally import Tally
+from trueodds.solve.table import Rows, Table
+from trueodds.solve.tally import Scale
 
 
 class Solution:
@@ -99,11 +100,19 @@ class Solution:
                 following.append(tally.offset + tally.stride * level)
         return min(following, default=None)
 
-    @cached_property
-    def _tables(self) -> list[tuple[Tally, Table]]:
-        return [(tally, Table(tally, self.arithmetic)) for tally in self.outcomes.tallies]
+    def reach(self, outcome: Amount) -> None:
+        for tally, table in self._tables:
+            table.reach(int(min(math.floor(tally.level(outcome)), tally.last_level)))
 
-    def _side(self, tally: Tally, table: Table, outcome: Any, *, upper: bool) -> Value:
+    @cached_property
+    def _tables(self) -> Sequence[tuple[Scale, Rows]]:
+        if self.arithmetic.kind == "double" and (large := self.outcomes.large_tallies):
+            from trueodds.solve.native.sweep import LargeTable
+
+            return [(tally, LargeTable(tally)) for tally in large]
+        return [(tally, Table(tally, self.arithmetic)) for tally in self.outcomes.listed_tallies]
+
+    def _side(self, tally: Scale, table: Rows, outcome: Any, *, upper: bool) -> Value:
         if outcome < tally.lowest or outcome == -math.inf:
             return table.beyond(-1) if upper else self.arithmetic.zero
         if outcome >= tally.highest:

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 from trueodds.chain import Chain, Crash
 from trueodds.errors import ModelError
 from trueodds.solve.arithmetic import DOUBLE, WIDE_CONTEXT, Arithmetic, GaveUpError, Value
-from trueodds.solve.ladder import arithmetics, climb
+from trueodds.solve.ladder import arithmetics, climb, tries_fractions
 from trueodds.solve.outcomes import Outcomes
 from trueodds.solve.solution import Solution
 
@@ -33,9 +33,9 @@ class Solved:
 
     def __init__(self, chain: Chain, exact: bool | None, conditioned: bool = False) -> None:
         self.chain = chain
-        self.outcomes = Outcomes(chain)
-        self.conditioned = conditioned or self.outcomes.drops_some
         self.exact = False if chain.frontier else exact
+        self.outcomes = Outcomes(chain, in_floats=not tries_fractions(len(chain.targets), self.exact))
+        self.conditioned = conditioned or self.outcomes.drops_some
         self._ladders: dict[bool | None, list[Arithmetic]] = {}
         self._solutions: dict[str, Solution] = {}
 

@@ -13,6 +13,8 @@ from trueodds.solve.graph import edges_of
 from trueodds.solve.system import System, edge_chances
 from trueodds.solve.tally import COUNTED, LOST, Tally
 
+_MICROSECONDS_A_LEVEL = 8
+
 
 class Stretch(NamedTuple):
     """The next rows of a table."""
@@ -21,6 +23,17 @@ class Stretch(NamedTuple):
     rows: list[tuple[int, Value]]
     #: No level up to this one is missing.
     reached: float
+
+
+def counted_from(tally: Tally, arithmetic: Arithmetic) -> list[Value]:
+    """The chance of being counted in the end, from each state and from COUNTED and LOST."""
+    chain = tally.chain
+    if LOST not in chain.targets:
+        return [arithmetic.one] * chain.states + [arithmetic.zero, arithmetic.one]
+    system = System(chain, arithmetic, tally.order)
+    values = system.vector()
+    values[COUNTED] = arithmetic.one
+    return system.backward(values)
 
 
 class Stepper:
@@ -43,14 +56,7 @@ class Stepper:
 
     @cached_property
     def counted_from(self) -> list[Value]:
-        """The chance of being counted in the end, from each state and from COUNTED and LOST."""
-        chain, arithmetic = self.tally.chain, self.arithmetic
-        if LOST not in chain.targets:
-            return [arithmetic.one] * chain.states + [arithmetic.zero, arithmetic.one]
-        system = System(chain, arithmetic, self.tally.order)
-        values = system.vector()
-        values[COUNTED] = arithmetic.one
-        return system.backward(values)
+        return counted_from(self.tally, self.arithmetic)
 
     def step(self, arrivals: dict[int, Value], meter: Meter) -> dict[int, dict[int, Value]]:
         """Where the mass goes next, by step and target. Only COUNTED and LOST are a step of 0 away."""
@@ -74,10 +80,11 @@ class Stepper:
 class Sweep:
     def __init__(self, stepper: Stepper) -> None:
         self._stepper = stepper
-        self._meter = Meter(stepper.arithmetic)
+        self.meter = Meter(stepper.arithmetic)
         self._pending: dict[int, dict[int, Value]] = {0: {0: stepper.arithmetic.one}}
         self._levels = [0]
         self._done = 0
+        self._overhead = 0 if stepper.arithmetic.exact else _MICROSECONDS_A_LEVEL
 
     def advance(self, level: int) -> Stretch:
         rows = []
@@ -85,12 +92,13 @@ class Sweep:
         enough = self._done + 8 + self._done // 16
         while self._levels and (self._levels[0] <= level or self._done < enough):
             current = heappop(self._levels)
-            onward = self._stepper.step(self._pending.pop(current), self._meter)
+            onward = self._stepper.step(self._pending.pop(current), self.meter)
             if COUNTED in (ended := onward.pop(0)):
                 rows.append((current, ended[COUNTED]))
             for step, masses in onward.items():
                 self._schedule(current + step, masses)
             self._done += 1
+            self.meter.spend(self._overhead)
         return Stretch(rows, self._levels[0] - 1 if self._levels else math.inf)
 
     def rest(self) -> Value:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from heapq import heapify, heappop, heappush
+from operator import add, mul
 from typing import NamedTuple
 
 from trueodds.chain import Chain
 from trueodds.solve.arithmetic import Arithmetic, Meter, Value
 from trueodds.solve.elimination import Elimination, Row
 from trueodds.solve.graph import components, edges_of, is_closed, ranks_of
+from trueodds.solve.whole_numbers import visits_from_the_start
 
 
 class _Cycle(NamedTuple):
@@ -50,6 +52,15 @@ class System:
 
     def vector(self) -> list[Value]:
         return [self.arithmetic.zero] * (self.chain.states + 1 + len(self.chain.ends))
+
+    def visits(self) -> list[Value]:
+        """`forward` for play that begins at the start."""
+        plain = self.arithmetic.exact and not (self.closed or self._cycles or self._stays or self.chain.frontier)
+        if plain and (visits := visits_from_the_start(self.chain, self.order, self.arithmetic)):
+            return visits
+        flow = self.vector()
+        flow[0] = self.arithmetic.one
+        return self.forward(flow)
 
     def forward(self, flow: list[Value]) -> list[Value]:
         """Turns mass put in into expected visits, in place. Closed components and ends keep what arrives there."""
@@ -92,6 +103,9 @@ class System:
                 meter.charge(cycle.elimination.operations + len(cycle.exits), solved[0])
                 for state, value in zip(component, solved, strict=True):
                     values[state] = value
+            elif exact and (state := component[0]) not in stays:
+                values[state] = self._with_few_products(state, values)
+                meter.charge(starts[state + 1] - starts[state], values[state])
             else:
                 value = values[state := component[0]]
                 for edge in range(starts[state], starts[state + 1]):
@@ -101,6 +115,18 @@ class System:
                 if exact:
                     meter.charge(starts[state + 1] - starts[state], value)
         return values
+
+    def _with_few_products(self, state: int, values: list[Value]) -> Value:
+        """A state's gain and what follows it. Each operation on fractions costs a gcd, so like terms go together."""
+        first, stop = self.chain.row_starts[state], self.chain.row_starts[state + 1]
+        targets, weights = list(self.targets[first:stop]), list(self.chain.weights[first:stop])
+        if targets.count(targets[0]) == len(targets):
+            onward = values[targets[0]]
+        elif weights.count(weights[0]) == len(weights):
+            onward = reduce(add, map(values.__getitem__, targets)) * self.chances[first]
+        else:
+            onward = reduce(add, map(mul, self.chances[first:stop], map(values.__getitem__, targets)))
+        return onward + values[state] if values[state] else onward
 
     def sparse_forward(self, flow: dict[int, Value]) -> dict[int, Value]:
         """`forward` for a complete chain with no closed component, touching only the states that the mass reaches."""

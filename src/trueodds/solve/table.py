@@ -2,18 +2,42 @@
 
 from __future__ import annotations
 
+import math
+from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 from itertools import accumulate
 from typing import Protocol, runtime_checkable
 
-from trueodds.solve.arithmetic import SMALLEST_TRUSTED, Arithmetic, GaveUpError, Value
+from trueodds.errors import Span, TooLargeError
+from trueodds.solve.arithmetic import SMALLEST_TRUSTED, Arithmetic, GaveUpError, Meter, Value
 from trueodds.solve.squaring import Split, Squaring
 from trueodds.solve.sweep import Stepper, Stretch, Sweep
-from trueodds.solve.tally import Tally
+from trueodds.solve.tally import Scale, Tally
 
 _WORTH_NUMPY = 1e6  # multiplications, below which plain Python finishes before NumPy has loaded
 _LARGEST_MATRIX = 2_000
+#: The work, in nominal microseconds, after which bins take over; where fractions were asked for, a refusal.
+_PATIENCE, _PATIENCE_FOR_FRACTIONS = 4e5, 10e6
+_PATIENCE_FOR_LISTS = 1.5e6
+_MOST_ROWS = 5_000_000
+_PRODUCTS_A_MICROSECOND = {"exact": 1, "wide": 10, "double": 250}
+
+
+class TooFarError(TooLargeError):
+    """Walking to that row would take too long."""
+
+    def __init__(
+        self,
+        cause: str = "The total can take too many different values to work this out.",
+        *,
+        span: Span | None = None,
+        fix: str | None = (
+            "Ask for the chance of a range (cdf, sf, `luck`) or for the mean, count in a larger unit in the model "
+            "(hundreds, say), or estimate it with `simulate`."
+        ),
+    ) -> None:
+        super().__init__(cause, span=span, fix=fix)
 
 
 @runtime_checkable
@@ -23,15 +47,30 @@ class Remainder(Protocol):
 
 
 class Walker(Protocol):
+    meter: Meter
+
     def advance(self, level: int) -> Stretch:
         """The rows after those already given, up to `level` at least."""
 
 
-class Table:
-    def __init__(self, tally: Tally, arithmetic: Arithmetic) -> None:
-        self._tally, self._arithmetic = tally, arithmetic
-        self._vectorised = False
+class Rows(ABC):
+    """The rows walked so far, and the sums over them."""
+
+    def __init__(self, scale: Scale, arithmetic: Arithmetic) -> None:
+        self._last_level, self._arithmetic = scale.last_level, arithmetic
         self._clear()
+
+    @cached_property
+    @abstractmethod
+    def _walker(self) -> Walker: ...
+
+    @abstractmethod
+    def _whole(self) -> Value:
+        """The chance of all rows together."""
+
+    @abstractmethod
+    def _jump(self, level: int) -> Split | None:
+        """That row, or None with the table walked as far as that."""
 
     def _clear(self) -> None:
         vars(self).pop("_walker", None)
@@ -44,7 +83,7 @@ class Table:
         self._walker_spent = False
 
     def at(self, level: int) -> Value:
-        if not 0 <= level <= self._tally.last_level:
+        if not 0 <= level <= self._last_level:
             return self._arithmetic.zero
         if far := self._jump(level):
             return self._trusted(far.at)
@@ -56,7 +95,7 @@ class Table:
     def up_to(self, level: int) -> Value:
         if level < 0:
             return self._arithmetic.zero
-        if level >= self._tally.last_level:
+        if level >= self._last_level:
             return self.beyond(-1)
         if far := self._jump(level):
             return self._trusted(far.below + far.at)
@@ -67,8 +106,8 @@ class Table:
 
     def beyond(self, level: int) -> Value:
         if level < 0:
-            return self._trusted(self._stepper.counted_from[0])
-        if level >= self._tally.last_level:
+            return self._trusted(self._whole())
+        if level >= self._last_level:
             return self._arithmetic.zero
         if self._arithmetic.exact:
             return self.beyond(-1) - self.up_to(level)
@@ -84,17 +123,61 @@ class Table:
 
     def first_from(self, level: int) -> int | None:
         """The lowest level that can happen, of `level` and above."""
-        if level > self._tally.last_level:
+        if level > self._last_level:
             return None
+        if level > self._reached + 1:
+            self.reach(level)
         while not self._levels or self._levels[-1] < level:
             self._walk(max(level, int(self._reached) + 1))
         return self._levels[bisect_left(self._levels, level)]
 
     def last_up_to(self, level: int) -> int | None:
+        self.reach(level)
         if level > self._reached:
             self._walk(level)
         count = bisect_right(self._levels, level)
         return self._levels[count - 1] if count else None
+
+    def reach(self, level: int) -> None:
+        """Makes sure that the rows up to this level can be listed in reasonable time."""
+        if level - self._reached > _MOST_ROWS:
+            raise TooFarError
+
+    def _walk(self, level: int) -> None:
+        if self._walker_spent:
+            raise GaveUpError
+        try:
+            rows, reached = self._walker.advance(level)
+        except GaveUpError:
+            self._walker_spent = True
+            raise
+        except BaseException:
+            # Interrupted half way through a level, the walker cannot go on: start again when next asked.
+            self._clear()
+            raise
+        self._levels += [level for level, _ in rows]
+        self._chances += [chance for _, chance in rows]
+        self._reached = reached
+
+    def _trusted(self, chance: Value) -> Value:
+        if self._arithmetic.kind == "double" and not chance >= SMALLEST_TRUSTED:
+            raise GaveUpError
+        return chance
+
+
+class Table(Rows):
+    def __init__(self, tally: Tally, arithmetic: Arithmetic) -> None:
+        self._tally, self._vectorised = tally, False
+        super().__init__(tally, arithmetic)
+
+    def reach(self, level: int) -> None:
+        if self._tally.binnable:
+            self._walk_within(level, _PATIENCE_FOR_LISTS)
+        else:
+            super().reach(level)
+
+    def _whole(self) -> Value:
+        return self._stepper.counted_from[0]
 
     @cached_property
     def _stepper(self) -> Stepper:
@@ -128,32 +211,33 @@ class Table:
             if jumping < _WORTH_NUMPY:
                 raise GaveUpError
             jumping, walking = jumping // 40, (level - int(self._reached)) * (edges + 20_000)
+        patience = _PATIENCE if self._arithmetic.budget < math.inf else _PATIENCE_FOR_FRACTIONS
+        if self._tally.binnable:
+            walking = min(walking, int(patience) * _PRODUCTS_A_MICROSECOND[self._arithmetic.kind])
         if size <= _LARGEST_MATRIX and jumping < walking:
             return self._squaring.split(level)
-        self._walk(level)
+        if self._tally.binnable:
+            self._walk_within(level, patience)
+        else:
+            self._walk(level)
         return None
 
+    def _walk_within(self, level: int, patience: float) -> None:
+        """How many totals lie on the way shows only by walking, but each length of step makes one."""
+        tally = self._tally
+        products = (16 + bisect_right(tally.lengths, level)) * tally.most_moves
+        hopeless = tally.last_level == math.inf and products > 2 * patience
+        while level > self._reached:
+            if hopeless or self._walker.meter.spent > patience:
+                raise GaveUpError if self._arithmetic.exact else TooFarError
+            self._walk(int(self._reached) + 1)
+
     def _walk(self, level: int) -> None:
-        far = level * (len(self._tally.steps) + 8) > _WORTH_NUMPY
+        edges = len(self._tally.steps)
+        # Vectors take one product for each length of step.
+        suits = not self._tally.binnable or 100 * len(self._tally.lengths) < edges
+        far = suits and level * (edges + 8) > _WORTH_NUMPY
         if self._arithmetic.kind == "double" and far and not self._vectorised:
             self._vectorised = True
             self._clear()
-        if self._walker_spent:
-            raise GaveUpError
-        try:
-            rows, reached = self._walker.advance(level)
-        except GaveUpError:
-            self._walker_spent = True
-            raise
-        except BaseException:
-            # Interrupted half way through a level, the walker cannot go on: start again when next asked.
-            self._clear()
-            raise
-        self._levels += [level for level, _ in rows]
-        self._chances += [chance for _, chance in rows]
-        self._reached = reached
-
-    def _trusted(self, chance: Value) -> Value:
-        if self._arithmetic.kind == "double" and not chance >= SMALLEST_TRUSTED:
-            raise GaveUpError
-        return chance
+        super()._walk(level)

@@ -16,19 +16,17 @@ COUNTED, LOST = -1, -2
 
 _FEW_OFFSETS = 4
 _LONG_STEP = 64
+_MOST_STATES_TO_BIN = 4_000
 
 
 @dataclass(frozen=True)
-class Tally:
-    """The outcome is `offset + stride * level`, where level is the sum of `steps` on the way to COUNTED.
+class Scale:
+    """The outcome is `offset + stride * level`, where level is the sum of the steps on the way to COUNTED.
 
-    The stride is negative only where there is no lowest outcome, and 0 where there is no highest either:
+    The stride is negative where there is no lowest outcome, and 0 where there is no highest either:
     such a counter has no table of this form.
     """
 
-    chain: Chain
-    order: list[list[int]]
-    steps: list[int]
     offset: Fraction
     stride: Fraction
     lowest: Fraction | float
@@ -39,7 +37,29 @@ class Tally:
 
     @cached_property
     def last_level(self) -> float:
-        return math.inf if math.inf in (self.highest, -self.lowest) else int(self.level(Fraction(self.highest)))
+        far = self.lowest if self.stride < 0 else self.highest
+        return math.inf if math.inf in (self.highest, -self.lowest) else int(self.level(Fraction(far)))
+
+
+@dataclass(frozen=True)
+class Tally(Scale):
+    chain: Chain
+    order: list[list[int]]
+    steps: list[int]
+
+    @cached_property
+    def lengths(self) -> list[int]:
+        """The different steps, ascending."""
+        return sorted(set(self.steps))
+
+    @cached_property
+    def most_moves(self) -> int:
+        return max(len(edges_of(self.chain, state)) for state in range(self.chain.states))
+
+    @property
+    def binnable(self) -> bool:
+        """Whether the steps are long enough to be rounded, and the states few enough for a grid."""
+        return self.lengths[-1] > _LONG_STEP and self.chain.states <= _MOST_STATES_TO_BIN
 
     @cached_property
     def delays(self) -> dict[int, int]:
@@ -109,7 +129,7 @@ def _tally(chain: Chain, gains: list[Amount]) -> Tally:
     falling = least_totals(chain, order, [-step for step in steps])
     lowest = -math.inf if rising is None else offset + unit * rising[COUNTED]
     highest = math.inf if falling is None else offset - unit * falling[COUNTED]
-    tally = Tally(chain, order, steps, offset, Fraction(0), lowest, highest)
+    tally = Tally(offset, Fraction(0), lowest, highest, chain, order, steps)
     if rising is not None:
         return _one_way(tally, steps, unit, rising)
     if falling is not None:

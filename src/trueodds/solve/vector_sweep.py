@@ -54,7 +54,7 @@ class VectorSweep:
         self._pending = {0: np.zeros((size, 2))}
         self._pending[0][place[0]] = 1
         self._levels = [0]
-        self._meter = Meter(stepper.arithmetic)
+        self.meter = Meter(stepper.arithmetic)
         self._cost = 30 * (len(self._moves) + 1) + len(targets) / 200
 
     def advance(self, level: int) -> Stretch:
@@ -68,7 +68,7 @@ class VectorSweep:
                 rows.append((current, float(visits[-1, 0])))
             for step, moves in self._moves.items():
                 self._schedule(current + step, moves @ visits)
-            self._meter.spend(self._cost)
+            self.meter.spend(self._cost)
             done += 1
         return Stretch(rows, self._levels[0] - 1 if self._levels else math.inf)
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import deque
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import compress, count
 
 from trueodds.chain import Amount, Chain, Outcome
 from trueodds.decision import Decision
@@ -171,7 +173,7 @@ class Process:
     def _averages(self, per_edge: Sequence[Amount]) -> dict[int, Fraction]:
         chain = self.chain
         averages = {}
-        for state in range(chain.states):
+        for state in sorted({bisect_right(chain.row_starts, edge) - 1 for edge in compress(count(), per_edge)}):
             if total := sum(chain.weights[edge] * per_edge[edge] for edge in edges_of(chain, state) if per_edge[edge]):
                 averages[state] = Fraction(total, chain.totals[state])
         return averages

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING
 
 from trueodds.chain import Chain
@@ -11,13 +12,14 @@ if TYPE_CHECKING:
 
 #: Plain Python gets through this many edges in about the time that it takes to load Numba.
 _WORTH_LOADING = 200_000
-#: Arrays come from the native engine, which starts only on a model that is still growing.
-_WORTH_LOADING_FOR_ARRAYS = 20_000
+#: Arrays come from the native engine, and plain Python would have to copy them first.
+_WORTH_LOADING_FOR_ARRAYS, _WORTH_CALLING_FOR_ARRAYS = 100_000, 20_000
 
 
 def large_graph(chain: Chain) -> Graph | None:
     """None if the chain is small, or if Numba cannot be loaded."""
-    if len(chain.targets) < (_WORTH_LOADING_FOR_ARRAYS if hasattr(chain.targets, "tolist") else _WORTH_LOADING):
+    for_arrays = _WORTH_CALLING_FOR_ARRAYS if f"{__name__}.graph" in sys.modules else _WORTH_LOADING_FOR_ARRAYS
+    if len(chain.targets) < (for_arrays if hasattr(chain.targets, "tolist") else _WORTH_LOADING):
         return None
     try:
         from trueodds.solve.native.graph import Graph

@@ -13,7 +13,7 @@ from trueodds.solve.native.graph import Graph
 from trueodds.solve.native.system import LargeSystem
 
 _MOST_ROUNDS = 200
-_MOST_SWEEPS = 50
+_MOST_SWEEPS = 12
 #: A choice changes only for one that is better by this share, which rounding does not explain.
 _LEAD = 1e-11
 

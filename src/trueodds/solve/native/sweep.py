@@ -1,0 +1,109 @@
+"""A large tally's table in doubles, level by level."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from trueodds.solve.arithmetic import DOUBLE, Meter
+from trueodds.solve.native.compiling import Array
+from trueodds.solve.native.graph import Graph, spans
+from trueodds.solve.native.levels import leave_traces, step_on
+from trueodds.solve.native.system import LargeSystem
+from trueodds.solve.native.tally import LargeTally
+from trueodds.solve.sweep import Stretch
+from trueodds.solve.table import Rows
+from trueodds.solve.tally import COUNTED, LOST
+
+_MICROSECONDS_AN_EDGE, _MICROSECONDS_A_LEVEL = 0.003, 10
+
+
+class LargeTable(Rows):
+    def __init__(self, tally: LargeTally) -> None:
+        self._tally = tally
+        super().__init__(tally, DOUBLE)
+
+    @cached_property
+    def _walker(self) -> LargeSweep:
+        return LargeSweep(self._tally)
+
+    def _whole(self) -> float:
+        return float(self._walker.counted_from[0])
+
+    def _jump(self, level: int) -> None:
+        if level > self._reached:
+            self.reach(level)
+            self._walk(level)
+
+
+class LargeSweep:
+    def __init__(self, tally: LargeTally) -> None:
+        self._tally, graph = tally, tally.graph
+        self.meter = Meter(DOUBLE)
+        self._rows = graph.starts, graph.targets, graph.chances(), tally.steps
+        self._pending = np.zeros((int(tally.steps.max()) + 1, graph.states + 1))
+        self._windows = np.tile([graph.states + 1, 0], (len(self._pending), 1))
+        self._pending[0, 0], self._windows[0] = 1, (0, 1)
+        self._level = 0
+        self._involved, self._within = _moves_within_a_level(graph, tally.steps)
+
+    def advance(self, level: int) -> Stretch:
+        rows = []
+        # Going a little further than asked spreads the cost of summing the rest.
+        last = min(max(level, self._level + 4), self._tally.last_level)
+        while self._level <= last:
+            slot = self._level % len(self._pending)
+            work = self._spread(slot)
+            counted, edges = step_on(self._rows, slot, self._pending, self._windows)
+            if counted:
+                rows.append((self._level, counted))
+            self._level += 1
+            self.meter.spend(_MICROSECONDS_A_LEVEL + (work + edges) * _MICROSECONDS_AN_EDGE)
+        return Stretch(rows, math.inf if last == self._tally.last_level else last)
+
+    def rest(self) -> float:
+        return math.fsum(
+            masses[first:stop] @ self.counted_from[first:stop] + masses[COUNTED]
+            for masses, (first, stop) in zip(self._pending, self._windows, strict=True)
+        )
+
+    @cached_property
+    def counted_from(self) -> Array:
+        """The chance of being counted in the end, from each state."""
+        graph = self._tally.graph
+        if not graph.reached[~LOST]:
+            return np.ones(graph.states)
+        system = LargeSystem(graph)
+        values = system.vector()
+        values[COUNTED] = 1
+        return system.backward(values)[: graph.states]
+
+    def _spread(self, slot: int) -> int:
+        """Turns a level's arrivals into visits, through the edges that count nothing. Gives the work done."""
+        window, involved = self._windows[slot], self._involved
+        if self._within is None or window[1] <= involved[0] or window[0] > involved[-1]:
+            return 0
+        graph, flow = self._within.graph, self._within.vector()
+        flow[: graph.states] = self._pending[slot, involved]
+        leave_traces(graph.starts, graph.targets, graph.order, graph.blocks, self._within.forward(flow))
+        self._pending[slot, involved] = flow[: graph.states]
+        window[:] = min(window[0], involved[0]), max(window[1], involved[-1] + 1)
+        return 3 * len(graph.targets)
+
+
+def _moves_within_a_level(graph: Graph, steps: Array) -> tuple[Array, LargeSystem | None]:
+    """The states at either end of an edge that counts nothing, and their equations. All other edges leave those."""
+    free = np.flatnonzero((steps == 0) & (graph.targets >= 0))
+    marks = np.zeros(graph.states, np.bool_)
+    marks[graph.targets[free]] = marks[np.searchsorted(graph.starts, free, "right") - 1] = True
+    involved = np.flatnonzero(marks)
+    if not len(involved):
+        return involved, None
+    firsts, stops = graph.starts[involved], graph.starts[involved + 1]
+    edges = spans(firsts, stops)
+    targets, places = graph.targets[edges], np.cumsum(marks, dtype=np.int32) - 1
+    targets = np.where((steps[edges] == 0) & (targets >= 0), places[np.maximum(targets, 0)], -1).astype(np.int32)
+    starts = np.concatenate([[0], np.cumsum(stops - firsts)])
+    return involved, LargeSystem(Graph(starts, targets, graph.weights[edges], graph.totals[involved], ends=1))

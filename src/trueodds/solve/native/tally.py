@@ -1,0 +1,72 @@
+"""A large chain's counter as tallies, where it moves one way in short steps. Any other is left to `solve.tally`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from trueodds.chain import Amount, Chain, Outcome
+from trueodds.solve.native.compiling import Array
+from trueodds.solve.native.graph import Graph, whole_or_objects
+from trueodds.solve.native.levels import UNLIMITED, extremes
+from trueodds.solve.tally import COUNTED, LOST, Scale, common_unit
+
+#: The table keeps a number for each state at each of the levels within one step.
+_MOST_PENDING_NUMBERS = 100_000_000
+_LONGEST_STEP = 1_000
+#: Up to here, the other tables can jump to far rows or bin them.
+_FEW_STATES = 4_000
+
+
+@dataclass(frozen=True)
+class LargeTally(Scale):
+    """States that cannot reach COUNTED keep their numbers, but no edge leads to them."""
+
+    graph: Graph
+    steps: Array
+
+
+def large_tallies(chain: Chain, graph: Graph, counted: Mapping[int, Outcome]) -> list[LargeTally] | None:
+    if graph.states <= _FEW_STATES or chain.rewards is None:
+        return None
+    if (rewards := whole_or_objects(chain.rewards)).dtype == object:
+        return None
+    least, most = int(rewards.min()), int(rewards.max())
+    if least < 0 < most or max(-least, most) >= UNLIMITED:
+        return None
+    divisor = (int(np.gcd.reduce(rewards)) or 1) * (-1 if least < 0 else 1)
+    longest = max(least // divisor, most // divisor)
+    by_scale: dict[Amount, dict[int, Amount]] = {}
+    for end, outcome in counted.items():
+        by_scale.setdefault(outcome.scale, {})[~end] = outcome.value
+    tallies = []
+    for scale, offsets in by_scale.items():
+        gain = scale * divisor
+        offset = Fraction(min(offsets.values()) if gain > 0 else max(offsets.values()))
+        stride = common_unit([gain, *(value - offset for value in offsets.values())]) * (1 if gain > 0 else -1)
+        last_steps = {end: int((value - offset) / stride) for end, value in offsets.items()}
+        reach = max(longest, 1) * int(gain / stride) + max(last_steps.values())
+        if reach > _LONGEST_STEP or (reach + 1) * graph.states > _MOST_PENDING_NUMBERS:
+            return None
+        steps = (rewards if divisor == 1 else rewards.astype(np.int64) // divisor).astype(np.int16) * int(gain / stride)
+        tallies.append(_tally(graph, steps, last_steps, offset, stride))
+    return tallies
+
+
+def _tally(graph: Graph, steps: Array, last_steps: Mapping[int, int], offset: Fraction, stride: Fraction) -> LargeTally:
+    renamed = np.full(graph.states + 1 + graph.ends, LOST, np.int32)
+    live = np.flatnonzero(graph.leading_to(last_steps))
+    renamed[live], renamed[list(last_steps)] = live, COUNTED
+    added = np.zeros(len(renamed), np.int16)
+    added[list(last_steps)] = list(last_steps.values())
+    places = np.minimum(graph.targets, graph.states)
+    towards = Graph(graph.starts, renamed[places], graph.weights, graph.totals, ends=2)
+    steps += added[places]
+    least, most = extremes(towards.starts, towards.targets, steps, towards.order, towards.blocks)
+    far = offset + stride * most if most < UNLIMITED else math.copysign(math.inf, stride)
+    lowest, highest = sorted([offset + stride * least, far])
+    return LargeTally(offset, stride, lowest, highest, towards, steps)
