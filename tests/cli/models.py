@@ -63,3 +63,28 @@ def slot(bell=4):
 def reroll():
     first = random.randint(1, 6)
     return first if choose("roll", ["keep", "again"], first=first) == "keep" else random.randint(1, 6)
+
+
+def jackpots():
+    total = 0
+    while random.random() < 0.5:
+        total += random.choice([1, 10**12])
+    return total
+
+
+def gold():
+    total = 0
+    while True:
+        total += 1_000 * random.randint(1, 300) + random.randint(0, 1)
+        if random.random() < 0.1:
+            return total
+
+
+def look_alikes():
+    return choose("pick", [1, True, 1.0]) is True
+
+
+def two_doors():
+    if random.random() < 0.4:
+        return choose("door", [1, 2]) == 1
+    return choose("door", [1, 2]) == 2

@@ -23,7 +23,7 @@ from trueodds.results.numbers import Bounded, Tiny
         (1 - 1e-16, ">99.999999%", "almost always"),
         (Fraction(1, 3 * 10**5000), "3.333e-4999%", "1 in 3e5000"),
         (Tiny(Decimal("2.5e-900")), "2.5e-898%", "1 in 4e899"),
-        (Bounded(0.5, 0.4, 0.6), "40% to 60%", "1 in 2"),
+        (Bounded(0.5, 0.4, 0.6), "40% to 60%", "1 in 1.667 to 2.5"),
         (Bounded(1e-12, 0.0, 2e-12), "<2e-10%", ""),
         (Sampled(0.0, 0.0, 0.003), "none seen", ""),
     ],

@@ -30,14 +30,14 @@ def bands(query: Query) -> Iterator[Row]:
     lowest, highest = extremes(query)
     ending = 1 - Fraction(distribution.never)
     low, high = (distribution.ppf(share * ending) for share in (Fraction(1, 200), Fraction(199, 200)))
-    first_few = first_outcomes(query, MOST_LISTED)[0] if lowest != "no limit" else []
+    binned = isinstance(low, Bounded) or isinstance(high, Bounded)
+    first_few = first_outcomes(query, MOST_LISTED)[0] if lowest != "no limit" and not binned else []
     if first_few and first_few[-1][0] > high:
         yield from ((value, Chance(chance)) for value, chance in first_few if value <= high)
         yield f"over {shown(high)}", Chance(distribution.sf(high))
         return
     whole = all(isinstance(value, int) for value in (low, high, *(value for value, _ in first_few)))
-    step = _round_step(Fraction(high - low) / _BANDS or Fraction(1), whole)
-    edges = [step * index for index in range(math.ceil(low / step), math.ceil(high / step) + 1)]
+    edges = round_edges(low, high, _BANDS, whole=whole)
     edges = [edge for edge in edges if edge != highest and (isinstance(highest, str) or edge < highest)] or [low]
 
     def band(above: Any, up_to: Any) -> str:
@@ -48,12 +48,18 @@ def bands(query: Query) -> Iterator[Row]:
     first = band(lowest - 1, edges[0]) if whole and isinstance(lowest, int) else f"up to {shown(edges[0])}"
     yield first, Chance(distribution.cdf(edges[0]))
     for above, up_to in pairwise(edges):
-        yield band(above, up_to), Chance(_between(query, above, up_to))
+        yield band(above, up_to), Chance(between(query, above, up_to))
     last = f"over {shown(edges[-1])}" if isinstance(highest, str) else band(edges[-1], highest)
     yield last, Chance(distribution.sf(edges[-1]))
 
 
-def _between(query: Query, above: Any, up_to: Any) -> Any:
+def round_edges(low: Any, high: Any, bands: int, *, whole: bool) -> list[Fraction]:
+    """Round numbers, evenly spaced, from the first that reaches `low` to the first that reaches `high`."""
+    step = _round_step(Fraction(high - low) / bands or Fraction(1), whole)
+    return [step * index for index in range(math.ceil(low / step), math.ceil(high / step) + 1)]
+
+
+def between(query: Query, above: Any, up_to: Any) -> Any:
     """From the nearer tail, where the subtraction loses fewest digits."""
     distribution = query.distribution
     if distribution.cdf(above) < 0.5:

@@ -6,21 +6,25 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import accumulate, islice, takewhile
+from functools import cached_property
+from itertools import accumulate, islice, pairwise, takewhile
 from typing import Any
 
 from trueodds.errors import InputError
 from trueodds.present.answer import Answer, Block, Chance, Column, Hint, Row, Table
+from trueodds.present.bands import between, round_edges
 from trueodds.present.measures import NEVER, QUANTILES, above, extremes, never_note, quantile, shape_of
 from trueodds.present.numbers import either, one_in
 from trueodds.present.query import Query
 from trueodds.present.values import listed, outcome, shown
+from trueodds.results.numbers import Bounded
 
 #: A table with no end stops where this share of games is covered.
 _COVERED = Fraction(999, 1000)
 #: Past this many rows, fractions grow too long to be quick.
 _MOST_EXACT_ROWS = 2_000
 _BLOCK = 1_024
+_BANDS = 60
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,9 @@ class _Part:
     def __iter__(self) -> Iterator[Row]:
         """The solver gives the tails once a block. Within it they are running sums, which subtract nothing."""
         distribution, swept = self.query.distribution, tuple(self.query.subject.swept.values())
+        if self.banded:
+            yield from self._bands(swept)
+            return
         items = takewhile(lambda item: item[0] <= self.end, distribution.items(start=self.start))
         while block := list(islice(items, _BLOCK)):
             values, chances = zip(*block, strict=True)
@@ -42,6 +49,27 @@ class _Part:
             beyond = list(accumulate(reversed(chances[1:]), either, initial=above(self.query, values[-1])))
             for value, *figures in zip(values, chances, at_most, reversed(beyond), strict=True):
                 yield *swept, value, *map(Chance, figures)
+
+    @cached_property
+    def banded(self) -> bool:
+        """Whether the solver could not walk as far as the last row, so that the rows are too many to list."""
+        distribution = self.query.distribution
+        start, end = self._span
+        return -math.inf < start < end < math.inf and not all(distribution.can_list(it) for it in (start, end))
+
+    @property
+    def _span(self) -> tuple[Any, Any]:
+        lowest, highest = self.query.distribution.support()
+        return max(self.start, lowest), min(self.end, highest)
+
+    def _bands(self, swept: Row) -> Iterator[Row]:
+        distribution = self.query.distribution
+        start, end = self._span
+        inner = [edge for edge in round_edges(start, end, _BANDS, whole=False) if start <= edge < end]
+        for low, high in pairwise([None, *inner, end]):
+            name = f"up to {shown(high)}" if low is None else f"over {shown(low)} to {shown(high)}"
+            chance = distribution.cdf(high) if low is None else between(self.query, low, high)
+            yield *swept, name, *map(Chance, (chance, distribution.cdf(high), above(self.query, high)))
 
 
 @dataclass(frozen=True)
@@ -66,6 +94,8 @@ def table_answer(queries: Sequence[Query], *, start: Any = None, up_to: Any = No
         parts = [_part(query, start, up_to) for query in queries]
         columns += [Column("this or less", key="cumulative"), Column("more than this", key="beyond")]
         blocks = [Table("table", columns, _Rows(parts))]
+        if any(part.banded for part in parts):
+            blocks.append("There are too many values to list one by one, so the rows are bands.")
         if len(parts) == 1:
             sentences, figures = _summary(parts[0])
             blocks += sentences
@@ -94,6 +124,8 @@ def _part(query: Query, start: Any, end: Any) -> _Part:
         start = query.distribution.ppf((1 - _COVERED) * ending) if lowest == "no limit" else -math.inf
     if end is None:
         end = max(query.distribution.ppf(_COVERED * ending), start) if isinstance(highest, str) else highest
+    start = math.floor(start.low) if isinstance(start, Bounded) else start
+    end = math.ceil(end.high) if isinstance(end, Bounded) else end
     if end < start:
         raise InputError(
             f"The table would start at {shown(start)} and end at {shown(end)}.",
@@ -109,7 +141,8 @@ def _summary(part: _Part) -> tuple[list[str], dict[str, Any]]:
     sentences = []
     if rest := above(query, part.end):
         event = "still going after" if query.lucky == "low" else "more than"
-        sentences.append(f"The chance of {event} {with_unit(query, part.end)} is {Chance(rest)} ({one_in(rest)}).")
+        odds = f" ({one_in(rest)})" if one_in(rest) else ""
+        sentences.append(f"The chance of {event} {with_unit(query, part.end)} is {Chance(rest)}{odds}.")
     sentences += never_note(query)
     values = {share: quantile(query, share) for share in QUANTILES.values()}
     reached = [f"{share * 100}% at {shown(value)}" for share, value in values.items() if not isinstance(value, str)]

@@ -18,6 +18,7 @@ from trueodds.present.query import Query
 from trueodds.present.values import listed, shown
 from trueodds.rationals import meant_fraction
 from trueodds.results.numbers import Number
+from trueodds.solve.table import TooFarError
 
 _SHARES = (Fraction(1, 2), Fraction(9, 10), Fraction(99, 100))
 _CHANCE = Column("chance", one_in=True)
@@ -81,7 +82,7 @@ def _read(query: Query, runs: Sequence[Run]) -> _Reading:
         f"Under this model {query.label} cannot be {'more than ' * run.unfinished}{shown(run.value)}. "
         "Check the value and the parameters."
         for run in dict.fromkeys(runs)
-        if not (above(query, run.value) if run.unfinished else query.distribution.pmf(run.value))
+        if not (above(query, run.value) if run.unfinished else _exactly(query, run.value) != 0)
     ]
     rows = list(_one(query, runs[0]) if len(runs) == 1 else _several(query, runs))
     return _Reading(opening, rows, [*impossible, *_in_short(query, rows), *_needed(query)])
@@ -91,7 +92,7 @@ def _in_short(query: Query, rows: Sequence[tuple[str, str, Number]]) -> list[str
     """The line to quote."""
     chances = {key: chance for key, _, chance in rows}
     named = (("exactly", "exactly this"), ("this_or_worse", "this bad or worse"))
-    parts = [f"{words}: {one_in(chances[key])}" for key, words in named if key in chances]
+    parts = [f"{words}: {one_in(chances[key]) or Chance(chances[key])}" for key, words in named if key in chances]
     return [f"In short, {'; '.join(parts)}."] if query.lucky and "this_or_worse" in chances else []
 
 
@@ -120,8 +121,17 @@ def _one(query: Query, run: Run) -> Iterator[tuple[str, str, Number]]:
         yield "this_or_worse", f"{bad} (nothing after {value})", above(query, run.value)
         yield "better", f"{better} (done in {value} or less)", distribution.cdf(run.value)
         return
-    yield "exactly", f"exactly this ({value})", distribution.pmf(run.value)
+    if (exactly := _exactly(query, run.value)) is not None:
+        yield "exactly", f"exactly this ({value})", exactly
     yield from _tails(query, run.value, "", "")
+
+
+def _exactly(query: Query, value: Any) -> Number | None:
+    """None where the totals are binned, which leaves the tails."""
+    try:
+        return query.distribution.pmf(value)
+    except TooFarError:
+        return None
 
 
 def _tails(query: Query, value: Any, key: str, prefix: str) -> Iterator[tuple[str, str, Number]]:
@@ -208,7 +218,7 @@ def _as_the_model_has_it(query: Query, value: Any) -> Any:
     """0.1 as typed is the model's 1/10, or its float, whichever it returns."""
     if isinstance(value, int):
         return value
-    return next((form for form in (_rational(value), float(value)) if query.distribution.pmf(form)), value)
+    return next((form for form in (_rational(value), float(value)) if _exactly(query, form)), value)
 
 
 def just_below(value: Any) -> Fraction:

@@ -120,6 +120,9 @@ def one_in(chance: Number) -> str:
     """
     if isinstance(chance, Bounded) and (float(chance) in (0, 1) or not chance.low):
         return ""
+    if isinstance(chance, Bounded) and _is_loose(chance):
+        fewest, most = (one_in(bound) for bound in (min(chance.high, _ALMOST_ONE), chance.low))
+        return fewest if fewest == most else f"{fewest} to {most.removeprefix('1 in ')}" if chance.high < 0.999 else ""
     if not chance:
         return "never"
     if chance == 1:

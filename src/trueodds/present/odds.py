@@ -65,7 +65,7 @@ def _of_value(query: Query) -> tuple[list[Block], Measures]:
     )
     if _is_short(query):
         return [_outcomes(query, "outcomes"), summary], found
-    found.notes.append(Hint("`trueodds table` gives each value's own chance."))
+    found.notes.append(Hint("`trueodds table` gives the chances in more detail."))
     return [Table("bands", [Column(query.label, key="band"), CHANCE], [*bands(query), *_never(query)]), summary], found
 
 

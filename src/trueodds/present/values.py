@@ -11,7 +11,8 @@ from fractions import Fraction
 from typing import Any
 
 from trueodds.fields import fields_of
-from trueodds.present.numbers import amount, decimal, fraction
+from trueodds.present.numbers import amount, decimal, fraction, number_json
+from trueodds.results.numbers import Bounded
 
 #: Control characters, line breaks and marks that reorder text would all break out of a cell.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -52,6 +53,8 @@ def shown(value: object) -> str:
         return str(value)
     if isinstance(value, int | Fraction):
         return _rational(Fraction(value))
+    if isinstance(value, Bounded):
+        return f"{_bound(value.low)} to {_bound(value.high)}"
     if isinstance(value, float):
         return float.__repr__(value)
     if named := value if isinstance(value, Mapping) else fields_of(value):
@@ -83,6 +86,8 @@ def value_json(value: object) -> Any:
         return value.text
     if value is None or isinstance(value, bool | str):
         return value
+    if isinstance(value, Bounded):
+        return number_json(value)
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else str(value)
     if isinstance(value, int | Fraction):
@@ -97,6 +102,10 @@ def value_json(value: object) -> Any:
     if isinstance(value, set | frozenset):
         return [value_json(item) for item in sorted(value, key=shown)]
     return shown(value)
+
+
+def _bound(value: float) -> str:
+    return shown(int(value) if value.is_integer() else value)
 
 
 def _nested(value: object) -> str:

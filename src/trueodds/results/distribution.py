@@ -13,15 +13,17 @@ from trueodds.errors import InputError
 from trueodds.fields import fields_of, hashable
 from trueodds.model import Selector
 from trueodds.results import averages, notebook
-from trueodds.results.chances import as_chance, is_resolved
+from trueodds.results.bracketing import Bracketing
+from trueodds.results.chances import as_chance, extremes, is_resolved, is_single, is_sure, sides
 from trueodds.results.exploration import TOLERANCE, Exploration, unresolved
 from trueodds.results.listing import ascending_outcomes, first_worth_listing, shown
-from trueodds.results.numbers import Number, floating
+from trueodds.results.numbers import Number, as_decimal, floating
 from trueodds.solve.arithmetic import Value
-from trueodds.solve.outcomes import UNORDERED, Outcomes, amount, is_infinite, is_number, kind_of, sort_key
+from trueodds.solve.outcomes import UNORDERED, Outcomes, amount, is_infinite, is_number, kind_of
 from trueodds.solve.quantiles import quantile
 from trueodds.solve.solution import Solution
 from trueodds.solve.solved import Bracket, Solved
+from trueodds.solve.table import TooFarError
 
 _UNFOLDED_TOLERANCE = TOLERANCE**2
 
@@ -50,6 +52,7 @@ class Distribution:
     ) -> None:
         self._explore, self._exact, self._conditions = explore, exact, conditions
         self._exploration = Exploration(lambda: explore(conditions), exact, bool(conditions))
+        self._bracketing: Bracketing | None = None
 
     def given(self, condition: Selector) -> Distribution:
         """The odds among the plays that end with an outcome that meets the condition.
@@ -62,29 +65,40 @@ class Distribution:
     def pmf(self, outcome: Any) -> Number:
         """The chance of exactly this outcome."""
         value = _as_outcome(outcome)
-        return self._chance(lambda solution: solution.equal(self._meant(value)), _is_single)
+        return self._chance(
+            f"exactly {_brief(outcome)}", lambda solution: solution.equal(self._meant(value)), is_single
+        )
 
     def cdf(self, outcome: Any) -> Number:
         """The chance of this outcome or a lower one. Outcomes of another kind, such as text, are in neither tail."""
         value = self._comparable(outcome)
         return self._chance(
+            f"{_brief(outcome)} or less",
             lambda solution: solution.at_most(self._meant(value)),
-            lambda outcomes: _sides(outcomes, self._meant(value)) == {False},
+            lambda outcomes: sides(outcomes, self._meant(value)) == {False},
         )
 
     def sf(self, outcome: Any) -> Number:
         """The chance of a higher outcome, accurate however small."""
         value = self._comparable(outcome)
         return self._chance(
+            f"more than {_brief(outcome)}",
             lambda solution: solution.above(self._meant(value)),
-            lambda outcomes: _sides(outcomes, self._meant(value)) == {True},
+            lambda outcomes: sides(outcomes, self._meant(value)) == {True},
         )
 
     def ppf(self, share: float | Fraction) -> Any:
-        """The least outcome whose `cdf` reaches `share`; infinity if there is none."""
+        """The least outcome whose `cdf` reaches `share`; infinity if there is none. Bounded, if steps were binned."""
         if not is_number(share) or not 0 <= share <= 1:
             raise InputError(f"ppf takes a share from 0 to 1, not {share!r}.", fix="For the median, ask for ppf(0.5).")
-        wanted, exploration = Fraction(amount(share)), self._exploration
+        wanted = Fraction(amount(share))
+        try:
+            return self._quantile(wanted)
+        except TooFarError:
+            return self._bracketed().quantile(wanted)
+
+    def _quantile(self, wanted: Fraction) -> Any:
+        exploration = self._exploration
         if wanted in (0, 1) and exploration.solved.outcomes.two_sided and not exploration.solved.chain.frontier:
             return self.support()[int(wanted)]
         while True:
@@ -97,7 +111,7 @@ class Distribution:
             if unresolved(tabled) < wanted and found == quantile(tabled, wanted, optimistic=True) != math.inf:
                 break
             if not exploration.widen():
-                raise exploration.too_large(f"ppf({share}) depends on the states that are left.")
+                raise exploration.too_large(f"ppf({float(wanted):g}) depends on the states that are left.")
         return shown(found, exploration.solved.outcomes)
 
     def mean(self, partial: bool = False) -> Number:
@@ -123,7 +137,17 @@ class Distribution:
             start = first_worth_listing(tabled)
         for value in ascending_outcomes(tabled, outcomes.canonical(start)):
             bracket = tabled.chance(lambda solution: solution.equal(value))  # noqa: B023
-            yield shown(value, outcomes), as_chance(bracket, certain=_is_sure(tabled) and _is_single(outcomes))
+            yield shown(value, outcomes), as_chance(bracket, certain=is_sure(tabled) and is_single(outcomes))
+
+    def can_list(self, outcome: Any) -> bool:
+        """Whether `items` gets as far as this number in reasonable time. A counter with huge steps may not."""
+        if (solved := self._exploration.solved).outcomes.two_sided or not solved.outcomes.counted:
+            return True
+        try:
+            solved.ask(lambda solution: solution.reach(self._meant(outcome)), exact=False)
+        except TooFarError:
+            return False
+        return True
 
     def records(self, limit: int | None = None) -> list[dict[str, Any]]:
         """Rows for `pandas.DataFrame`, in floats. Without a `limit`, an endless table stops with 1e-9 to go."""
@@ -143,7 +167,7 @@ class Distribution:
         outcomes = solved.outcomes
         if not outcomes.kept:
             raise InputError("The game never ends, so it has no outcomes.")
-        lowest, highest = (shown(value, outcomes) for value in _ends(outcomes))
+        lowest, highest = (shown(value, outcomes) for value in extremes(outcomes))
         return (-math.inf, math.inf) if solved.chain.frontier and outcomes.span else (lowest, highest)
 
     @property
@@ -211,7 +235,23 @@ class Distribution:
         caption = "Long-run shares" if self.endless else "Odds"
         return notebook.html_table(caption, ("outcome", "probability", "kind"), rows[: notebook.MOST_ROWS], notes)
 
-    def _chance(self, mass: Callable[[Solution], Value], covers_all: Callable[[Outcomes], bool]) -> Number:
+    def _chance(self, event: str, mass: Callable[[Solution], Value], covers_all: Callable[[Outcomes], bool]) -> Number:
+        try:
+            return self._tabled_chance(event, mass, covers_all)
+        except TooFarError:
+            return self._bracketed().chance(mass)
+
+    def _bracketed(self) -> Bracketing:
+        if self._exact:
+            raise TooFarError(fix="For bounds instead, leave out exact=True (--exact).")
+        solved = self._settled()
+        if self._bracketing is None or self._bracketing.solved is not solved:
+            self._bracketing = Bracketing(solved)
+        return self._bracketing
+
+    def _tabled_chance(
+        self, event: str, mass: Callable[[Solution], Value], covers_all: Callable[[Outcomes], bool]
+    ) -> Number:
         exploration = self._exploration
         if self._exact:
             exploration.close()
@@ -219,7 +259,7 @@ class Distribution:
             tabled = exploration.tabled
             # An answer of 0 so far is unresolved whatever is left, which spares solving for how much that is.
             open_ended = tabled is exploration.solved and tabled.chain.frontier
-            if open_ended and not tabled.ask(mass, exact=False) and exploration.deepen():
+            if open_ended and tabled.is_nothing_yet(mass) and exploration.deepen():
                 continue
             bracket = tabled.chance(mass)
             resolved = is_resolved(bracket, unfolded=tabled is not exploration.solved)
@@ -227,9 +267,10 @@ class Distribution:
                 break
         if exploration.solved.chain.frontier and (self._exact or not resolved):
             low, high = float(bracket.low), min(1.0, float(bracket.low) + float(bracket.slack))
-            raise exploration.too_large(f"The answer lies between {low:.10g} and {high:.10g}.", (low, high))
+            consequence = f"The chance of {event} could not be settled: it lies between {low:.10g} and {high:.10g}."
+            raise exploration.too_large(consequence, (low, high))
         near_one = bracket.low > 0.999 and not isinstance(bracket.low, Fraction)
-        return as_chance(bracket, certain=near_one and _is_sure(tabled) and covers_all(tabled.outcomes))
+        return as_chance(bracket, certain=near_one and is_sure(tabled) and covers_all(tabled.outcomes))
 
     def _settled(self) -> Solved:
         """The chain, once little enough is left unexplored or a limit is reached."""
@@ -269,7 +310,7 @@ class Distribution:
         outcomes = solved.outcomes
         comparable = outcomes.span if is_number(value) else kind_of(value) in outcomes.kinds - {UNORDERED}
         if outcomes.kept and not comparable and not solved.chain.frontier:
-            example = shown(_ends(outcomes)[0], outcomes)
+            example = shown(extremes(outcomes)[0], outcomes)
             raise InputError(
                 f"{outcome!r} cannot be compared with outcomes such as {example!r}.", fix=averages.PICK_A_FIELD
             )
@@ -285,25 +326,9 @@ def _as_outcome(outcome: Any) -> Any:
     return value
 
 
-def _ends(outcomes: Outcomes) -> tuple[Any, Any]:
-    return outcomes.span or (outcomes.ascending[0], outcomes.ascending[-1])
-
-
-def _is_sure(solved: Solved) -> bool:
-    """Whether the outcomes' chances add up to 1."""
-    return not solved.chain.frontier and (solved.conditioned or not solved.outcomes.can_stall)
-
-
-def _is_single(outcomes: Outcomes) -> bool:
-    lowest, highest = _ends(outcomes)
-    return len(outcomes.kinds) == 1 and (lowest is highest or bool(lowest == highest))
-
-
-def _sides(outcomes: Outcomes, value: Any) -> set[bool]:
-    """Whether outcomes are above `value`: {True} if all are, {False} if none is and all compare with it."""
-    if len(outcomes.kinds) > 1:
-        return set()
-    return {sort_key(end) > sort_key(value) for end in _ends(outcomes)}
+def _brief(outcome: Any) -> str:
+    long = isinstance(outcome, Fraction) or (isinstance(outcome, int) and outcome.bit_length() > 64)
+    return f"{as_decimal(Fraction(outcome)):.12g}" if long else repr(outcome)
 
 
 def _regimes(solution: Solution) -> tuple[Regime, ...]:

@@ -1,0 +1,127 @@
+"""Bounds on a counter whose totals are too many to walk: one game with each step rounded down, and one with it up."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from trueodds.solve.arithmetic import SMALLEST_TRUSTED, Arithmetic, Value
+from trueodds.solve.grid import AT, BEYOND, UP_TO, Grids
+from trueodds.solve.solution import Solution
+from trueodds.solve.solved import Solved
+from trueodds.solve.table import Table, TooFarError
+from trueodds.solve.tally import Tally
+
+# Work is in nominal microseconds. One total's own chance cannot be binned, and so is given longer.
+_WORK_FOR_TAILS, _WORK_FOR_ONE_TOTAL = 4e5, 4e6
+_MOST_NUMBERS = 4_000_000
+_FEWEST_LEVELS = 256
+_COARSER = 4
+#: A search that gets this many times past the mean has rounded so much that it would never end.
+_FARTHEST_SEARCH = 1_000
+_LARGEST_ERROR = 1e-4
+
+
+class Bins:
+    """The grids of one tally that have been needed so far."""
+
+    def __init__(self, tally: Tally) -> None:
+        try:
+            self.grids = Grids(tally)
+        except (RuntimeError, ArithmeticError):
+            raise TooFarError from None
+        if not 0 < self.grids.error < _LARGEST_ERROR:
+            raise TooFarError
+        self._size = tally.chain.states + 1
+        self._levels: dict[tuple[int, float], int] = {}
+        self._tables: dict[tuple[int, bool], Any] = {}
+
+    def chance(self, level: int, column: int, *, up: bool, reach: int = 0) -> float:
+        """From the finest grid that reaches this level, and `reach` too."""
+        unit, work = 1, _WORK_FOR_ONE_TOTAL if column == AT else _WORK_FOR_TAILS
+        while (far := max(level, reach) // unit) >= _MOST_NUMBERS or far >= self._affordable(unit, work):
+            if column == AT:
+                raise TooFarError
+            unit *= _COARSER
+        key = unit, up and unit > 1
+        if level // unit >= len(self._tables.get(key, ())):
+            levels = min(2 * far + _FEWEST_LEVELS, self._affordable(unit, work))
+            self._tables[key] = self.grids.table(unit, levels, up=up)
+        return float(self._tables[key][level // unit, column])
+
+    def _affordable(self, unit: int, work: float) -> int:
+        if (unit, work) not in self._levels:
+            most = int(min(work / (20 + self._size / 10), _MOST_NUMBERS / self._size))
+            each = 20 + self._size / 10 + self.grids.moves(unit, most) / 300
+            self._levels[unit, work] = max(min(int(work / each), most), _FEWEST_LEVELS)
+        return self._levels[unit, work]
+
+
+class _BinnedTable(Table):
+    """With steps rounded `up`, no total is below the true one; otherwise none is above it."""
+
+    def __init__(self, tally: Tally, arithmetic: Arithmetic, bins: Bins, *, up: bool, searching: bool) -> None:
+        super().__init__(tally, arithmetic)
+        self._bins, self._up, self._searching = bins, up, searching
+
+    def at(self, level: int) -> Value:
+        if not 0 <= level <= self._tally.last_level:
+            return self._arithmetic.zero
+        return self._bound(level, AT, upper=self._up == (self._tally.stride > 0))
+
+    def up_to(self, level: int) -> Value:
+        inside = 0 <= level < self._tally.last_level
+        return self._bound(level, UP_TO, upper=not self._up) if inside else super().up_to(level)
+
+    def beyond(self, level: int) -> Value:
+        if level < 0:
+            return self._arithmetic.of(Fraction(self._bins.grids.counted))
+        return self._bound(level, BEYOND, upper=self._up) if level < self._tally.last_level else self._arithmetic.zero
+
+    def _bound(self, level: int, column: int, *, upper: bool) -> Value:
+        grids = self._bins.grids
+        # A search starts from level 0, and would otherwise work out every finer grid on its way.
+        reach = int(grids.mean_level) if self._searching else 0
+        if self._searching and level > _FARTHEST_SEARCH * (reach + 1):
+            raise TooFarError
+        chance = self._bins.chance(level, column, up=self._up, reach=reach)
+        if upper:
+            return self._arithmetic.of(Fraction(chance * (1 + grids.error) + SMALLEST_TRUSTED))
+        return self._arithmetic.of(Fraction(chance * (1 - grids.error) if chance > SMALLEST_TRUSTED else 0))
+
+
+class _BinnedSolution(Solution):
+    def __init__(self, binned: Binned, arithmetic: Arithmetic) -> None:
+        super().__init__(binned.outcomes, arithmetic)
+        self._binned = binned
+
+    @cached_property
+    def _tables(self) -> list[tuple[Tally, Table]]:
+        return [
+            (tally, self._binned.table(index, self.arithmetic))
+            for index, tally in enumerate(self.outcomes.listed_tallies)
+        ]
+
+
+class Binned(Solved):
+    """`solved` with every outcome moved up if `higher`, or else down. `bins` is shared, by the tally's position."""
+
+    def __init__(self, solved: Solved, bins: dict[int, Bins], *, higher: bool, searching: bool) -> None:
+        self.chain, self.outcomes, self.conditioned = solved.chain, solved.outcomes, solved.conditioned
+        self.exact, self._ladders, self._solutions = False, {}, {}
+        self._bins, self._higher, self._searching = bins, higher, searching
+
+    def table(self, index: int, arithmetic: Arithmetic) -> Table:
+        tally = self.outcomes.listed_tallies[index]
+        if not tally.binnable:
+            return Table(tally, arithmetic)
+        if index not in self._bins:
+            self._bins[index] = Bins(tally)
+        up = self._higher == (tally.stride > 0)
+        return _BinnedTable(tally, arithmetic, self._bins[index], up=up, searching=self._searching)
+
+    def _solution(self, arithmetic: Arithmetic) -> Solution:
+        if arithmetic.kind not in self._solutions:
+            self._solutions[arithmetic.kind] = _BinnedSolution(self, arithmetic)
+        return self._solutions[arithmetic.kind]

@@ -1,0 +1,106 @@
+"""Counters whose totals are too many to walk through."""
+
+import math
+from fractions import Fraction
+from random import choice, randint, random
+
+import numpy as np
+import pytest
+
+from trueodds import TooLargeError, odds
+from trueodds.results.numbers import Bounded
+from trueodds.solve import binning, table
+
+HUGE = 10**12
+
+
+def jackpots():
+    total = 0
+    while random() < 0.5:
+        total += choice([1, HUGE])
+    return total
+
+
+def gold(sign=1, robbed=0):
+    total = 0
+    while True:
+        total += sign * 37 * randint(3, 200) + sign
+        if random() < 0.1:
+            return None if random() < robbed else total
+
+
+def ten_chests():
+    total = 0
+    for _ in range(10):
+        total += 37 * randint(3, 200) + 1
+    return total
+
+
+def by_transform(generating_function):
+    step = np.zeros(2**21)
+    step[37 * np.arange(3, 201) + 1] = 1 / 198
+    return np.cumsum(np.fft.irfft(generating_function(np.fft.rfft(step))))
+
+
+@pytest.fixture(scope="module")
+def gold_cdf():
+    return by_transform(lambda step: 0.1 * step / (1 - 0.9 * step))
+
+
+@pytest.fixture(autouse=True)
+def impatient(monkeypatch):
+    monkeypatch.setattr(table, "_PATIENCE", 2e4)
+    monkeypatch.setattr(binning, "_WORK_FOR_TAILS", 1e5)
+    monkeypatch.setattr(binning, "_WORK_FOR_ONE_TOTAL", 2e5)
+
+
+def brackets(number, truth, width):
+    return isinstance(number, Bounded) and number.low <= truth <= number.high and number.high - number.low < width
+
+
+def test_a_few_huge_steps_are_followed_one_by_one():
+    found = odds(jackpots)
+    # No jackpot has the chance 2/3, and one jackpot with k ones beside it (k + 1) / 2 / 4 ** (k + 1).
+    assert brackets(found.cdf(HUGE), 2 / 3 + 1 / 8, 1e-9)
+    assert brackets(found.pmf(HUGE + 3), 1 / 128, 1e-9)
+    assert found.ppf(0.8) == HUGE + 1
+    assert found.mean() == Fraction(HUGE + 1, 2)
+    assert brackets(found.sf(100 * HUGE - 1), 3.0**-100, 1e-40)
+
+
+def test_binned_tails_and_quantiles_hold_the_truth(gold_cdf):
+    found = odds(gold)
+    for total in (9_000, 40_000, 200_000):
+        assert brackets(found.cdf(total), gold_cdf[total], 0.01)
+        assert brackets(found.sf(total), 1 - gold_cdf[total], 0.01)
+    for share in (0.5, 0.99):
+        truth = np.searchsorted(gold_cdf, share)
+        assert brackets(found.ppf(share), truth, truth / 20)
+    assert found.mean() == 10 * (37 * Fraction(203, 2) + 1)
+
+
+def test_a_falling_counter_is_rounded_the_other_way(gold_cdf):
+    found = odds(gold, {"sign": -1})
+    assert brackets(found.sf(-40_001), gold_cdf[40_000], 0.01)
+    assert brackets(found.ppf(0.25), -np.searchsorted(gold_cdf, 0.75), 2_000)
+
+
+def test_other_outcomes_keep_their_share(gold_cdf):
+    found = odds(gold, {"robbed": 0.25})
+    assert brackets(found.sf(40_000), 0.75 * (1 - gold_cdf[40_000]), 0.01)
+
+
+def test_a_total_with_an_end_is_binned_too():
+    assert brackets(odds(ten_chests).cdf(40_000), by_transform(lambda step: step**10)[40_000], 0.05)
+
+
+def test_one_total_is_given_while_no_step_needs_rounding(gold_cdf):
+    found = odds(gold)
+    assert math.isclose(found.pmf(7_402), gold_cdf[7_402] - gold_cdf[7_401], rel_tol=1e-6)
+    with pytest.raises(TooLargeError, match="chance of a range"):
+        found.pmf(10**6)
+
+
+def test_fractions_are_refused_rather_than_bracketed():
+    with pytest.raises(TooLargeError, match="exact"):
+        odds(gold, exact=True).ppf(0.5)
