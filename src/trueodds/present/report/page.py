@@ -130,7 +130,8 @@ def _sweep(queries: Sequence[Query], found: Sequence[Setting]) -> list[Part]:
     if len(queries) == 1 or not all(result.figures for result in results):
         return []
     queries = [query.narrowed() for query in queries]
-    table = answer_parts(sweep_answer(queries, results), Kinds(), queries[0].terms)
+    answer, kinds = sweep_answer(queries, results), Kinds()
+    table = answer_parts(answer, kinds, queries[0].terms) + _notes(kinds.notes(replace(answer, notes=())))
     return [*_drawn(lambda: charts.odds_figures(queries, results)), *table]
 
 
