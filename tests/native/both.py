@@ -1,10 +1,18 @@
 """Asks the native engine, and something independent of it, the same thing."""
 
+import signal
+import threading
 from collections import Counter
+from contextlib import contextmanager
+
+import pytest
 
 from trueodds import odds
 from trueodds.api.questions import question_for
-from trueodds.engine.samplers import Job
+from trueodds.engine.native.sampler import NativeSampler
+from trueodds.engine.remembering import RememberingCompiler
+from trueodds.engine.streams import Replayer
+from trueodds.language.compiler import SAMPLING
 from trueodds.limits import Limits
 
 
@@ -15,16 +23,27 @@ def native_chances(model, exact=True, **options):
     return found
 
 
+@contextmanager
+def interrupted_after(seconds):
+    timer = threading.Timer(seconds, signal.pthread_kill, (threading.get_ident(), signal.SIGINT))
+    timer.start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            yield
+    finally:
+        timer.cancel()
+
+
 def by_the_clock(name, options, seen):
     return options[sum(value for value in seen.values() if type(value) is int) % len(options)]
 
 
-def assert_same_games(model, params=None, runs=200, all_native=True):
+def assert_same_games(model, runs=200, all_native=True, optimised=False):
     """Machine code and CPython, given the same random numbers, must count the same outcomes."""
-    question = question_for(model, params, None)
-    sampler = Job(question, by_the_clock, Limits(), "native", runs if all_native else 0).sampler()
+    replayer = Replayer(RememberingCompiler(question_for(model, None, None), SAMPLING), by_the_clock, Limits())
+    (expected,) = replayer.sample(7, 0, [runs])
+    sampler = NativeSampler(replayer, 1, optimised)
     counts = sum(sampler.sample(7, 0, [runs]), Counter())
     assert not (all_native and sampler.objections)
-    (expected,) = sampler.replayer.sample(7, 0, [runs])
     assert sorted(map(repr, counts.items())) == sorted(map(repr, expected.items()))
     return counts

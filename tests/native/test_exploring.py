@@ -1,14 +1,11 @@
-import os
 import random
-import signal
 import sys
-import threading
 from fractions import Fraction
 from math import comb
 from random import choices, randint, randrange
 
 import pytest
-from native.both import by_the_clock, native_chances
+from native.both import by_the_clock, interrupted_after, native_chances
 
 from trueodds import InputError, ModelError, best, choose, engine, odds
 from trueodds.api.explaining import explain
@@ -174,7 +171,6 @@ def test_limits(limits, message):
 def test_ctrl_c_stops_the_search_and_spoils_nothing():
     search = explorer(wanders, limits=Limits(states=10**9))
     first = list(search.explore(50).targets)
-    threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
-    with pytest.raises(KeyboardInterrupt):
+    with interrupted_after(0.1):
         search.explore()
     assert list(search.explore(50).targets) == first

@@ -1,16 +1,13 @@
 import math
-import os
 import random
-import signal
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle
 from random import choices, getrandbits, randint, randrange
 
 import pytest
-from native.both import assert_same_games
+from native.both import assert_same_games, interrupted_after
 
 from trueodds import InputError, ModelError, TooLargeError, simulate
 from trueodds.decision import choose
@@ -104,7 +101,7 @@ def test_a_masked_product_stays_native():
             state ^= (state * 0x9E3779B97F4A7C15 + (state << 40)) % 2**32
         return state >> 17
 
-    assert_same_games(java)
+    assert_same_games(java, optimised=True)
 
 
 def test_large_integers_are_left_to_python_with_the_line():
@@ -149,8 +146,7 @@ def test_the_limit_of_steps():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 def test_ctrl_c_stops_a_game_that_never_ends():
-    threading.Timer(1.5, os.kill, (os.getpid(), signal.SIGINT)).start()
-    with pytest.raises(KeyboardInterrupt):
+    with interrupted_after(1.5):
         simulate(never_ends, runs=10, engine="native", limits=Limits(steps=10**17))
 
 

@@ -58,7 +58,10 @@ def test_steps_keep_their_meaning(name):
     expected = brute_force(model)
     if name != "reals":
         assert native_chances(model) == expected
-    assert assert_same_games(model, runs=12 * len(lines) * len(left) * len(right)).keys() == expected.keys()
+    assert (
+        assert_same_games(model, runs=12 * len(lines) * len(left) * len(right), optimised=name != "changing").keys()
+        == expected.keys()
+    )
 
 
 def test_weights_that_change():

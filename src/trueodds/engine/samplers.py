@@ -20,6 +20,7 @@ from trueodds.model import Question
 
 #: The Python engine makes about this many draws in the time that it takes to load the native one and compile.
 _WORTH_COMPILING = 1_000_000
+_WORTH_OPTIMISING = 10_000_000
 _FEWEST_RUNS = 50
 _WARM_UP_DRAWS = 2_000
 _WARM_UP_STEPS = 100_000
@@ -73,7 +74,8 @@ class Job:
         require_compiler()
         from trueodds.engine.native.sampler import NativeSampler
 
-        sampler = NativeSampler(Replayer(compiler, self.chooser, self.limits), draws_per_run)
+        is_brief = 0 < self.runs * draws_per_run < _WORTH_OPTIMISING
+        sampler = NativeSampler(Replayer(compiler, self.chooser, self.limits), draws_per_run, optimised=not is_brief)
         if self.runs:
             sampler.try_out(self.runs)
         return sampler

@@ -30,12 +30,13 @@ from trueodds.program.ir import Program, Register
 from trueodds.program.signals import Refusal
 from trueodds.program.values import UNBOUND
 
-DEFAULT_STATES = 20_000_000
+DEFAULT_STATES = 10_000_000
 
 #: States are numbered in 31 bits.
 _MOST_STATES = 1 << 30
 _MOST_LEAF_BYTES = 1 << 28
 _MOST_FRESH_STARTS = 100
+_EDGES_WORTH_OPTIMISING = 1_000_000
 #: The search comes back about this often, to hear Ctrl-C and to look at the memory.
 _SLICE_SECONDS = 0.04
 
@@ -54,7 +55,8 @@ class NativeExplorer:
         self._most_states = min(limits.states or DEFAULT_STATES, _MOST_STATES)
         with copying_constants():
             self._translator = TransitionTranslator(program, chooser, deciding)
-        self._machine, self._memory = Machine(self._translator.module), Memory(self._translator.oracle)
+        self._machine, self._memory = Machine(self._translator.module, optimised=False), Memory(self._translator.oracle)
+        self._is_optimised = False
         self._has_strategy, self._is_fusing, self._starts = chooser is not None, True, 0
         self._start_afresh()
 
@@ -86,6 +88,9 @@ class NativeExplorer:
         search, size = kernel.kernel().function("search"), 64
         next_check = time.monotonic() + _SLICE_SECONDS
         while self._limit is None and (store := self._store)[Task.EXPLORED] < min(store[Task.KNOWN], wanted):
+            if not self._is_optimised and store[Task.EDGES] > _EDGES_WORTH_OPTIMISING:
+                self._machine, self._is_optimised = Machine(self._translator.module), True
+                store.task[Task.EXPAND] = self._machine.address("run")
             store.task[Task.WANTED], started = min(wanted, store[Task.EXPLORED] + size), time.monotonic()
             if stop := search(address_of(store.task)):
                 self._attend_to(stop)

@@ -28,23 +28,24 @@ def address_of_callback(callback: Any) -> int:
     return ctypes.cast(callback, ctypes.c_void_p).value or 0
 
 
-def _target() -> Any:
+def _target(optimised: bool) -> Any:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     return llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
-        cpu=llvm.get_host_cpu_name(), features=llvm.get_host_cpu_features().flatten(), opt=2, jit=True
+        cpu=llvm.get_host_cpu_name(), features=llvm.get_host_cpu_features().flatten(), opt=2 * optimised, jit=True
     )
 
 
 class Machine:
     """The code lives as long as this object."""
 
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, *, optimised: bool = True) -> None:
+        """Optimising takes ten times as long, and pays only for long work."""
         with _compiling:
             parsed = llvm.parse_assembly(str(module))
             parsed.verify()
             try:
-                target = _target()
+                target = _target(optimised)
                 llvm.check_jit_execution()
             except (OSError, RuntimeError) as error:
                 raise UnsupportedError(f"this system does not let it make machine code: {error}") from None
@@ -52,7 +53,13 @@ class Machine:
             tuning = llvm.create_pipeline_tuning_options(speed_level=2)
             tuning.loop_unrolling = tuning.loop_vectorization = tuning.slp_vectorization = False
             passes = llvm.create_pass_builder(target, tuning)
-            passes.getModulePassManager().run(parsed, passes)
+            if optimised:
+                manager = passes.getModulePassManager()
+            else:
+                manager = llvm.create_new_module_pass_manager()
+                manager.add_sroa_pass()
+                manager.add_simplify_cfg_pass()
+            manager.run(parsed, passes)
             self._engine = llvm.create_mcjit_compiler(parsed, target)
             self._engine.finalize_object()
 

@@ -42,8 +42,9 @@ class NativeSampler:
 
     engine = "native"
 
-    def __init__(self, replayer: Replayer, draws_per_run: float) -> None:
-        self.replayer, self._draws_per_run = replayer, draws_per_run
+    def __init__(self, replayer: Replayer, draws_per_run: float, optimised: bool) -> None:
+        self._optimised = optimised
+        self._replayer, self._draws_per_run = replayer, draws_per_run
         #: How many games make a good share for one thread at a time.
         self.piece = max(1, round(_DRAWS_PER_PIECE / draws_per_run))
         #: Why the latest games had to be replayed.
@@ -52,12 +53,12 @@ class NativeSampler:
         self._compile()
 
     def _compile(self) -> None:
-        self._program = self.replayer.printer.program
-        self._compiled = CompiledGames(self._program, self.replayer.chooser, self.replayer.limits)
+        self._program = self._replayer.printer.program
+        self._compiled = CompiledGames(self._program, self._replayer.chooser, self._replayer.limits, self._optimised)
 
     @property
     def endless(self) -> bool:
-        return self.replayer.endless
+        return self._replayer.endless
 
     def try_out(self, runs: int) -> None:
         """Raises unless machine code pays off. The verdict depends on the model and the number of runs alone."""
@@ -143,7 +144,7 @@ class NativeSampler:
 
     def _take_note(self, compiled: CompiledGames, halt: Halt) -> None:
         if span := compiled.translator.endless_loops.get(halt.stop):
-            error = too_long(self.replayer.limits.steps).error
+            error = too_long(self._replayer.limits.steps).error
             error.span = span
             raise error
         objection = halt.failure or compiled.translator.stops[halt.stop]
@@ -152,8 +153,8 @@ class NativeSampler:
 
     def _replay(self, seed: int, first: int, sizes: Sequence[int]) -> list[Counter[Any]]:
         with self._replaying:
-            counts = self.replayer.sample(seed, first, sizes)
-            if self.replayer.printer.program is not self._program:
+            counts = self._replayer.sample(seed, first, sizes)
+            if self._replayer.printer.program is not self._program:
                 try:
                     self._compile()
                 except UnsupportedError as objection:

@@ -84,10 +84,10 @@ class _Worker:
 
 
 class CompiledGames:
-    def __init__(self, program: Program, chooser: Chooser | None, limits: Limits) -> None:
+    def __init__(self, program: Program, chooser: Chooser | None, limits: Limits, optimised: bool) -> None:
         with copying_constants():
             self.translator = GameTranslator(program, chooser, limits)
-        self.machine = Machine(self.translator.module)
+        self.machine = Machine(self.translator.module, optimised=optimised)
         self._idle: list[_Worker] = []
 
     def play(self, order: Order, cancelled: array[int]) -> Halt | None:
