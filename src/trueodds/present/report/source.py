@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pygments.lexers.python import PythonLexer
-from pygments.token import Comment, Keyword, Number, String
+from pygments.token import Comment, Keyword, Number, String, is_token_subtype
 
 from trueodds import games
 from trueodds.present.values import printable
@@ -50,6 +50,6 @@ def _belongs_with(path: Path, first: Path) -> bool:
 def _tokens(text: str) -> list[tuple[str, str]]:
     safe = "\n".join(printable(line.expandtabs()) for line in text.split("\n"))
     return [
-        (piece, next((name for kind, name in _CLASSES.items() if token in kind), ""))
+        (piece, next((name for kind, name in _CLASSES.items() if is_token_subtype(token, kind)), ""))
         for token, piece in PythonLexer().get_tokens(safe)
     ]
