@@ -116,3 +116,10 @@ def test_bad_console_files(own, text, message):
     own.write_text(text)
     ran = run("odds", "dampe", "--console", own)
     assert ran.status == 2 and message in ran.err
+
+
+def test_a_difference_from_an_estimate_is_not_called_proved(own):
+    words = run("odds", f"{own}:pair", "--console", f"{own}:tiny", "--between", "0..2").words
+    assert "difference: sampled" in words
+    assert "proved" not in words
+    assert "+-" not in words

@@ -63,9 +63,17 @@ def draws(console: Console, machine: Machine) -> dict[str, Callable[..., Any]]:
     too_fine = f"{console.name} cannot make this draw: as whole numbers, its weights add up to over {widest:,}."
     continuous_cause = f"{console.name} has no rule for this distribution."
     join_them = "Join two smaller draws as the game does, such as getrandbits(8) << 8 | getrandbits(8)."
+    # A definition is only probed, and a slip in it may show from one state in millions.
+    may_stray, lowest, highest = console.leaping is None, console.seeds.start, console.seeds.stop - 1
+    no_state = f"The step of {console.name} gives a number that is not a state in {console.seeds!r}."
+    not_below = f"The below(advance, n) of {console.name} gives a number outside 0 to n - 1."
+    no_fraction = f"The uniform(advance) of {console.name} gives a number outside 0 to 1."
+    mend_it = "Correct the console's definition."
 
     def advance() -> int:
         state = step(recall("state"))
+        if may_stray and (state < lowest or state > highest):
+            refuse(no_state, mend_it)
         keep("state", state)
         keep("steps", recall("steps") + 1)
         return state
@@ -87,10 +95,16 @@ def draws(console: Console, machine: Machine) -> dict[str, Callable[..., Any]]:
     def below(count: int) -> Any:
         if count > widest:
             refuse(too_wide, join_them)
-        return then_pause(own_below(advance, count))
+        value = own_below(advance, count)
+        if value < 0 or value >= count:
+            refuse(not_below, mend_it)
+        return then_pause(value)
 
     def uniform() -> Any:
-        return then_pause(own_uniform(advance))
+        value = own_uniform(advance)
+        if value < 0 or value > 1:
+            refuse(no_fraction, mend_it)
+        return then_pause(value)
 
     def bits(count: int) -> Any:
         if count > most_bits:

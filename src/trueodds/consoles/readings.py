@@ -29,7 +29,8 @@ def output(bits: tuple[int, int] | None, states: int) -> tuple[Output, int]:
     def read(advance: Advance) -> int:
         return advance() >> shift & mask
 
-    return read, mask + 1
+    # Under a modulus such as 65537, the highest bits do not take all their values.
+    return read, min(mask, (states - 1) >> shift) + 1
 
 
 def _whole_state(advance: Advance) -> int:

@@ -17,12 +17,15 @@ from trueodds.results.sample import Sample
 
 _BATCHES = 20
 _MEASURED_GAMES = 200
+#: Enough to find any cycle of a 16-bit generator.
+_MOST_FOLLOWED_STEPS = 2**17
 
 
 @dataclass(frozen=True)
 class ConsoleSample(Sample):
-    #: About how many times the games went round all the generator's states.
+    #: About how many times the games went round the generator's cycle, and how many states that has.
     laps: float = 0.0
+    period: int = 0
 
     def pmf_interval(self, outcome: Any, confidence: float = 0.95) -> tuple[float, float]:
         low, high = self._widened(self.pmf(outcome), *super().pmf_interval(outcome, confidence))
@@ -56,5 +59,20 @@ def play_on(job: Job, console: Console, seed: int, runs: int, effort: Effort) ->
     measured = min(runs, _MEASURED_GAMES)
     counting = replace(job, question=replace(question, of=steps_taken, given=(), repeat=1))
     steps = max(next(iter(counting.sampler().sample(seed, 0, [measured])))) / measured * runs * question.repeat
-    laps = steps / (console.distinct.stop - console.distinct.start)
-    return ConsoleSample(counts, runs, seed, sampler.engine, endless, tuple(batches) if endless else (), laps)
+    period = _period(console, seed, min(3 * math.ceil(steps), _MOST_FOLLOWED_STEPS))
+    stretches = tuple(batches) if endless else ()
+    return ConsoleSample(counts, runs, seed, sampler.engine, endless, stretches, steps / period, period)
+
+
+def _period(console: Console, seed: int, most_steps: int) -> int:
+    """A poor seed may lead to a short cycle, which Brent's method finds. Otherwise all states are taken to be on it."""
+    states = console.distinct.stop - console.distinct.start
+    mark = state = console.state_of(seed)
+    marked_at = 0
+    for taken in range(1, most_steps + 1):
+        state = console.step(state)
+        if state == mark:
+            return min(taken - marked_at, states)
+        if taken > 2 * marked_at:
+            mark, marked_at = state, taken
+    return states

@@ -39,9 +39,15 @@ class Effort:
 class Sweep:
     def __init__(self, job: Job, console: Console, course: Course, effort: Effort) -> None:
         self._console, self._course, self._effort = console, course, effort
-        question = replace(job.question, console=wiring(console, course.start))
-        job = replace(job, question=question, engine=effort.engine, runs=course.runs)
-        self._sampler = job.sampler()
+        start, runs = course.start, course.runs
+        # The games that try out the native engine may be more than the course has.
+        wired = wiring(console, lambda index: start(index if index < runs else 0))
+        job = replace(job, question=replace(job.question, console=wired), engine=effort.engine, runs=runs)
+        try:
+            self._sampler = job.sampler()
+        except ModelError:
+            # One of those games failed. The sweep itself will meet it, and name its seed.
+            self._sampler = replace(job, engine="python").sampler()
         self._job = job.settled_on(self._sampler)
 
     @property

@@ -16,7 +16,7 @@ from trueodds.present.consoles import UNCHECKED, console_data, low_bits_note, on
 from trueodds.present.numbers import Sampled, difference
 from trueodds.present.query import Query
 from trueodds.present.values import shown
-from trueodds.results.numbers import Number
+from trueodds.results.numbers import Bounded, Number
 
 if TYPE_CHECKING:
     from trueodds.results.sample import Sample
@@ -75,8 +75,14 @@ def _rows(measures: Iterator[_Measure], notes: list[str]) -> Iterator[Row]:
         if ideal is None:
             yield measure.name, "", measure.value, "", measure.seeds
         else:
-            gap = (Points if isinstance(measure.value, Chance) else Change)(difference(measure.value.number, ideal))
+            gap = (Points if isinstance(measure.value, Chance) else Change)(_gap(measure.value.number, ideal))
             yield measure.name, type(measure.value)(ideal), measure.value, gap, measure.seeds
+
+
+def _gap(value: Number, ideal: Number) -> Number:
+    """An estimate's difference is an estimate too, and no proved bound."""
+    gap = difference(value, ideal)
+    return Sampled(gap, gap.low, gap.high) if isinstance(value, Sampled) and isinstance(gap, Bounded) else gap
 
 
 def _has_fields(query: Query, sample: Sample) -> bool:

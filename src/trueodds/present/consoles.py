@@ -50,10 +50,11 @@ def console_data(console: Console) -> dict[str, Any]:
 
 def with_console(answer: Answer, console: Console, samples: Sequence[Sample]) -> Answer:
     """A simulation's answer, for games played in a row on a console."""
-    seed, laps = console.hex(samples[0].seed), max(getattr(sample, "laps", 0.0) for sample in samples)
+    seed = console.hex(samples[0].seed)
+    laps, period = max((getattr(sample, "laps", 0.0), getattr(sample, "period", 0)) for sample in samples)
     how = f"{on_console(console)}, one game after another from the seed {seed}. A true value is an ideal generator's."
     lapped = (
-        f"The games go round the generator's {console.distinct.stop:,} states about {laps:,.1f} times, and so may "
+        f"The games go round the generator's cycle of {counted(period, 'state')} about {laps:,.1f} times, and so may "
         "repeat themselves. The intervals are widened for that; `odds --console` plays each seed once."
     )
     return replace(
