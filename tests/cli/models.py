@@ -88,3 +88,10 @@ def two_doors():
     if random.random() < 0.4:
         return choose("door", [1, 2]) == 1
     return choose("door", [1, 2]) == 2
+
+
+def fibonacci():
+    this, following = 0, 1
+    while random.random() < 0.5:
+        this, following = following, this + following
+    return this

@@ -54,3 +54,10 @@ def test_a_hidden_branch_is_named_as_one():
 
 def test_a_rigged_return_says_how_to_get_its_range():
     assert "board=1..38" in run("odds", "fruit-machine", "refill=0", "limit=2", "max_wins=0").words
+
+
+def test_a_negligible_tail_at_a_limit_does_not_cost_the_answer():
+    # 0 has the chance 1/2, and 0 to 3 together 31/32.
+    words = run("odds", f"{MODELS}:fibonacci", "--given", "result < 4", "--max-states", 300).words
+    assert "51.61%" in words
+    assert "over 3 <" in words

@@ -14,7 +14,7 @@ import typer
 from trueodds.cli.groups import flattened
 from trueodds.cli.terminal import tell
 from trueodds.cli.verbs import VERBS
-from trueodds.errors import TooLargeError, TrueOddsError
+from trueodds.errors import TrueOddsError
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -29,8 +29,6 @@ def main(argv: Sequence[str] | None = None) -> None:
         app([f" {word}" if _NEGATIVE_NUMBER.match(word) else word for word in words], prog_name="trueodds")
     except TrueOddsError as error:
         tell(f"Error: {error}")
-        if isinstance(error, TooLargeError) and error.bounds and "lies between" not in error.cause:
-            tell("  The answer lies between {:.9g} and {:.9g}.".format(*error.bounds))
         sys.exit(BAD_INPUT)
     except MemoryError:
         tell("Error: The computer ran out of memory.\n  Try a smaller question, or `trueodds simulate`.")

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Any
 
 from trueodds.present.answer import Chance, Row
-from trueodds.present.measures import extremes, first_outcomes
+from trueodds.present.measures import extremes, first_outcomes, upper_tail
 from trueodds.present.numbers import difference
 from trueodds.present.query import Query
 from trueodds.present.values import shown
@@ -34,7 +34,7 @@ def bands(query: Query) -> Iterator[Row]:
     first_few = first_outcomes(query, MOST_LISTED)[0] if lowest != "no limit" and not binned else []
     if first_few and first_few[-1][0] > high:
         yield from ((value, Chance(chance)) for value, chance in first_few if value <= high)
-        yield f"over {shown(high)}", Chance(distribution.sf(high))
+        yield f"over {shown(high)}", Chance(upper_tail(query, high))
         return
     whole = all(isinstance(value, int) for value in (low, high, *(value for value, _ in first_few)))
     edges = round_edges(low, high, _BANDS, whole=whole)
@@ -50,7 +50,7 @@ def bands(query: Query) -> Iterator[Row]:
     for above, up_to in pairwise(edges):
         yield band(above, up_to), Chance(between(query, above, up_to))
     last = f"over {shown(edges[-1])}" if isinstance(highest, str) else band(edges[-1], highest)
-    yield last, Chance(distribution.sf(edges[-1]))
+    yield last, Chance(upper_tail(query, edges[-1]))
 
 
 def round_edges(low: Any, high: Any, bands: int, *, whole: bool) -> list[Fraction]:
@@ -65,7 +65,7 @@ def between(query: Query, above: Any, up_to: Any) -> Any:
     if distribution.cdf(above) < 0.5:
         whole, outside = distribution.cdf(up_to), distribution.cdf(above)
     else:
-        whole, outside = distribution.sf(above), distribution.sf(up_to)
+        whole, outside = upper_tail(query, above), upper_tail(query, up_to)
     chance = difference(whole, outside)
     if isinstance(chance, Bounded):
         return Bounded(max(chance, 0), max(chance.low, 0), chance.high)

@@ -13,7 +13,7 @@ from trueodds.present.answer import Cell, Chance, Quantity
 from trueodds.present.numbers import percent, total
 from trueodds.present.query import Query
 from trueodds.present.values import outcome, shown
-from trueodds.results.numbers import Number
+from trueodds.results.numbers import Bounded, Number
 
 Shape = Literal["truth", "number", "category"]
 
@@ -118,12 +118,22 @@ def quantile(query: Query, share: Fraction) -> Cell:
     return "never" if value == math.inf else value
 
 
+def upper_tail(query: Query, value: Any) -> Number:
+    """At a limit, a tail known to be next to nothing is given by its bounds rather than cost the whole answer."""
+    try:
+        return query.distribution.sf(value)
+    except TooLargeError as error:
+        if error.bounds is None or not 0 < error.bounds[1] <= _NEGLIGIBLE or query.exact:
+            raise
+        return Bounded(sum(error.bounds) / 2, *error.bounds)
+
+
 def above(query: Query, value: Any) -> Number:
     """The chance of more than `value`. A game that never ends has taken longer than any."""
     distribution = query.distribution
     if not (never := distribution.never) or query.lucky == "high":
-        return distribution.sf(value)
-    return total([distribution.sf(value), never], certain=not distribution.cdf(value))
+        return upper_tail(query, value)
+    return total([upper_tail(query, value), never], certain=not distribution.cdf(value))
 
 
 def never_note(query: Query) -> list[str]:

@@ -8,9 +8,9 @@ from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
-from trueodds.errors import TrueOddsError
+from trueodds.errors import TooLargeError, TrueOddsError
 from trueodds.fields import fields_of
-from trueodds.present.answer import Answer, Cell, Chance, Column, Quantity, Ratio, Row, Table
+from trueodds.present.answer import Answer, Cell, Chance, Column, Hint, Quantity, Ratio, Row, Table
 from trueodds.present.numbers import Sampled
 from trueodds.present.par_sheet import RETURN, STAKE, is_played_for_a_stake, win_field
 from trueodds.present.query import Query
@@ -131,4 +131,6 @@ def _truths(estimates: Sequence[_Estimate], notes: list[str]) -> list[Cell]:
             truths.append(estimate.truth(estimate.query))
     except TrueOddsError as error:
         notes.append(f"No true value is given for {estimates[len(truths)].name}: {error.cause.splitlines()[0]}")
+        if isinstance(error, TooLargeError):
+            notes.append(Hint("--no-exact saves the time of trying, and --max-states tries further."))
     return truths + [""] * (len(estimates) - len(truths))

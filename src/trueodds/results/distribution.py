@@ -327,8 +327,8 @@ def _as_outcome(outcome: Any) -> Any:
 
 
 def _brief(outcome: Any) -> str:
-    long = isinstance(outcome, Fraction) or (isinstance(outcome, int) and outcome.bit_length() > 64)
-    return f"{as_decimal(Fraction(outcome)):.12g}" if long else repr(outcome)
+    long = isinstance(outcome, int | Fraction) and max(abs(outcome.numerator), outcome.denominator) > 10**18
+    return f"{as_decimal(Fraction(outcome)):.12g}" if long else str(outcome)
 
 
 def _regimes(solution: Solution) -> tuple[Regime, ...]:
