@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from trueodds.api.explaining import decision_names
 from trueodds.api.models import parameters
-from trueodds.api.questions import question_for
-from trueodds.engine import explorer
 from trueodds.present import charts
 from trueodds.present.answer import Answer, Cell, Chance, Quantity
 from trueodds.present.best import Solved, objective, solve
@@ -25,8 +24,6 @@ from trueodds.present.report.tails import MOST_VALUES, tails
 from trueodds.present.simulation import simulation_answer
 from trueodds.present.sweep import headline
 from trueodds.present.values import listed, printable, shown
-from trueodds.program.graph import blocks_from
-from trueodds.program.ir import Decide
 from trueodds.results.sample import Sample
 
 _MOST_CARDS = 4
@@ -64,7 +61,7 @@ class Setting:
 
 def solved_setting(query: Query, *, among: int, up_to: Any, ranges_by: ForEach | None, with_best: bool) -> Setting:
     """A player with no strategy given plays the best one."""
-    best = solve(aim_of(query), None) if with_best and _has_decisions(query) else None
+    best = solve(aim_of(query), None) if with_best and decision_names(query.subject.model) else None
     played = replace(query, strategy=best.strategy) if best and query.strategy is None else query
     terms = [
         sentence if played is query else sentence.replace(_GIVEN_STRATEGY, "the best strategy, which is given below")
@@ -114,11 +111,6 @@ def simulated_setting(query: Query, sample: Sample, track: str | None) -> Settin
 def aim_of(query: Query) -> Query:
     """A strategy is for one game, however it ends."""
     return objective(replace(query, given=(), repeat=1))
-
-
-def _has_decisions(query: Query) -> bool:
-    program = explorer(question_for(query.subject.model, None, None), deciding=True, engine="python").program
-    return any(isinstance(block.exit, Decide) for block in blocks_from(program.entry))
 
 
 def _cards(label: str, measures: Measures) -> list[Card]:
