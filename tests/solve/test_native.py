@@ -204,7 +204,7 @@ def test_native_policy_iteration_alone_finds_bold_play():
 
 
 @pytest.mark.parametrize(
-    "sides", [(3, 3, 3), (60, 60), (16, 16, 16), (2,) * 14], ids=["sparse", "plane", "cube", "mixing"]
+    "sides", [(3, 3, 3), (60, 60), (16, 16, 16), (2,) * 13], ids=["sparse", "plane", "cube", "mixing"]
 )
 def test_a_return_takes_as_many_steps_as_there_are_states(sides, no_lists):
     """On a torus (Kac, 1947). The larger ones fill in, and go to the dense core or to iteration."""

@@ -37,7 +37,7 @@ class ClusterOptions:
         if self.scheduler is None:
             yield None
             return
-        with _connected(self.scheduler) as client:
+        with _without_logs(), _connected(self.scheduler) as client:
             from distributed import KilledWorker
 
             try:
@@ -54,6 +54,16 @@ class ClusterOptions:
                 raise InputError(f"The Dask scheduler at {self.scheduler} was lost, or cancelled the work.") from None
 
 
+@contextmanager
+def _without_logs() -> Iterator[None]:
+    """Dask logs a traceback for every task that is cancelled. What matters is told as an error."""
+    logging.disable(logging.ERROR)
+    try:
+        yield
+    finally:
+        logging.disable(logging.NOTSET)
+
+
 def _connected(address: str) -> Any:
     try:
         import distributed
@@ -62,8 +72,6 @@ def _connected(address: str) -> Any:
     fix = "Give the address that `dask scheduler` prints, as tcp://HOST:PORT."
     if not address.strip():
         raise InputError("--scheduler needs an address.", fix=fix)
-    # What matters of its tracebacks is told as errors.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
     client: Any = distributed.Client
     try:
         return client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
