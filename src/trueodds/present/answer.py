@@ -37,18 +37,23 @@ class Ratio(Quantity):
         return ratio(self.number)
 
 
+def _signed(number: Any, text: str) -> str:
+    """A range that straddles zero starts with a sign of its own."""
+    return f"+{text}" if number > 0 and not text.startswith("-") else text
+
+
 class Change(Quantity):
     """A difference, shown with its sign."""
 
     def __str__(self) -> str:
-        return ("+" if self.number > 0 else "") + amount(self.number)
+        return _signed(self.number, amount(self.number))
 
 
 class Points(Quantity):
     """A difference between two percentages."""
 
     def __str__(self) -> str:
-        return ("+" if self.number > 0 else "") + amount(self.number * 100, 4) + " points"
+        return _signed(self.number, amount(self.number * 100, 4)) + " points"
 
 
 @dataclass(frozen=True)

@@ -130,8 +130,7 @@ def _replaced(module: ModuleType, **values: object) -> Iterator[None]:
 
 
 def _failure(error: BaseException, place: Span, step: Span) -> ModelError:
-    if isinstance(error, ModuleNotFoundError) and error.name:
-        module = error.name.partition(".")[0]
+    if isinstance(error, ModuleNotFoundError) and (module := error.name) and "." not in module:
         package = _DISTRIBUTIONS.get(module, module)
         return ModelError(
             f"The model needs {error.name}, which is not installed beside trueodds.",
