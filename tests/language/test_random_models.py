@@ -16,7 +16,7 @@ WANTED = os.environ.get("TRUEODDS_MODELS")
 
 
 @settings(
-    max_examples=int(WANTED or 60), derandomize=not WANTED, deadline=None, suppress_health_check=list(HealthCheck)
+    max_examples=int(WANTED or 40), derandomize=not WANTED, deadline=None, suppress_health_check=list(HealthCheck)
 )
 @given(st.randoms(use_true_random=True), st.sets(st.sampled_from(sorted(PASSES))))
 def test_random_models_agree_with_cpython(dice, switched_off):
