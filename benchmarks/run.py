@@ -43,8 +43,9 @@ def environment(folder):
 
 def measured(python, contender, row, size):
     command = [python, HERE / "measure.py", contender, row.job, *map(str, size.arguments)]
-    # Idle BLAS threads spin, which would count as CPU time.
-    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
+    # Idle BLAS threads spin, which would count as CPU time. And an installed package has its bytecode.
+    settings = os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": ""}
+    done = subprocess.run(command, capture_output=True, text=True, env=settings)
     if done.returncode:
         raise FailedError(f"{contender} failed:\n{done.stderr or done.stdout}")
     figures = json.loads(done.stdout.splitlines()[-1])
