@@ -11,12 +11,11 @@ import typer
 from trueodds.cli import lookup
 from trueodds.cli.values import is_assignment, parse_assignments, parse_single, parse_value
 from trueodds.decision import Chooser
-from trueodds.errors import InputError, nearest_names
+from trueodds.engine import ENGINES, check_engine
+from trueodds.errors import InputError
 from trueodds.games import BUILT_INS
 from trueodds.limits import Limits
 from trueodds.present.subject import Subject
-
-_ENGINES = ("auto", "python", "native")
 
 
 def complete_model(incomplete: str) -> list[str]:
@@ -96,15 +95,14 @@ class ModelOptions:
 @dataclass(frozen=True)
 class EngineOptions:
     engine: Annotated[
-        str, typer.Option("--engine", metavar="ENGINE", help="auto, python or native.", autocompletion=lambda: _ENGINES)
+        str, typer.Option("--engine", metavar="ENGINE", help="auto, python or native.", autocompletion=lambda: ENGINES)
     ] = "auto"
     max_states: Annotated[int | None, typer.Option(metavar="N", min=1, help="Stop past this many states.")] = None
     max_memory: Annotated[int, typer.Option(metavar="MB", min=1, help="Stop past this much memory.")] = Limits.memory
     max_steps: Annotated[int, typer.Option(metavar="N", min=1, help="Stop a loop that spins this long.")] = Limits.steps
 
     def __post_init__(self) -> None:
-        if self.engine not in _ENGINES:
-            raise InputError(f"There is no engine {self.engine!r}.", fix=nearest_names(self.engine, _ENGINES))
+        check_engine(self.engine)
 
     @property
     def limits(self) -> Limits:

@@ -84,6 +84,10 @@ def _has_user_code(kind: type) -> bool:
     )
 
 
+def is_made_by_dataclass(function: FunctionType) -> bool:
+    return function.__code__.co_qualname.startswith("__create_fn__")
+
+
 def is_generator(thing: Any) -> bool:
     """Whether this is one of the random number generators that count as ideal."""
     return type_name(type(thing)) in _GENERATOR_TYPES

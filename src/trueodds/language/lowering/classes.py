@@ -14,7 +14,7 @@ from trueodds.language.lowering.functions import Functions
 from trueodds.language.lowering.scope import Value
 from trueodds.program.calls import class_attribute
 from trueodds.program.ir import Const, Operand
-from trueodds.program.library import is_generator, is_user_code
+from trueodds.program.library import is_generator, is_made_by_dataclass, is_user_code
 from trueodds.program.values import UNBOUND
 
 
@@ -151,4 +151,4 @@ def _holder_of(thing: Any, name: str) -> type | FunctionType | None:
 
 
 def is_dataclass_initialiser(function: FunctionType) -> bool:
-    return function.__name__ == "__init__" and function.__code__.co_qualname.startswith("__create_fn__")
+    return function.__name__ == "__init__" and is_made_by_dataclass(function)

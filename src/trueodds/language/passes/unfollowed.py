@@ -13,7 +13,7 @@ from trueodds.program.calls import special_method
 from trueodds.program.heap import Heap
 from trueodds.program.ir import Const, Exit, Step
 from trueodds.program.kinds import library_callee
-from trueodds.program.library import is_user_code
+from trueodds.program.library import is_made_by_dataclass, is_user_code
 from trueodds.program.signals import Lessons, Relearn
 from trueodds.program.watch import is_self_contained
 
@@ -33,7 +33,7 @@ def survey_classes(objects: dict[int, Any], heap: Heap, lessons: Lessons) -> Non
             found += [special for special in specials if special_method(kind, special)]
             is_special = name.startswith("__") and name.endswith("__") and name not in ("__init__", "__post_init__")
             function = member.func if isinstance(member, cached_property) else member if is_special else None
-            if isinstance(function, FunctionType) and is_user_code(function) and not _is_generated(function):
+            if isinstance(function, FunctionType) and is_user_code(function) and not is_made_by_dataclass(function):
                 heap.runs_user_code = True
                 heap.needs_watching |= name not in _NEVER_IMPLICIT and not is_self_contained(function)
             heap.needs_watching |= is_user_code(type(member)) and hasattr(member, "__get__")
@@ -51,10 +51,6 @@ def survey_factories(objects: dict[int, Any], everything: list[Step | Exit], hea
     for factory in filter(is_user_code, factories):
         heap.runs_user_code = True
         heap.needs_watching |= not (isinstance(factory, FunctionType) and is_self_contained(factory))
-
-
-def _is_generated(function: FunctionType) -> bool:
-    return function.__code__.co_qualname.startswith("__create_fn__")
 
 
 def refuse_stale_attributes(root: Root, everything: list[Step | Exit], heap: Heap) -> None:
