@@ -23,6 +23,7 @@ from trueodds.program.heap import Fingerprint, Heap, reachable
 from trueodds.program.ir import Const, Program, Refuse, Step
 from trueodds.program.signals import Assumptions, Deoptimisation, Refusal, Topic
 from trueodds.program.written import remembered
+from trueodds.summaries.solved import SolvedLaws
 
 #: Facts about how the code is put together. The others give something up, which another setting may not have to.
 _FOR_ALL_SETTINGS: tuple[Topic, ...] = (
@@ -55,6 +56,7 @@ class CompiledModel:
     """For questions whose functions and objects are one set of private copies."""
 
     def __init__(self) -> None:
+        self.laws = SolvedLaws()
         self._kept: list[_Kept] = []
         self._facts: dict[tuple[Topic, Any], None] = {}
         self._first_params: Mapping[str, Any] | None = None

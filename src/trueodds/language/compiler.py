@@ -76,6 +76,7 @@ class Compiler:
 
     def _attempt(self) -> Program:
         build = self.compiled.prepared(self.question, self.options, self.assumptions, self.allowance)
+        build.laws = self.compiled.laws
         finish(build)
         self.compiled.remember(self.assumptions, build.program)
         return build.program

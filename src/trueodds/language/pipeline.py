@@ -29,6 +29,7 @@ from trueodds.program.ir import Block, Const, Program, Register, Step
 from trueodds.program.signals import Assumptions, Deoptimisation
 from trueodds.program.walking import Order
 from trueodds.summaries.effort import WHOLE, Effort
+from trueodds.summaries.solved import SolvedLaws
 
 _MOST_ROUNDS = 12
 
@@ -54,6 +55,7 @@ class Build:
     evaluated_after: frozenset[str] | None = None
     #: The steps that wrapped the counter.
     unwrapped: list[Step] = field(default_factory=list)
+    laws: SolvedLaws = field(default_factory=SolvedLaws)
 
     @property
     def entry(self) -> Block:
@@ -216,14 +218,14 @@ def _summarise_regions(build: Build) -> bool:
     from trueodds.language.passes.summaries import summarise_regions
 
     # The whole game has had its turn, and a region is meant to be much smaller.
-    summarise_regions(build.program, Effort(build.allowance / 2), build.assumptions["inlined"])
+    summarise_regions(build.program, Effort(build.allowance / 2), build.laws, build.assumptions["inlined"])
     return bool(build.program.summaries)
 
 
 def _summarise_whole(build: Build) -> bool:
     from trueodds.language.passes.summaries import summarise_whole
 
-    if not summarise_whole(build.program, Effort(build.allowance)):
+    if not summarise_whole(build.program, Effort(build.allowance), build.laws):
         raise Deoptimisation("inlined", WHOLE)
     return True
 

@@ -21,6 +21,7 @@ from trueodds.summaries.effort import WHOLE, Declined, Effort
 from trueodds.summaries.inference.totals import as_weights
 from trueodds.summaries.nodes import END, Endless
 from trueodds.summaries.regions import Region, is_closed, region_of
+from trueodds.summaries.solved import SolvedLaws
 from trueodds.summaries.summary import Summary
 from trueodds.summaries.tracing.algebra import Algebra
 
@@ -41,7 +42,7 @@ def _may_store(kind: type) -> bool:
     return any(not changes.isdisjoint(operations_in(method.__code__)) for method in written)
 
 
-def summarise_whole(program: Program, effort: Effort) -> bool:
+def summarise_whole(program: Program, effort: Effort, laws: SolvedLaws) -> bool:
     _set_ends_apart(program)
     blocks = [block for block in blocks_in(nested(program.entry)) if not isinstance(block.exit, Return)]
     if program.endless or not all(map(is_closed, blocks)):
@@ -50,12 +51,12 @@ def summarise_whole(program: Program, effort: Effort) -> bool:
     entry.exit = Jump(span=program.entry.exit.span, to=(program.entry,))
     program.entry = entry
     region = region_of(entry, [entry, *blocks], Liveness(entry).entering, ())
-    return _replace(program, region, Algebra(program.heap, effort), WHOLE)
+    return _replace(program, region, Algebra(program.heap, effort, laws), WHOLE)
 
 
-def summarise_regions(program: Program, effort: Effort, declined: Container[Hashable]) -> None:
+def summarise_regions(program: Program, effort: Effort, laws: SolvedLaws, declined: Container[Hashable]) -> None:
     _set_ends_apart(program)
-    algebra, tried = Algebra(program.heap, effort), set[Exit]()
+    algebra, tried = Algebra(program.heap, effort, laws), set[Exit]()
     # These stay the same when the program is built again.
     names = {block.exit: (block.exit.span, place) for place, block in enumerate(blocks_from(program.entry))}
     while seed := next(seeds(nested(program.entry), tried), None):

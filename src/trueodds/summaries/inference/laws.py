@@ -12,20 +12,21 @@ from trueodds.summaries.inference.diagrams import law_by_faces
 from trueodds.summaries.inference.in_order import InOrder
 from trueodds.summaries.inference.parts import independent_parts
 from trueodds.summaries.inference.pools import pooled, without_unknown_orders
-from trueodds.summaries.inference.rewriting import flattened, shape_of, spelled_out
+from trueodds.summaries.inference.rewriting import Shapes, flattened, spelled_out
 from trueodds.summaries.inference.stretches import in_stretches
 from trueodds.summaries.inference.sums import law_of_fold
 from trueodds.summaries.inference.unbounded import Unbounded
 from trueodds.summaries.nodes import Endless, Kind, Law, LongSum, Node, Weights, below, mapped, readers_in
+from trueodds.summaries.solved import Solved, SolvedLaws
 
 #: Counting by faces pays where no more draws than this are left outside the pools.
 _MOST_LOOSE_DRAWS = 10
 
 
 class Inference:
-    def __init__(self, circuit: Circuit) -> None:
-        self._circuit = circuit
-        self._known: dict[Hashable, Weights] = {}
+    def __init__(self, circuit: Circuit, known: SolvedLaws) -> None:
+        self._circuit, self._known, self._shapes = circuit, known, Shapes()
+        known.make_room()
         self._unbounded = Unbounded(circuit, self.law)
         #: The methods that have been of use.
         self.methods: set[str] = set()
@@ -74,9 +75,18 @@ class Inference:
     def _remembered(self, roots: Sequence[Node]) -> Weights:
         nodes = below(roots)
         self._circuit.effort.spend(3 * len(nodes))
-        if (shape := shape_of(roots, nodes)) not in self._known:
-            self._known[shape] = self._solved(roots, nodes)
-        return self._known[shape]
+        before, shape = self._shapes.size, self._shapes.of(roots, nodes)
+        if (solved := self._known.by_shape.get(shape)) is None:
+            size = len(nodes) + self._shapes.size - before
+            earlier, self.methods = self.methods, set()
+            try:
+                weights = self._solved(roots, nodes)
+                solved = self._known.by_shape[shape] = Solved(weights, frozenset(self.methods))
+            finally:
+                self.methods = earlier
+            self._known.size += size + len(weights) * (1 + max(weights.values()).bit_length() / 800)
+        self.methods |= solved.methods
+        return solved.weights
 
     def _solved(self, roots: Sequence[Node], nodes: list[Node]) -> Weights:
         circuit = self._circuit

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from typing import Any
 
 from trueodds.summaries.circuit import Circuit
-from trueodds.summaries.nodes import Kind, Node, Urn, below, readers_in
+from trueodds.summaries.nodes import Kind, Law, Node, Table, Urn, below, readers_in
 
 
 def flattened(circuit: Circuit, roots: Sequence[Node]) -> Sequence[Node]:
@@ -33,20 +34,35 @@ def flattened(circuit: Circuit, roots: Sequence[Node]) -> Sequence[Node]:
     return [new.get(root, root) for root in roots]
 
 
-def shape_of(roots: Sequence[Node], nodes: list[Node]) -> Hashable:
-    """What two circuits share if they differ only in which draws they are made of."""
-    places = {node: place for place, node in enumerate(node for node in nodes if not node.is_constant)}
-    urns: dict[Urn, int] = {}
+class Shapes:
+    """A shape is what two circuits share if they differ only in which draws they are made of."""
 
-    def detail(node: Node) -> Hashable:
-        if isinstance(urn := node.detail, Urn):
-            return urns[urn] if urn in urns else (urns.setdefault(urn, len(urns)), *urn.weights.items())
-        return node.detail  # type: ignore[no-any-return]
+    def __init__(self) -> None:
+        self._contents: dict[Table | Law, Hashable] = {}
+        #: The entries of all the tables and laws that have been spelled out.
+        self.size = 0
 
-    def wiring(args: Sequence[Node]) -> tuple[Hashable, ...]:
-        return tuple([places.get(each, each) for each in args])
+    def of(self, roots: Sequence[Node], nodes: list[Node]) -> Hashable:
+        inner = [node for node in nodes if not node.is_constant]
+        names: dict[Node, Hashable] = {node: (node.detail,) for node in nodes}
+        names.update(zip(inner, range(len(inner)), strict=True))
+        urns: dict[Urn, int] = {}
 
-    return wiring(roots), *((node.kind, detail(node), wiring(node.args)) for node in places)
+        def detail(given: Any) -> Any:
+            if type(given) is Urn:
+                return urns[given] if given in urns else (urns.setdefault(given, len(urns)), *given.weights.items())
+            return self._content(given) if type(given) in (Table, Law) else given
+
+        steps = [(node.kind, detail(node.detail), *map(names.__getitem__, node.args)) for node in inner]
+        return tuple(map(names.__getitem__, roots)), *steps
+
+    def _content(self, given: Table | Law) -> Hashable:
+        """A frozenset remembers its hash."""
+        if (known := self._contents.get(given)) is None:
+            entries = given.weights if isinstance(given, Law) else given
+            known = self._contents[given] = frozenset(entries.items())
+            self.size += len(entries)
+        return known
 
 
 def spelled_out(circuit: Circuit, roots: Sequence[Node]) -> Sequence[Node]:

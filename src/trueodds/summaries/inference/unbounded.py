@@ -9,7 +9,7 @@ from fractions import Fraction
 from trueodds.summaries.circuit import Circuit
 from trueodds.summaries.effort import Declined
 from trueodds.summaries.inference import totals
-from trueodds.summaries.inference.rewriting import flattened, shape_of
+from trueodds.summaries.inference.rewriting import Shapes, flattened
 from trueodds.summaries.nodes import ADD, MAX, MIN, Endless, Kind, Node, Sort, Urn, Weights, below, mapped
 
 
@@ -17,6 +17,7 @@ class Unbounded:
     def __init__(self, circuit: Circuit, law: Callable[[Sequence[Node]], Weights]) -> None:
         self._circuit, self._effort, self._law = circuit, circuit.effort, law
         self._known: dict[Hashable, Endless] = {}
+        self._shapes = Shapes()
 
     def as_draws(self, roots: Sequence[Node]) -> Sequence[Node]:
         """Puts a draw in place of each unbounded node that a bounded one reads."""
@@ -43,7 +44,7 @@ class Unbounded:
         if node.kind is Kind.DRAW and isinstance(node.detail, Endless):
             return node.detail
         [node] = flattened(self._circuit, [node])
-        if (shape := shape_of([node], below([node]))) not in self._known:
+        if (shape := self._shapes.of([node], below([node]))) not in self._known:
             self._known[shape] = self._circuit.endless(self._total(node))
         return self._known[shape]
 

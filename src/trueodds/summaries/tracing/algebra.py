@@ -15,6 +15,7 @@ from trueodds.summaries.circuit import MOST_LISTED, Circuit
 from trueodds.summaries.effort import Declined, Effort
 from trueodds.summaries.inference.laws import Inference
 from trueodds.summaries.nodes import ADD, MAX, MIN, Node, Sort, Table
+from trueodds.summaries.solved import SolvedLaws
 from trueodds.summaries.tracing.leaves import Leaves, sort_of
 
 #: Past this many combinations of arguments, inference says which of them can happen.
@@ -28,9 +29,9 @@ def is_whole(value: Any) -> bool:
 
 
 class Algebra:
-    def __init__(self, heap: Heap, effort: Effort) -> None:
+    def __init__(self, heap: Heap, effort: Effort, laws: SolvedLaws) -> None:
         self.circuit = Circuit(effort)
-        self.inference = Inference(self.circuit)
+        self.inference = Inference(self.circuit, laws)
         self.leaves = Leaves(heap)
         self._tabled: dict[Hashable, tuple[Table | None, Sort, Table | None]] = {}
 
