@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -74,3 +75,15 @@ _BARE = Host()
 
 def current_host() -> Host:
     return _current.get(_BARE)
+
+
+@contextmanager
+def collection_paused() -> Iterator[None]:
+    """Solvers make millions of containers and no cycles, and looking for cycles can take a third of their time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()

@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 _PATHS_WHILE_LOADING, _PATHS_WHILE_COMPILING = 60_000, 4_000
 _FIRST_STATES = 100
 _MOST_STATES_BESIDE_A_WRAP = 20_000
-_PATHS_BEFORE_SUMMARIES = 3_000
 
 
 class ChoosingExplorer:
@@ -113,7 +112,7 @@ class ChoosingExplorer:
         """A small model is done sooner than its regions could be solved."""
         python = self._in_python()
         try:
-            chain = python.explore(states, most_work=_PATHS_BEFORE_SUMMARIES)
+            chain = python.explore(states, most_work=self._summaries.paths_before)
             return chain if self._asked != "native" else None
         except OutOfWork:
             if self._summaries.try_first(python.looks_hopeless):

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections import deque
+
 from trueodds.language.compiler import Compiler
 from trueodds.program.graph import blocks_from
-from trueodds.program.ir import Draw, Program
+from trueodds.program.heap import reachable
+from trueodds.program.ir import Const, Draw, Program
 from trueodds.program.kinds import library_callee
 from trueodds.program.loops import loops_in, nested
 from trueodds.program.operations import OPERATIONS
@@ -12,6 +15,8 @@ from trueodds.program.operations import OPERATIONS
 #: In units of about a microsecond: where the engines may do as well, where they cannot, and once they have failed.
 _LITTLE, _MUCH, _MOST = 500_000, 5_000_000, 8_000_000
 _MANY_DRAWS = 4
+#: Exploring so many paths takes about as long as a summary. A path from a state with many items costs more.
+_PATHS_BEFORE, _ITEMS_FOR_A_PATH = 3_000, 4
 
 
 class SummaryTrials:
@@ -20,6 +25,11 @@ class SummaryTrials:
         program = compiler.compile()
         self._is_hopeful = "summaries" in compiler.options.passes and not compiler.allowance and _draws_many(program)
         self._tried = 0
+
+    @property
+    def paths_before(self) -> float:
+        """How far to explore before the first try."""
+        return _PATHS_BEFORE / max(_items_at_start(self._compiler.compile()) / _ITEMS_FOR_A_PATH, 1)
 
     def try_first(self, looks_hopeless: bool) -> bool:
         return self._try(_MUCH if looks_hopeless and not _keeps_only_sizes(self._compiler.compile()) else _LITTLE)
@@ -35,6 +45,14 @@ class SummaryTrials:
     @property
     def are_untried(self) -> bool:
         return self._is_hopeful and not self._tried
+
+
+def _items_at_start(program: Program) -> int:
+    """In the collections that a game will change, such as a deck."""
+    copied = (step.args[0] for step in program.entry.steps if step.op == "clone")
+    parts = reachable(each.value for each in copied if isinstance(each, Const))
+    changing = (part for key, part in parts.items() if key not in program.heap.constants)
+    return sum(len(part) for part in changing if type(part) in (list, tuple, set, dict, deque))
 
 
 def _draws_many(program: Program) -> bool:

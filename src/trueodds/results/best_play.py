@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from trueodds.chain import Crash, Explorer, Outcome
 from trueodds.errors import ModelError
+from trueodds.host import collection_paused
 from trueodds.results import averages
 from trueodds.results.exploration import complete_chain
 from trueodds.results.notebook import short
@@ -24,7 +25,7 @@ from trueodds.solve.decisions.search import SEARCH_BUDGET, best_table
 from trueodds.solve.moments import MILD_CANCELLATION
 from trueodds.solve.native import large_graph
 from trueodds.solve.outcomes import is_infinite, is_number, is_rounded
-from trueodds.solve.precision import collection_paused, with_enough_precision
+from trueodds.solve.precision import with_enough_precision
 from trueodds.solve.solved import Solved
 
 if TYPE_CHECKING:

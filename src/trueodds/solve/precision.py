@@ -3,29 +3,16 @@
 from __future__ import annotations
 
 import decimal
-import gc
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from trueodds.errors import TooLargeError
+from trueodds.host import collection_paused
 from trueodds.solve import plan
 from trueodds.solve.arithmetic import DOUBLE, WIDE_CONTEXT, Arithmetic, CloseCallError, GaveUpError
 
 Answer = TypeVar("Answer")
-
-
-@contextmanager
-def collection_paused() -> Iterator[None]:
-    """Solvers make millions of containers and no cycles, and looking for cycles can take a third of their time."""
-    was_running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()
 
 
 def with_enough_precision(arithmetics: Iterable[Arithmetic], question: Callable[[Arithmetic], Answer]) -> Answer:

@@ -8,6 +8,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from trueodds.errors import Span
+from trueodds.host import collection_paused
 from trueodds.program.graph import blocks_from
 from trueodds.program.heap import Heap
 from trueodds.program.ir import Block, Draw
@@ -88,7 +89,7 @@ class Summary:
             if len(self._solved) >= _MOST_ENTRIES and self._ways < _FEW_WAYS:
                 raise TooCostly("it is entered in too many ways")
             try:
-                with self._algebra.circuit.effort.working():
+                with self._algebra.circuit.effort.working(), collection_paused():
                     weights = self._solved_anew(inputs)
             except RecursionError:
                 raise Declined("its values nest too deeply") from None
