@@ -2,8 +2,8 @@
 
 from trueodds.analysis.study import Study
 from trueodds.host import Host
+from trueodds.request import Odds
 from trueodds.request.questions import request_for
-from trueodds.request.request import Odds
 
 
 def request(model, params=None, **how):

@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from trueodds.api.checking import check
     from trueodds.api.fitting import fit
     from trueodds.api.tuning import tune
-    from trueodds.consoles.console import Console, console
+    from trueodds.consoles.built_in import console
+    from trueodds.consoles.console import Console
     from trueodds.decision import choose, playing
     from trueodds.errors import InputError, ModelError, TooLargeError, TrueOddsError
     from trueodds.limits import Limits
@@ -37,7 +38,7 @@ _MODULES = {
     "check": "api.checking",
     "fit": "api.fitting",
     "tune": "api.tuning",
-    "console": "consoles.console",
+    "console": "consoles.built_in",
     "Console": "consoles.console",
     "Fit": "logs.estimates",
     "Tuning": "logs.estimates",

@@ -8,11 +8,11 @@ from random import random, randrange
 from trueodds import Sample
 from trueodds.analysis.estimates import of_seeds, of_simulation
 from trueodds.analysis.study import Study
-from trueodds.consoles.built_in import built_in
+from trueodds.consoles.built_in import console
 from trueodds.host import Host
 from trueodds.present.estimates import console_odds_answer
+from trueodds.request import Odds
 from trueodds.request.questions import request_for
-from trueodds.request.request import Odds
 
 Left, Right = Enum("Left", "DOOR"), Enum("Right", "DOOR")
 
@@ -58,5 +58,5 @@ def test_a_model_that_cannot_be_solved_keeps_its_estimates():
 
 def test_a_console_tells_apart_members_of_one_name():
     study, sample = played(door, {Left.DOOR: 3, Right.DOOR: 1})
-    [table] = console_odds_answer([study], [sample], built_in("java"), None).tables
+    [table] = console_odds_answer([study], [sample], console("java"), None).tables
     assert [row[0] for row in table.rows] == ["Left.DOOR", "Right.DOOR"]

@@ -5,7 +5,7 @@ import pytest
 from consoles import by_hand, models
 
 from trueodds import Console, console, every_seed, seeded, simulate
-from trueodds.consoles.console import generator_of
+from trueodds.consoles import built_in
 
 
 def compiled(name, seed, model, **params):
@@ -56,7 +56,7 @@ def test_java_doubles_and_shuffles_as_the_jdk_does(first_game):
 
 @pytest.mark.parametrize("count", [3, 10, 100, 1000, 32767, 5_000_001])
 def test_ocarina_rounds_its_product_to_single_precision(count):
-    below = generator_of("ocarina-n64").below
+    below = built_in.console("ocarina-n64").below
     edges = {-(-whole * 2**23 // count) for whole in range(1, count, max(count // 500, 1))}
     for state in {edge - back for edge in edges for back in range(3)} | {0, 2**23 - 1}:
         assert below(lambda state=state: state, count) == int(by_hand.single(state / 2**23 * count))
@@ -124,7 +124,7 @@ def test_steps_that_vary_take_each_value_of_their_range():
     ],
 )
 def test_leaps_land_where_single_steps_do(made, step):
-    state, leap = 999, generator_of(made).leaper()
+    state, leap = 999, built_in.console(made).leaper()
     for steps in range(66_001):
         if steps in (0, 1, 255, 256, 257, 66_000):
             assert made.seed_after(999, steps) == leap(999, steps) == state
@@ -133,7 +133,7 @@ def test_leaps_land_where_single_steps_do(made, step):
 
 def test_a_leap_of_a_whole_period_comes_back():
     assert console("java").seed_after(42, 2**48) == 42 != console("java").seed_after(42, 2**47)
-    assert generator_of(Console.shift_register(models.xorshift, 32, scaling="modulo")).leaper()(5, 2**32 - 1) == 5
+    assert built_in.console(Console.shift_register(models.xorshift, 32, scaling="modulo")).leaper()(5, 2**32 - 1) == 5
 
 
 def test_a_users_generator_gives_its_published_values(first_game):

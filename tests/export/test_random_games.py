@@ -15,7 +15,7 @@ from export.storm import Storm, worked_out
 from trueodds import ModelError, best, export, odds
 from trueodds.analysis.markov import MarkovModel
 from trueodds.engine.unsupported import UnsupportedError
-from trueodds.present.export import drn
+from trueodds.present.export.listing import drn_lines
 from trueodds.present.export.properties import listing_of
 
 WANTED = int(os.environ.get("TRUEODDS_MODELS", 0))
@@ -43,7 +43,7 @@ def exported(game, engine):
 
 def by_cpython(game, strategy=None):
     listing = listing_of(MarkovModel(game.chain(strategy)))
-    return Storm("\n".join([*listing.header(()), *drn.lines(listing)]) + "\n")
+    return Storm("\n".join([*listing.header(()), *drn_lines(listing)]) + "\n")
 
 
 def facts(storm, endless):

@@ -23,9 +23,9 @@ FIGURES = {
     "a typed value": "typed.numbers:MOST_DIGITS typed.brackets:DEEPEST",
     "an expression": "language.selectors:LONGEST language.selectors:DEEPEST language.prelude.affordable:LARGEST",
     "a log": "logs.reading.grid:MOST_ROWS logs.reading.grid:MOST_DIFFERENT_ROWS logs.reading.grid:MOST_MEGABYTES",
-    "seeds or waits": "consoles.courses:MOST_SEEDS",
+    "seeds or waits": "consoles.scanning:MOST_SEEDS",
     "steps in one": "consoles.leaping:LONGEST_LEAP",
-    "steps of a generator": "consoles.generator:MOST_WALKED_STEPS",
+    "steps of a generator": "consoles.console:MOST_WALKED_STEPS",
     "digits of a fraction": "present.numbers:FRACTION_DIGITS",
 }
 

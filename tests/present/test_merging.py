@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from trueodds.results.merging import Point, merged
+from trueodds.results.rows import Point, merged
 
 PLACES = st.tuples(st.integers(0, 4), st.integers(0, 4), st.sampled_from("xyz"))
 

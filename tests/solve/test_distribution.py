@@ -13,8 +13,8 @@ from trueodds.chain import Crash, Outcome
 from trueodds.errors import Span
 from trueodds.fields import hashable
 from trueodds.results import exploration
+from trueodds.results.exploration import Trend
 from trueodds.results.numbers import Bounded, Tiny
-from trueodds.results.trend import Trend
 
 COUNT = Outcome(0, 1)
 DROPPED = Outcome(None, kept=False)

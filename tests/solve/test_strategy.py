@@ -13,7 +13,6 @@ from trueodds import InputError
 from trueodds.chain import Outcome
 from trueodds.decision import Decision
 from trueodds.results.best_play import best_play
-from trueodds.results.rows import ranges_of
 from trueodds.results.strategy import Strategy
 
 
@@ -42,9 +41,9 @@ def reroll():
 
 
 def test_neighbours_that_agree_merge(reroll):
-    low, high = ranges_of(reroll.rows)
-    assert (low.seen, low.costs["keep"]) == ({"die": (1, 2, 3)}, (Fraction(1, 2), Fraction(5, 2)))
-    assert (high.seen, high.choice) == ({"die": (4, 5, 6)}, "keep")
+    html = reroll._repr_html_()
+    assert "<td>die 1 to 3</td><td>&lt;b&gt;again&lt;/b&gt;</td><td>keep 0.5 to 2.5</td>" in html
+    assert "<td>die 4 to 6</td><td>keep</td>" in html
 
 
 def test_tables_for_notebooks_and_pandas(reroll):

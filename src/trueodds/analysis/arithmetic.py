@@ -5,17 +5,13 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Iterable
-from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
 from functools import reduce
 from typing import Any
 
 from trueodds.rationals import meant_fraction
-from trueodds.results.numbers import Bounded, Number, Tiny, floating
+from trueodds.results.numbers import ALMOST_ONE, CONTEXT, Bounded, Number, Tiny, as_decimal, floating
 
-CONTEXT = Context(prec=30, Emin=MIN_EMIN, Emax=MAX_EMAX)
-_KEPT_BITS = 128
-ALMOST_ONE = math.nextafter(1, 0)
 _FLOAT_ERROR = 2e-9
 #: A difference that is less than this share of two floats has too few good digits left.
 _CANCELLED = 1e-4
@@ -28,18 +24,6 @@ class Sampled(Bounded):
 def meant(value: Any) -> Any:
     """A model's float as the fraction that it stands for: 0.1 is 1/10. Any other value stays as it is."""
     return meant_fraction(value) if isinstance(value, float) and math.isfinite(value) else value
-
-
-def to_decimal(number: Number) -> Decimal:
-    """Thirty digits of any number, however long its fraction or small its value."""
-    if isinstance(number, Tiny):
-        return number.decimal
-    if isinstance(number, float):
-        return Decimal(float.__repr__(number))
-    top, bottom = number.numerator, number.denominator
-    top_cut, bottom_cut = max(top.bit_length() - _KEPT_BITS, 0), max(bottom.bit_length() - _KEPT_BITS, 0)
-    ratio = CONTEXT.divide(top >> top_cut, bottom >> bottom_cut)
-    return ratio if top_cut == bottom_cut else CONTEXT.multiply(ratio, CONTEXT.power(2, top_cut - bottom_cut))
 
 
 def difference(first: Number, second: Number) -> Number:
@@ -59,7 +43,7 @@ def total(chances: Iterable[Number], *, certain: bool = False) -> Number:
     parts = [chance for chance in chances if chance or isinstance(chance, Bounded)]
     if all(isinstance(chance, Fraction) for chance in parts):
         return sum(parts, Fraction(0))
-    value = 1.0 if certain else min(floating(reduce(CONTEXT.add, map(to_decimal, parts))), ALMOST_ONE)
+    value = 1.0 if certain else min(floating(reduce(CONTEXT.add, map(as_decimal, parts))), ALMOST_ONE)
     if certain or not any(isinstance(chance, Bounded) for chance in parts):
         return value
     lows, highs = zip(*map(_bounds, parts), strict=True)
@@ -79,7 +63,7 @@ def power(chance: Number, times: int) -> Number:
     """The chance that it happens this many times running, however small."""
     if isinstance(chance, Bounded):
         return Bounded(chance**times, chance.low**times, chance.high**times)
-    return floating(CONTEXT.power(to_decimal(chance), times)) if isinstance(chance, float) else chance**times
+    return floating(CONTEXT.power(as_decimal(chance), times)) if isinstance(chance, float) else chance**times
 
 
 def product(first: Number, second: Number) -> Number:
@@ -87,7 +71,7 @@ def product(first: Number, second: Number) -> Number:
         (first_low, first_high), (second_low, second_high) = _bounds(first), _bounds(second)
         return Bounded(float(first * second), first_low * second_low, first_high * second_high)
     if isinstance(first, float) or isinstance(second, float):
-        return floating(CONTEXT.multiply(to_decimal(first), to_decimal(second)))
+        return floating(CONTEXT.multiply(as_decimal(first), as_decimal(second)))
     return first * second
 
 

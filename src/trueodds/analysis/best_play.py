@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from trueodds.analysis.par_sheet import STAKE, is_played_for_a_stake, win_field
 from trueodds.analysis.study import Study
 from trueodds.analysis.tails import shape_of
-from trueodds.request.request import Best
+from trueodds.request import Best
 from trueodds.results.numbers import Number
 from trueodds.results.strategy import Strategy
 

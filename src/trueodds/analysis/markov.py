@@ -10,7 +10,7 @@ from typing import NamedTuple
 from trueodds.analysis.study import Study
 from trueodds.chain import Amount, Chain, Crash, Outcome, components
 from trueodds.errors import InputError
-from trueodds.request.request import Explore
+from trueodds.request import Explore
 from trueodds.solve.graph import edges_of, is_closed, leading_to
 from trueodds.solve.solved import Solved
 

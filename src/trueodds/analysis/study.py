@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from trueodds.host import Host
 from trueodds.metadata import Lucky
-from trueodds.request.asking import ask
+from trueodds.request import Request, Result, Simulate, Verb, ask
 from trueodds.request.outline import Outline
-from trueodds.request.request import Request, Result, Simulate, Verb
 
 if TYPE_CHECKING:
     from trueodds.results.distribution import Distribution

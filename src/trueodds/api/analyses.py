@@ -5,8 +5,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from trueodds.analysis import comparison
 from trueodds.analysis import luck as lucks
+from trueodds.analysis import summary
 from trueodds.analysis.lookup_table import LookupTable, lookup_table
 from trueodds.analysis.par_sheet import Returns, is_played_for_a_stake
 from trueodds.analysis.study import Study
@@ -14,9 +14,9 @@ from trueodds.crosscheck.sweeps import each_checked
 from trueodds.errors import InputError
 from trueodds.hosts.computer import Computer
 from trueodds.present.export import Export
+from trueodds.request import Explain, Odds
 from trueodds.request.models import ModelLike, Params
 from trueodds.request.questions import request_for
-from trueodds.request.request import Explain, Odds
 from trueodds.results.explanation import Explanation
 
 _HOW = {"of", "given", "repeat", "strategy", "exact", "engine", "max_states", "limits"}
@@ -36,12 +36,12 @@ def table(model: ModelLike, params: Params = None, *, start: Any = None, up_to: 
 
 
 @each_checked()
-def compare(*sides: ModelLike | tuple[ModelLike, Params], **how: Any) -> comparison.Comparison:
+def compare(*sides: ModelLike | tuple[ModelLike, Params], **how: Any) -> summary.Comparison:
     """The headline figures of each side, which is a model or a pair of a model and its parameters."""
     if len(sides) < 2:
         raise InputError("compare needs two sides.", fix='For example: compare("drop", ("drop", {"rate": 1 / 8}))')
     pairs = [side if isinstance(side, tuple) else (side, None) for side in sides]
-    return comparison.compare([_study(model, params, how) for model, params in pairs])
+    return summary.compare([_study(model, params, how) for model, params in pairs])
 
 
 def par_sheet(model: ModelLike, params: Params = None, **how: Any) -> Returns:

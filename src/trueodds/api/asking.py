@@ -8,22 +8,23 @@ from functools import partial
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
-from trueodds.consoles.console import ConsoleLike, generator_of
+from trueodds.consoles import built_in
+from trueodds.consoles.checks import whole_number
+from trueodds.consoles.console import ConsoleLike
 from trueodds.errors import InputError
 from trueodds.hosts.computer import Computer
 from trueodds.limits import Limits
 from trueodds.model import Selector
-from trueodds.request.asking import ask
+from trueodds.request import WITHIN, Best, EverySeed, Odds, Result, Seeds, Simulate, StrategyLike, ask
 from trueodds.request.models import ModelLike, Params
-from trueodds.request.questions import request_for, whole_number
-from trueodds.request.request import WITHIN, Best, EverySeed, Odds, Result, Seeds, Simulate, StrategyLike
+from trueodds.request.questions import request_for
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from trueodds.consoles.checks import Steps
     from trueodds.consoles.plain import Running
-    from trueodds.consoles.search import Search
+    from trueodds.consoles.windows import Search
     from trueodds.results.distribution import Distribution
     from trueodds.results.sample import Sample
     from trueodds.results.strategy import Strategy
@@ -162,7 +163,7 @@ def seeded(console: ConsoleLike, seed: int) -> AbstractContextManager[Running]:
     """
     from trueodds.consoles.plain import running
 
-    return running(generator_of(console), seed)
+    return running(built_in.console(console), seed)
 
 
 def sweep(

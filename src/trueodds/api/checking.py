@@ -4,22 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
+from trueodds.api.scoring import Scorer
+from trueodds.consoles.checks import whole_number
 from trueodds.crosscheck.sweeps import checked_once
 from trueodds.errors import InputError
 from trueodds.limits import Limits
 from trueodds.logs.estimates import Fit
 from trueodds.logs.log import Log
 from trueodds.logs.reading.options import LogFormat
+from trueodds.logs.reading.reader import read_log
+from trueodds.logs.stats.judging import judge
 from trueodds.logs.verdict import Verdict
 from trueodds.model import Selector
+from trueodds.request import Odds, Request, StrategyLike
 from trueodds.request.models import ModelLike, Params
-from trueodds.request.questions import request_for, whole_number
-from trueodds.request.request import Odds, Request, StrategyLike
-
-if TYPE_CHECKING:
-    from trueodds.api.scoring import Scorer
+from trueodds.request.questions import request_for
 
 Found = TypeVar("Found", Verdict, Fit)
 
@@ -51,22 +52,17 @@ def check(
 def checked(
     request: Request[Any], observed: Any, log_format: LogFormat, stopped_early: bool, difference: float, seed: int
 ) -> Verdict:
-    # These bring in NumPy and SciPy, which `import trueodds` must not wait for.
-    from trueodds.api.scoring import Scorer
-
     if not 0 < difference < float("inf"):
         raise InputError(
             f"A difference of {difference} cannot be looked for.", fix="Give a share above 0, such as 10%."
         )
     scorer, seed = Scorer(request), whole_number("seed", seed, least=0)
-    judge = partial(verdict_on, scorer=scorer, stopped_early=stopped_early, difference=difference, seed=seed)
-    return answer_from_log(observed, scorer, log_format, judge)
+    verdict = partial(verdict_on, scorer=scorer, stopped_early=stopped_early, difference=difference, seed=seed)
+    return answer_from_log(observed, scorer, log_format, verdict)
 
 
 def answer_from_log(observed: Any, scorer: Scorer, log_format: LogFormat, answer: Callable[[Log], Found]) -> Found:
     """The answer for the log's one reading. `answer` is also how any other reading is tried out."""
-    from trueodds.logs.reading.reader import read_log
-
     remembered = cache(answer)
 
     def p_value(log: Log) -> float:
@@ -79,8 +75,6 @@ def answer_from_log(observed: Any, scorer: Scorer, log_format: LogFormat, answer
 def verdict_on(
     log: Log, scorer: Scorer, *, stopped_early: bool = False, difference: float = 0.1, seed: int = 0
 ) -> Verdict:
-    from trueodds.logs.stats.judging import judge
-
     scored, impossible, notes = scorer.score(log, whole=True)
     setting = next(iter(log.counts)).setting
     if overridden := [name for name, _ in setting if name in scorer.model.params]:

@@ -8,9 +8,10 @@ from contextlib import suppress
 from functools import cache, partial
 from itertools import product
 from statistics import NormalDist
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from trueodds.api.checking import answer_from_log, verdict_on
+from trueodds.api.scoring import Scorer
 from trueodds.api.varying import axis_of, past_guessed_ends, pick_parameter, with_fractions
 from trueodds.crosscheck.sweeps import checked_once
 from trueodds.errors import InputError, ModelError, TooLargeError, TrueOddsError
@@ -18,16 +19,14 @@ from trueodds.limits import Limits
 from trueodds.logs.estimates import Fit, Rival
 from trueodds.logs.log import Log
 from trueodds.logs.reading.options import LogFormat
+from trueodds.logs.stats.groups import Scored
+from trueodds.logs.stats.ratios import chance_of_such_a_lead, needs_whole_laws
 from trueodds.logs.stats.search import CERTAIN, Axis, Curve, best_step, highest, other_hills, reach
 from trueodds.logs.verdict import LEVEL
 from trueodds.model import Selector
+from trueodds.request import Odds, Request, StrategyLike
 from trueodds.request.models import ModelLike, Params
 from trueodds.request.questions import request_for
-from trueodds.request.request import Odds, Request, StrategyLike
-
-if TYPE_CHECKING:
-    from trueodds.api.scoring import Scorer
-    from trueodds.logs.stats.groups import Scored
 
 Rivals = Mapping[str, Iterable[Any]] | Sequence[Mapping[str, Any]] | None
 
@@ -66,8 +65,6 @@ def fitted(
     between: tuple[float, float] | None,
     rivals: Rivals,
 ) -> Fit:
-    from trueodds.api.scoring import Scorer
-
     scorer = Scorer(request)
     if rivals is not None:
         if parameter is not None or between is not None:
@@ -205,7 +202,6 @@ def _search(log: Log, scorer: Scorer, name: str, axis: Axis, is_guessed: bool) -
 
 def _standing(log: Log, scorer: Scorer, name: str, curve: Curve, best: float) -> Curve:
     """A curve that is below 0 at the values which the log rules out."""
-    from trueodds.logs.stats.ratios import chance_of_such_a_lead, needs_whole_laws
 
     def scored(value: float) -> Scored:
         judge = scorer.with_params({name: value})

@@ -21,10 +21,9 @@ from trueodds.logs.stats.sequences import Forward
 from trueodds.logs.stats.tabulating import kind_of_names, kind_of_outcomes, kind_of_values, tabulate
 from trueodds.metadata import about_of
 from trueodds.model import Model, Selector
-from trueodds.request.asking import ask
+from trueodds.request import Explore, Request, ask
 from trueodds.request.models import missing_parameters, parameters, resolve
 from trueodds.request.outline import Outline
-from trueodds.request.request import Explore, Request
 from trueodds.results.distribution import Distribution
 from trueodds.typed import ANYTHING, Kind, parameter_kind
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from trueodds.api.scoring import Scorer
 from trueodds.api.varying import axis_of, pick_parameter
 from trueodds.crosscheck.sweeps import checked_once
 from trueodds.errors import InputError, ModelError
@@ -14,9 +15,9 @@ from trueodds.limits import Limits
 from trueodds.logs.estimates import Tuning
 from trueodds.logs.stats.roots import Survey
 from trueodds.model import Selector
+from trueodds.request import Odds, Request, StrategyLike
 from trueodds.request.models import ModelLike, Params
 from trueodds.request.questions import request_for
-from trueodds.request.request import Odds, Request, StrategyLike
 
 #: The look for further solutions passes over values that make the model much larger than it is at the start.
 _FEWEST_STATES = 3_000
@@ -52,8 +53,6 @@ def tuned(
     mean: float | None,
     between: tuple[float, float] | None,
 ) -> Tuning:
-    from trueodds.api.scoring import Scorer
-
     wanted, scorer = _wanted(chance, mean), Scorer(request)
     name = pick_parameter(scorer.model, parameter)
     axis = axis_of(scorer.model, name, between)

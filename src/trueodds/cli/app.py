@@ -60,7 +60,7 @@ class _Verbs(Command, click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in VERBS:
-            command: click.Command = getattr(import_module(f"trueodds.cli.verbs.{cmd_name}"), cmd_name)
+            command: click.Command = getattr(import_module(f"trueodds.cli.verbs.{VERBS[cmd_name]}"), cmd_name)
             return command
         if ctx.resilient_parsing:
             return None

@@ -9,6 +9,8 @@ from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
 from typing import Any
 
+import click
+
 from trueodds.cli.terminal import tell
 from trueodds.errors import InputError
 
@@ -18,7 +20,10 @@ _SECONDS_TO_CONNECT = 10
 @contextmanager
 def cluster(address: str) -> Iterator[Executor]:
     """The scheduler runs a lost worker's tasks again elsewhere, and a task gives the same result anywhere."""
-    with _without_logs(), _connected(address) as client:
+    # Dask logs a traceback for every task that is cancelled. What matters is told as an error.
+    logging.disable(logging.ERROR)
+    click.get_current_context().call_on_close(lambda: logging.disable(logging.NOTSET))
+    with _connected(address) as client:
         from distributed import KilledWorker
 
         try:
@@ -33,16 +38,6 @@ def cluster(address: str) -> Iterator[Executor]:
             if client.status == "running" and not isinstance(error, CancelledError):
                 raise
             raise InputError(f"The Dask scheduler at {address} was lost, or cancelled the work.") from None
-
-
-@contextmanager
-def _without_logs() -> Iterator[None]:
-    """Dask logs a traceback for every task that is cancelled. What matters is told as an error."""
-    logging.disable(logging.ERROR)
-    try:
-        yield
-    finally:
-        logging.disable(logging.NOTSET)
 
 
 def _connected(address: str) -> Any:

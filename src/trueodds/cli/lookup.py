@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import os
+import traceback
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal
+from pathlib import Path
+from typing import Any, Literal
 
 from trueodds.cli.values import parse_span
+from trueodds.consoles import built_in
 from trueodds.consoles.built_in import NAMES
-from trueodds.consoles.console import console, generator_of
-from trueodds.consoles.generator import Generator
-from trueodds.errors import InputError
+from trueodds.consoles.console import UNNAMED, Console
+from trueodds.errors import InputError, Span, TrueOddsError, nearest_names
 from trueodds.games import BUILT_INS
+from trueodds.no_effects import no_effects
+from trueodds.present.values import listed
+from trueodds.request import Odds, Origin, Request
 from trueodds.request.models import resolve
-from trueodds.request.request import Odds, Origin, Request
+from trueodds.results.distribution import Distribution
 from trueodds.typed import Typed, matching, read_arguments
 from trueodds.typed.sweeps import combinations, nested, parse_assignments
-
-if TYPE_CHECKING:
-    from trueodds.results.distribution import Distribution
 
 Calls = Literal["fresh", "repeated"] | None
 
@@ -44,16 +46,14 @@ def rivals(swept: Sequence[Request[Any]]) -> list[dict[str, Any]] | None:
     )
 
 
-def generator(name: str | None, between_draws: str | None) -> Generator | None:
+def generator(name: str | None, between_draws: str | None) -> Console | None:
     if name is None:
         if between_draws is not None:
             raise InputError("--between-draws counts a console's steps.", fix=NAME_A_CONSOLE)
         return None
-    from trueodds.cli.own_consoles import console_in
-
-    found = console_in(name) if name not in NAMES and any(mark in name for mark in "./\\") else name
+    found = _console_in(name) if name not in NAMES and any(mark in name for mark in "./\\") else name
     steps = None if between_draws is None else parse_span("--between-draws", between_draws)
-    return generator_of(console(found, between_draws=steps))
+    return built_in.console(found, between_draws=steps)
 
 
 def _request(spec: str, params: dict[str, Any], calls: Calls, brief: bool) -> Request[Distribution]:
@@ -79,3 +79,39 @@ def _value_of(name: str, typed: Mapping[str, Any]) -> Any:
 
 def _is_file(spec: str) -> bool:
     return spec not in BUILT_INS and (any(mark in spec for mark in "./\\:") or os.path.isfile(spec))
+
+
+def _console_in(spec: str) -> Console:
+    from trueodds.scripts.spec import parse
+
+    path, name = parse(spec)
+    consoles = {key: value for key, value in _run(path).items() if isinstance(value, Console)}
+    if not consoles:
+        raise InputError(
+            f"{path} defines no console.",
+            fix='Add one, such as: rng = Console.lcg(214013, 2531011, 2**32, output=(16, 30), scaling="modulo")',
+        )
+    if not name and len(consoles) > 1:
+        raise InputError(f"{path} defines several consoles.", fix=f"Write {path}:NAME, with {listed(consoles, 'or')}.")
+    name = name or next(iter(consoles))
+    if name not in consoles:
+        raise InputError(f"{path} has no console {name!r}.", fix=nearest_names(name, consoles))
+    found = consoles[name]
+    return replace(found, name=name) if found.name == UNNAMED else found
+
+
+def _run(path: str) -> dict[str, Any]:
+    """As an import would, so that `if __name__ == "__main__":` is left out."""
+    namespace = {"__name__": "<console>", "__file__": path}
+    try:
+        with no_effects():
+            exec(compile(Path(path).read_bytes(), path, "exec"), namespace)
+    except Exception as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path]
+        line = lines[-1] if lines else getattr(error, "lineno", None)
+        span = Span(path, line) if line else None
+        if isinstance(error, TrueOddsError):
+            error.span = error.span or span
+            raise
+        raise InputError(f"{path} cannot be run: {type(error).__name__}: {error}", span=span) from None
+    return namespace

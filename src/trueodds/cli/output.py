@@ -1,18 +1,25 @@
-"""The options that say where and how an answer is written."""
+"""The options that say where and how an answer is written and drawn."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+from trueodds.analysis.study import Study
 from trueodds.cli import terminal
 from trueodds.cli.verb import among, file, gathered, option, switch
 from trueodds.errors import InputError, nearest_names
-from trueodds.present import formats
+from trueodds.present import context, formats
 from trueodds.present.answer import Answer
 from trueodds.present.grid import Style
+from trueodds.present.renderer import renderer
 from trueodds.present.screen import for_screen
 from trueodds.present.values import listed
+
+if TYPE_CHECKING:
+    from trueodds.present.charts import Figure
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,7 @@ class Output:
     only: str | None
     all_rows: bool
     verbose: bool
+    plot: Path | None = None
 
     def __post_init__(self) -> None:
         """Fails before the work is done rather than after."""
@@ -52,10 +60,26 @@ class Output:
         if format == "csv":
             _tell_what_csv_leaves_out(answer)
 
+    def draw(self, studies: Sequence[Study], figures: Callable[[Any], Sequence[Figure]], title: str = "") -> None:
+        """`figures` is given `present.charts`, which is slow to import and so waits for --plot."""
+        if self.plot is not None:
+            from trueodds.present import charts
 
-OUTPUT = gathered(
-    "output",
-    Output,
+            notes = dict.fromkeys(
+                note for it in studies for note in (*context.terms(it), *context.notes(it.narrowed()))
+            )
+            charts.save(self.plot, title or context.title(studies[0].request), figures(charts), list(notes))
+            terminal.tell(f"Wrote {self.plot}.")
+
+
+def _picture_file(flag: str, path: Path) -> Path:
+    if path.suffix.lower() not in (".png", ".svg"):
+        raise InputError(f"{flag} draws PNG or SVG, and {path} is neither.", fix="End the name in .png or .svg.")
+    renderer()
+    return path
+
+
+_OPTIONS = (
     option(
         "--format",
         "-f",
@@ -69,6 +93,10 @@ OUTPUT = gathered(
     switch("--all-rows", "Print all of a table of over 1,000 rows."),
     switch("--verbose", "Print every table and note, though they fill more than a screen."),
 )
+OUTPUT = gathered("output", Output, *_OPTIONS)
+_PLOT = file("--plot", read=_picture_file, help="Also draw it, as a .png or .svg.")
+OUTPUT_AND_PLOT = gathered("output", Output, *_OPTIONS, _PLOT)
+TRACK = option("--track", metavar="VARIABLE", help="Draw this variable over time in a few games, such as credits.")
 
 
 def _with_only(answer: Answer, name: str) -> Answer:

@@ -12,8 +12,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
+import click
+
 from trueodds.errors import InputError
-from trueodds.present.formats.columns import BAR, HALF_BAR, Heading, wrap
+from trueodds.present.formats.text import BAR, HALF_BAR, Heading, wrap
 from trueodds.present.values import printable
 
 _ASCII_BARS = str.maketrans({BAR: "#", HALF_BAR: " "})
@@ -52,7 +54,8 @@ def write(lines: Iterable[str], *, for_reading: bool) -> None:
         lines = (line if isinstance(line, Heading) else line.translate(_ASCII_BARS).rstrip() for line in lines)
     with status.hidden(), writing():
         if for_reading and sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
-            _write_with_bold(lines)
+            for line in lines:
+                click.echo(click.style(line, bold=True) if isinstance(line, Heading) else line)
         else:
             sys.stdout.writelines(f"{line}\n" for line in lines)
         sys.stdout.flush()
@@ -109,14 +112,3 @@ class _Status:
 
 
 status = _Status()
-
-
-def _write_with_bold(lines: Iterable[str]) -> None:
-    from rich.console import Console
-
-    console = Console(highlight=False)
-    for line in lines:
-        if isinstance(line, Heading):
-            console.out(line, style="bold")
-        else:
-            print(line)

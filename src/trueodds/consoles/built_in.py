@@ -7,15 +7,15 @@ from dataclasses import replace
 from functools import cache
 
 from trueodds.consoles import readings
-from trueodds.consoles.generator import Generator
-from trueodds.consoles.making import lcg
+from trueodds.consoles.checks import Steps, steps_range
+from trueodds.consoles.console import Console, ConsoleLike
 from trueodds.consoles.readings import Advance
 from trueodds.errors import InputError, nearest_names
 
 _JAVA_MULTIPLIER = 0x5DEECE66D
 
 
-def _ocarina(lowest_bit: int) -> Generator:
+def _ocarina(lowest_bit: int) -> Console:
     bits = lowest_bit, lowest_bit + 22
     read, _ = readings.output(bits, 2**32)
 
@@ -31,7 +31,7 @@ def _ocarina(lowest_bit: int) -> Generator:
             spacing *= 2
         return whole + 1 if 2 * short <= spacing else whole
 
-    made = lcg(1664525, 1013904223, 2**32, output=bits, below=below)
+    made = Console.lcg(1664525, 1013904223, 2**32, output=bits, below=below)
     return replace(made, distinct=range(2 << bits[1]))
 
 
@@ -53,9 +53,9 @@ def _mario_party_bits(advance: Advance, bits: int) -> int:
     return _mario_party_word(advance) >> (16 - bits)
 
 
-def _mario_party() -> Generator:
+def _mario_party() -> Console:
     uniform = readings.fraction(_mario_party_word, 2**16)
-    made = lcg(0x41C64E6D, 0x3039, 2**32, below=_mario_party_below, uniform=uniform, widest=2**16)
+    made = Console.lcg(0x41C64E6D, 0x3039, 2**32, below=_mario_party_below, uniform=uniform, widest=2**16)
     return replace(made, distinct=range(2**24), bits=(_mario_party_bits, 16))
 
 
@@ -66,8 +66,8 @@ def _pokemon_bits(advance: Advance, bits: int) -> int:
     return value & ((1 << bits) - 1)
 
 
-def _pokemon() -> Generator:
-    made = lcg(0x41C64E6D, 0x6073, 2**32, output=(16, 31), scaling="modulo")
+def _pokemon() -> Console:
+    made = Console.lcg(0x41C64E6D, 0x6073, 2**32, output=(16, 31), scaling="modulo")
     return replace(made, bits=(_pokemon_bits, 32))
 
 
@@ -90,13 +90,13 @@ def _java_bits(advance: Advance, bits: int) -> int:
     return advance() >> (48 - bits)
 
 
-def _java() -> Generator:
-    made = lcg(_JAVA_MULTIPLIER, 11, 2**48, below=_java_below, uniform=_java_uniform, widest=2**31 - 1)
+def _java() -> Console:
+    made = Console.lcg(_JAVA_MULTIPLIER, 11, 2**48, below=_java_below, uniform=_java_uniform, widest=2**31 - 1)
     # Any `long`, which in hex is written without its sign.
     return replace(made, bits=(_java_bits, 32), scramble=_JAVA_MULTIPLIER, long_seeds=range(-(2**63), 2**64))
 
 
-_MAKERS: dict[str, Callable[[], Generator]] = {
+_MAKERS: dict[str, Callable[[], Console]] = {
     "ocarina-n64": lambda: _ocarina(0),
     "ocarina-gamecube": lambda: _ocarina(9),
     "mario-party-3": _mario_party,
@@ -107,7 +107,17 @@ NAMES = tuple(_MAKERS)
 
 
 @cache
-def built_in(name: str) -> Generator:
+def _built_in(name: str) -> Console:
     if name not in _MAKERS:
         raise InputError(f"There is no built-in console {name!r}.", fix=nearest_names(name, NAMES))
     return replace(_MAKERS[name](), name=name)
+
+
+def console(which: ConsoleLike, /, *, between_draws: Steps | None = None) -> Console:
+    """That console, in a game that takes so many steps after each draw: a number, or (least, most)."""
+    found = _built_in(which) if isinstance(which, str) else which
+    if not isinstance(found, Console):
+        raise InputError(f"A console is a Console or a name, not {which!r}.", fix=f"Choose from: {', '.join(NAMES)}.")
+    if between_draws is None:
+        return found
+    return replace(found, between_draws=steps_range("The steps between draws", between_draws))

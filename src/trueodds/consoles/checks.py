@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from trueodds.consoles.generator import Generator
 from trueodds.consoles.leaping import LONGEST_LEAP, Step
+from trueodds.consoles.readings import Below, Uniform
 from trueodds.errors import InputError, Span
 
 #: A number of steps, or the least and the most where it varies.
@@ -17,7 +17,9 @@ _ALL_STATES = 2**16
 _SPREAD_STATES = 1_009
 
 
-def whole(name: str, value: Any, least: int = 0, most: int | None = None) -> int:
+def whole_number(name: str, value: Any, least: int = 1, most: int | None = None) -> int:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     is_whole = hasattr(value, "__index__") and not isinstance(value, bool)
     if not is_whole or value < least or (most is not None and value > most):
         bounds = f"from {least} up" if most is None or not is_whole or value < least else f"up to {most:,}"
@@ -27,16 +29,15 @@ def whole(name: str, value: Any, least: int = 0, most: int | None = None) -> int
 
 def steps_range(name: str, steps: Steps) -> tuple[int, int]:
     least, most = steps if isinstance(steps, tuple | list) and len(steps) == 2 else (steps, steps)
-    least, most = whole(name, least, 0, LONGEST_LEAP), whole(name, most, 0, LONGEST_LEAP)
+    least, most = whole_number(name, least, 0, LONGEST_LEAP), whole_number(name, most, 0, LONGEST_LEAP)
     if most < least:
         raise InputError(f"{name} cannot go from {least} down to {most}.", fix="Give the least first.")
     return least, most
 
 
-def probe(generator: Generator) -> None:
+def probe(step: Step, seeds: range, below: Below, uniform: Uniform, widest: int) -> None:
     """Makes a few draws from the highest seed, where a forgotten mask shows soonest."""
-    step, seeds, below, uniform = generator.step, generator.seeds, generator.below, generator.uniform
-    state, count = seeds.stop - 1, min(10, generator.widest)
+    state, count = seeds.stop - 1, min(10, widest)
 
     def advance() -> int:
         nonlocal state

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn
 
-from trueodds.consoles.generator import Generator
+from trueodds.consoles.console import Console
 from trueodds.consoles.leaping import LONGEST_LEAP
 from trueodds.language import intrinsics
 from trueodds.wiring import Wiring
@@ -27,7 +27,7 @@ class Machine(NamedTuple):
 _COMPILED = Machine(intrinsics.recall, intrinsics.keep, intrinsics.refuse, intrinsics.ideal_below)
 
 
-def wiring(generator: Generator, start: Callable[[int], int], *, chained: bool = False) -> Wiring:
+def wiring(generator: Console, start: Callable[[int], int], *, chained: bool = False) -> Wiring:
     """`start` gives the state in which the run of each number starts."""
 
     def begin(index: int) -> None:
@@ -37,7 +37,7 @@ def wiring(generator: Generator, start: Callable[[int], int], *, chained: bool =
     return Wiring(begin, draws(generator, _COMPILED), chained)
 
 
-def from_seed(generator: Generator, seed: int, *, chained: bool = False) -> Wiring:
+def from_seed(generator: Console, seed: int, *, chained: bool = False) -> Wiring:
     state = generator.state_of(seed)
     return wiring(generator, lambda _: state, chained=chained)
 
@@ -52,7 +52,7 @@ def steps_taken(_: Any) -> Any:
     return intrinsics.recall("steps")
 
 
-def draws(generator: Generator, machine: Machine) -> dict[str, Callable[..., Any]]:
+def draws(generator: Console, machine: Machine) -> dict[str, Callable[..., Any]]:
     recall, keep, refuse, ideal_below = machine
     step, leap, own_below, own_uniform = generator.step, generator.leaper(), generator.below, generator.uniform
     widest, (least, most) = generator.widest, generator.between_draws

@@ -13,8 +13,8 @@ from types import BuiltinFunctionType, CellType, FunctionType, MethodType
 from typing import Any, NoReturn
 from unittest.mock import patch
 
+from trueodds.consoles.console import Console
 from trueodds.consoles.draws import Machine, draws
-from trueodds.consoles.generator import Generator
 from trueodds.errors import InputError, ModelError
 from trueodds.language.prelude import draws as prelude
 from trueodds.program.ideal import generator_types
@@ -30,7 +30,7 @@ _METHODS = [
 class Running:
     """A console's generator, as the code in a `with seeded(...)` block has left it."""
 
-    def __init__(self, generator: Generator, registers: dict[str, int]) -> None:
+    def __init__(self, generator: Console, registers: dict[str, int]) -> None:
         self._generator, self._registers = generator, registers
 
     @property
@@ -48,7 +48,7 @@ class Running:
         return self._registers["steps"]
 
 
-def plain_draws(generator: Generator, seed: int) -> tuple[Running, dict[str, Any], Callable[[int], None]]:
+def plain_draws(generator: Console, seed: int) -> tuple[Running, dict[str, Any], Callable[[int], None]]:
     """The generator at that seed, the methods of `random.Random` (and `randbelow`) that draw from it, and `burn`."""
     registers = {"state": generator.state_of(seed), "steps": 0}
     own_draws = draws(generator, Machine(registers.__getitem__, registers.__setitem__, _refuse, secrets.randbelow))
@@ -57,7 +57,7 @@ def plain_draws(generator: Generator, seed: int) -> tuple[Running, dict[str, Any
 
 
 @contextmanager
-def running(generator: Generator, seed: int) -> Iterator[Running]:
+def running(generator: Console, seed: int) -> Iterator[Running]:
     if generator.varies:
         raise InputError(
             "The steps between draws vary, so a seed has no one outcome to replay.", fix="Give one number of steps."

@@ -7,8 +7,8 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
+from trueodds.consoles.console import Console
 from trueodds.consoles.draws import from_seed, steps_taken
-from trueodds.consoles.generator import Generator
 from trueodds.engine.python.runner import REJECTED
 from trueodds.engine.samplers import Job
 from trueodds.host import Host
@@ -42,7 +42,7 @@ class ConsoleSample(Sample):
         return value - (value - low) * factor, value + (high - value) * factor
 
 
-def play_on(job: Job, generator: Generator, seed: int, runs: int, host: Host) -> ConsoleSample:
+def play_on(job: Job, generator: Console, seed: int, runs: int, host: Host) -> ConsoleSample:
     """Each game needs the state that the one before left, so the work cannot be shared out."""
     endless = Compiler(job.question, SAMPLING).compile().endless
     question = replace(job.question, console=from_seed(generator, seed, chained=True))
@@ -63,7 +63,7 @@ def play_on(job: Job, generator: Generator, seed: int, runs: int, host: Host) ->
     return ConsoleSample(counts, runs, seed, sampler.engine, endless, stretches, steps / period, period)
 
 
-def _period(generator: Generator, seed: int, most_steps: int) -> int:
+def _period(generator: Console, seed: int, most_steps: int) -> int:
     """A poor seed may lead to a short cycle, which Brent's method finds. Otherwise all states are taken to be on it."""
     states = generator.distinct.stop - generator.distinct.start
     mark = state = generator.state_of(seed)

@@ -4,8 +4,39 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import chain, compress
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
+
+
+@dataclass(frozen=True)
+class Find:
+    #: The generator just before the game's first draw.
+    seed: int
+    #: How many frames in a row match, from this one on. None where windows were not looked for.
+    width: int | None = None
+    #: The wait from the given seed, if one was given.
+    frames: int | None = None
+    steps: int | None = None
+    #: For observed results, the generator just after the last of them.
+    after: int | None = None
+
+
+@dataclass(frozen=True)
+class Search:
+    finds: list[Find]
+    #: How many seeds or waits matched, of how many that were tried, and how many there were to try.
+    matches: int
+    tried: int
+    total: int
+    engine: str
+
+
+class Stopped(KeyboardInterrupt):
+    """Ctrl-C, carrying what had been found by then."""
+
+    def __init__(self, search: Search) -> None:
+        self.search = search
 
 
 class Window(NamedTuple):
@@ -13,12 +44,6 @@ class Window(NamedTuple):
     start: int
     #: How many frames in a row match; None where that was not looked for.
     width: int | None
-
-
-class Picker(Protocol):
-    def feed(self, marks: bytes) -> None: ...
-
-    def picked(self) -> list[Window]: ...
 
 
 class FirstMatches:
@@ -121,3 +146,6 @@ class FollowedWindows:
                     seed = following[seed]
                 covered |= window
                 yield len(window), -start
+
+
+Picker = FirstMatches | Windows | FollowedWindows

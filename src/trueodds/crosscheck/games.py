@@ -14,7 +14,8 @@ from itertools import islice
 from types import GeneratorType
 from typing import Any
 
-from trueodds.consoles.console import ConsoleLike, generator_of
+from trueodds.consoles import built_in
+from trueodds.consoles.console import ConsoleLike
 from trueodds.copying.moment import Moment
 from trueodds.crosscheck.clock import Clock
 from trueodds.crosscheck.counts import Counts
@@ -84,7 +85,7 @@ class Games:
         of = None if question.of is None else _function(question.of)
         self._question = replace(question, of=of, given=tuple(map(_function, question.given)))
         self._moment, self._chooser, self._endless, self._keeps_state = moment, chooser, endless, keeps_state
-        self._generator = None if console is None else generator_of(console)
+        self._generator = None if console is None else built_in.console(console)
         #: How many games each round finished. A round has its own seed, so that it can be played again.
         self.rounds: list[int] = []
         self.counts = Counts()

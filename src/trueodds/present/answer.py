@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from trueodds.present.numbers import amount, percent, ratio, rounded_down
+from trueodds.present.values import printable
 from trueodds.results.numbers import Bounded, Number
 
 
@@ -116,6 +117,10 @@ class Verbatim:
     """Lines that keep their layout: source code, a command, a docstring."""
 
     text: str
+
+    @property
+    def lines(self) -> list[str]:
+        return [printable(line) for line in self.text.expandtabs(4).splitlines()]
 
 
 class Term(str):

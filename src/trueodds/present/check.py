@@ -1,4 +1,4 @@
-"""The answer to `check`."""
+"""The answer to `check`, with the account of what was read from the log."""
 
 from __future__ import annotations
 
@@ -6,16 +6,25 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from trueodds.analysis.arithmetic import Sampled
-from trueodds.logs.log import Rows
+from trueodds.errors import abridged
+from trueodds.logs.log import Example, Rows
 from trueodds.logs.verdict import SMALLEST_P, Between, Difference, Verdict
 from trueodds.present import context
 from trueodds.present.answer import Answer, Block, Chance, Change, Column, Points, Quantity, Table
 from trueodds.present.numbers import amount, number_json, one_in, percent
-from trueodds.present.reading import observations, reading_data, rows_data, what_was_read
-from trueodds.present.values import settings
-from trueodds.request.request import Request
+from trueodds.present.values import counted, listed, members, settings
+from trueodds.request import Request
+from trueodds.typed import spelling
 
 _MOST_NAMED = 10
+_LAYOUTS = {
+    "runs": "a row per run",
+    "tries": "one try after another",
+    "tally": "a tally",
+    "histogram": "a histogram",
+    "batches": "hits and tries per row",
+}
+_SINGULAR = {"runs": "run", "tries": "try"}
 
 
 def check_answer(request: Request[Any], verdict: Verdict) -> Answer:
@@ -112,20 +121,13 @@ def _tests(verdict: Verdict) -> Iterator[str]:
 def _verdict_data(verdict: Verdict) -> dict[str, Any]:
     total, needed = verdict.total, verdict.needed
     return {
-        "n": verdict.n,
-        "unit": verdict.unit,
-        "p_value": verdict.p_value,
-        "anytime_p_value": verdict.anytime_p_value,
-        "fits": verdict.fits,
-        "sentence": verdict.sentence,
-        "method": verdict.method,
-        "of": verdict.of,
+        **members(verdict, "n unit p_value anytime_p_value fits sentence method of"),
         "difference": verdict.difference and _difference_data(verdict.difference),
         "total": total
         and {"observed": total.observed, "expected": Quantity(total.expected), "chance": Chance(total.chance)},
         "needed": needed and vars(needed),
-        "impossible": [rows_data(rows) for rows in verdict.impossible],
-        "outliers": [rows_data(rows) for rows in verdict.outliers],
+        "impossible": _rows_data(verdict.impossible),
+        "outliers": _rows_data(verdict.outliers),
         "reading": reading_data(verdict),
     }
 
@@ -138,3 +140,45 @@ def _difference_data(difference: Difference) -> dict[str, Any]:
         "expected": Quantity(expected),
         "size": estimate_data(difference.size, low - expected, high - expected),
     }
+
+
+def observations(count: int, unit: str) -> str:
+    return f"{count:,} {_SINGULAR[unit] if count == 1 else unit}"
+
+
+def what_was_read(verdict: Verdict) -> list[str]:
+    reading = verdict.reading
+    columns = listed(name if name == role else f"{name} ({role})" for name, role in reading.columns.items())
+    lines = [
+        f"Read {verdict.counted}, from {counted(reading.rows_used, 'row')} of {reading.source}, "
+        f"as {_LAYOUTS[reading.layout]}. Column{'s' * (len(reading.columns) > 1)}: {columns}."
+    ]
+    if verdict.of:
+        lines.append(f"The model's outcome is: {verdict.of}.")
+    lines += [f"Skipped {rows.place}: {rows.what}." for rows in reading.skipped]
+    understood = "; ".join(f"row {it.row} ({_written(it.written)}) as {_meaning(it)}" for it in reading.examples)
+    return [" ".join([*lines, *reading.notes]), f"Understood {understood}."]
+
+
+def _written(cell: Any) -> str:
+    text = ", ".join(_written(item) for item in cell if item != "") if type(cell) is tuple else spelling(cell)
+    return abridged(text.strip() or "nothing", 60)
+
+
+def _meaning(example: Example) -> str:
+    seen = example.meaning
+    is_try = type(seen.value) is bool or seen.tries == 1
+    said = ("a hit" if seen.value else "a miss") if is_try else abridged(str(seen), 60)
+    times = "" if example.count is None else f", {_written(example.count)} times"
+    return said + "".join(f" with {name}={spelling(value)}" for name, value in seen.setting) + times
+
+
+def reading_data(verdict: Verdict) -> dict[str, Any]:
+    reading = verdict.reading
+    examples = [{"row": it.row, "written": _written(it.written), "meaning": _meaning(it)} for it in reading.examples]
+    worked_out = {"counted": verdict.counted, "examples": examples, "skipped": _rows_data(reading.skipped)}
+    return members(reading, "source layout columns rows_used notes") | worked_out
+
+
+def _rows_data(found: Sequence[Rows]) -> list[dict[str, Any]]:
+    return [members(rows, "what count first") for rows in found]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from trueodds.analysis.comparison import change, compare
 from trueodds.analysis.study import Study
+from trueodds.analysis.summary import change, compare
 from trueodds.present import context
 from trueodds.present.answer import Answer, AtLeast, Block, Cell, Chance, Change, Column, Points, Quantity, Ratio, Table
 from trueodds.present.measures import worded

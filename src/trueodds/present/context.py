@@ -11,8 +11,8 @@ from trueodds.analysis.study import Study
 from trueodds.present.answer import Answer, Aside, Assumed, Block, Hint
 from trueodds.present.privacy import discreet, is_private, without_folders, without_values
 from trueodds.present.values import listed, settings
+from trueodds.request import Request
 from trueodds.request.models import parameters
-from trueodds.request.request import Request
 
 _MOST_DEFAULTS = 8
 _LONGEST_SETTING = 40

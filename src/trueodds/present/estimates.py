@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from trueodds.analysis.estimates import Estimate, Estimates, of_seeds, of_simulation
 from trueodds.analysis.study import Study
-from trueodds.consoles.generator import Generator
+from trueodds.consoles.console import Console
 from trueodds.errors import TooLargeError
 from trueodds.present import context
 from trueodds.present.answer import Answer, Block, Cell, Change, Column, Hint, Points, Row, Table
 from trueodds.present.consoles import UNCHECKED, console_data, low_bits_note, on_console, which_seeds
 from trueodds.present.measures import HIT_RATE, cell_of, of_field
-from trueodds.present.values import shown, told_apart
+from trueodds.present.values import counted, members, shown, told_apart
 from trueodds.results.sample import Sample, common_fields, may_be_unsettled
 
 _UNSETTLED = (
@@ -21,7 +22,9 @@ _UNSETTLED = (
 )
 
 
-def simulation_answer(studies: Sequence[Study], samples: Sequence[Sample], *, with_truth: bool = True) -> Answer:
+def simulation_answer(
+    studies: Sequence[Study], samples: Sequence[Sample], *, with_truth: bool = True, console: Console | None = None
+) -> Answer:
     first, sample = studies[0], samples[0]
     rows: list[Row] = []
     notes: list[str] = []
@@ -45,11 +48,26 @@ def simulation_answer(studies: Sequence[Study], samples: Sequence[Sample], *, wi
     table = Table("estimates", columns, [row[: len(columns)] for row in rows], keys=len(first.swept) + 1)
     opening = f"Simulated {played}, with seed {sample.seed} on the {sample.engine} engine."
     blocks: list[Block] = [opening, *context.terms(first), table]
-    return context.answer(studies, blocks, notes, runs=sample.runs, seed=sample.seed, engine=sample.engine)
+    data = members(sample, "runs seed engine")
+    if console:
+        seed = console.hex(sample.seed)
+        how = f"{on_console(console)}, one game after another from the seed {seed}."
+        blocks.insert(1, f"{how} A true value is an ideal generator's.")
+        notes += [*_laps(samples), UNCHECKED]
+        data |= console_data(console) | {"seed_hex": seed}
+    return context.answer(studies, blocks, notes, **data)
+
+
+def _laps(samples: Sequence[Any]) -> list[str]:
+    laps, period = max((sample.laps, sample.period) for sample in samples)
+    return [
+        f"The games go round the generator's cycle of {counted(period, 'state')} about {laps:,.1f} times, and so may "
+        "repeat themselves. The intervals are widened for that; `odds --console` plays each seed once."
+    ] * (laps > 1)
 
 
 def console_odds_answer(
-    studies: Sequence[Study], samples: Sequence[Sample], generator: Generator, among: range | None
+    studies: Sequence[Study], samples: Sequence[Sample], generator: Console, among: range | None
 ) -> Answer:
     first, sample = studies[0], samples[0]
     rows: list[Row] = []

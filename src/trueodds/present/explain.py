@@ -9,8 +9,8 @@ from trueodds.errors import Span
 from trueodds.present import context
 from trueodds.present.answer import Answer, Aside, Block, Column, Table
 from trueodds.present.privacy import without_text
-from trueodds.present.values import counted, listed
-from trueodds.request.request import Explain
+from trueodds.present.values import counted, listed, members
+from trueodds.request import Explain
 
 _ROLES = Aside("State is what still matters for the rest of a game. A counter is only added to, so it makes no states.")
 
@@ -57,14 +57,9 @@ def explain_answer(study: Study) -> Answer:
     if request.origin.skipped:
         skipped = [(_place(span), without_text(span.text)) for span in request.origin.skipped]
         blocks.append(Table("skipped", [Column("where"), Column("source")], skipped, "Not run while loading the file"))
-    facts = ("states", "transitions", "complete", "endless", "engine", "engine_reason", "decisions")
-    data = context.naming(request) | {"of": study.of} | {name: getattr(found, name) for name in facts}
-    return Answer(
-        context.title(request),
-        blocks,
-        [*([_ROLES] if variables else []), *context.other_fields(study), *context.loading_notes(request)],
-        data,
-    )
+    facts = members(found, "states transitions complete endless engine engine_reason decisions")
+    notes = [*([_ROLES] if variables else []), *context.other_fields(study), *context.loading_notes(request)]
+    return Answer(context.title(request), blocks, notes, context.naming(request) | {"of": study.of} | facts)
 
 
 def _place(span: Span) -> str:

@@ -10,12 +10,11 @@ from typing import Any
 from trueodds.logs.estimates import Fit, Rival, Tuning
 from trueodds.present import context
 from trueodds.present.answer import Answer, Block, Chance, Column, Quantity, Table
-from trueodds.present.check import estimate_data, fields_behind, p_value
+from trueodds.present.check import estimate_data, fields_behind, p_value, reading_data, what_was_read
 from trueodds.present.numbers import amount, one_in, percent
-from trueodds.present.reading import reading_data, what_was_read
-from trueodds.present.values import listed, settings
+from trueodds.present.values import listed, members, settings
+from trueodds.request import Request
 from trueodds.request.models import resolve
-from trueodds.request.request import Request
 
 _MOST_NAMED = 5
 
@@ -23,13 +22,7 @@ _MOST_NAMED = 5
 def fit_answer(request: Request[Any], fit: Fit) -> Answer:
     verdict = fit.verdict
     blocks: list[Block] = [*what_was_read(verdict)]
-    data: dict[str, Any] = {
-        "n": verdict.n,
-        "unit": verdict.unit,
-        "of": verdict.of,
-        "p_value": verdict.p_value,
-        "best": fit.params,
-    }
+    data: dict[str, Any] = members(verdict, "n unit of p_value") | {"best": fit.params}
     notes = [*fit.notes]
     if fit.interval is None:
         blocks.append(_rivals_table(fit.rivals))
@@ -47,11 +40,7 @@ def fit_answer(request: Request[Any], fit: Fit) -> Answer:
         if math.isinf(fit.value):
             finding = f"No {name} is likeliest: the further out, the better it fits. Its 95% interval is {interval}."
     blocks += [finding, f"The log, checked against that: {p_value(verdict.p_value, 'p-value')}. {verdict.sentence}"]
-    request = _without(request, fit.params)
-    notes += [*verdict.notes, *_notes(request, fit.params, verdict.of)]
-    return Answer(
-        context.title(request), blocks, notes, {**context.naming(request), **data, "reading": reading_data(verdict)}
-    )
+    return _answer(request, fit.params, blocks, [*notes, *verdict.notes], data | {"reading": reading_data(verdict)})
 
 
 def _rivals_table(rivals: Iterable[Rival]) -> Table:
@@ -119,29 +108,15 @@ def tune_answer(request: Request[Any], tuning: Tuning) -> Answer:
     else:
         finding += f" No other answer was found {searched}."
     table = Table("tuned", [Column(tuning.parameter, key="value"), Column(tuning.measure, key="achieved")], rows)
-    found = {tuning.parameter: tuning.value}
-    request = _without(request, found)
-    data = {
-        "parameter": tuning.parameter,
-        "value": tuning.value,
-        "measure": tuning.measure,
-        "of": tuning.of,
-        "wanted": tuning.wanted,
-        "achieved": kind(tuning.achieved),
-        "others": list(tuning.others),
-        "searched": list(tuning.searched),
-    }
-    return Answer(
-        context.title(request), [table, finding], _notes(request, found, tuning.of), {**context.naming(request), **data}
-    )
+    data = members(tuning, "parameter value measure of wanted others searched") | {"achieved": kind(tuning.achieved)}
+    return _answer(request, {tuning.parameter: tuning.value}, [table, finding], [], data)
 
 
-def _without(request: Request[Any], found: Mapping[str, Any]) -> Request[Any]:
-    """A value given for what was found is only where the search began."""
-    return request.named(typed={name: value for name, value in request.origin.typed.items() if name not in found})
-
-
-def _notes(request: Request[Any], found: Mapping[str, Any], field: str | None) -> list[str]:
-    """What was found is no longer assumed."""
-    settled = replace(request.named(typed={**request.origin.typed, **found}), model=resolve(request.model, found))
-    return context.warnings(settled, fields_behind(field))
+def _answer(
+    request: Request[Any], found: Mapping[str, Any], blocks: list[Block], notes: list[str], data: dict[str, Any]
+) -> Answer:
+    """A value given for what was `found` is only where the search began, and that parameter is no longer assumed."""
+    typed = {name: value for name, value in request.origin.typed.items() if name not in found}
+    asked, settled = request.named(typed=typed), request.named(typed={**typed, **found})
+    notes += context.warnings(replace(settled, model=resolve(request.model, found)), fields_behind(data["of"]))
+    return Answer(context.title(asked), blocks, notes, context.naming(asked) | data)

@@ -17,8 +17,8 @@ from trueodds.present import context
 from trueodds.present.answer import Answer, Block, Column, Hint, Table, Verbatim
 from trueodds.present.privacy import HIDDEN, discreet, discreet_prose, is_private
 from trueodds.present.values import shown
+from trueodds.request import Request
 from trueodds.request.models import parameters
-from trueodds.request.request import Request
 
 _MARKS = (
     "Code: read in a decompilation. Reported: stated by whoever took the game apart. Assumed: a guess that fills a gap."

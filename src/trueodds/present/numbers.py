@@ -8,8 +8,8 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, Literal
 
-from trueodds.analysis.arithmetic import ALMOST_ONE, CONTEXT, Sampled, to_decimal
-from trueodds.results.numbers import Bounded, Number
+from trueodds.analysis.arithmetic import Sampled
+from trueodds.results.numbers import ALMOST_ONE, CONTEXT, Bounded, Number, as_decimal
 
 Kind = Literal["exact", "float", "bounded", "sampled"]
 
@@ -42,7 +42,7 @@ def percent(chance: Number) -> str:
         return low if low == high else f"{low} to {high}" if chance.low else f"<{high}"
     if chance == 1 and not isinstance(chance, Bounded):
         return "100%"
-    value = to_decimal(chance)
+    value = as_decimal(chance)
     rest = CONTEXT.subtract(1, value)
     if rest < _NEAR_ONE:
         return ">99.999999%"
@@ -70,7 +70,7 @@ def one_in(chance: Number) -> str:
 
 
 def reciprocal(chance: Number) -> Decimal:
-    return to_decimal(1 / chance) if isinstance(chance, Fraction) else CONTEXT.divide(1, to_decimal(chance))
+    return as_decimal(1 / chance) if isinstance(chance, Fraction) else CONTEXT.divide(1, as_decimal(chance))
 
 
 def amount(number: Number, digits: int = 5) -> str:
@@ -84,7 +84,7 @@ def amount(number: Number, digits: int = 5) -> str:
         return low if low == high else f"{low} to {high}"
     if isinstance(number, float) and not math.isfinite(number):
         return "undefined" if math.isnan(number) else "infinite" if number > 0 else "-infinite"
-    return _significant(to_decimal(number), digits)
+    return _significant(as_decimal(number), digits)
 
 
 def rounded_down(number: Number) -> Number:
@@ -95,7 +95,7 @@ def rounded_down(number: Number) -> Number:
     """
     if number == math.inf:
         return number
-    value = _rounding(12).plus(to_decimal(number))
+    value = _rounding(12).plus(as_decimal(number))
     return Fraction(Context(prec=max(5, value.adjusted() + 1), rounding=ROUND_FLOOR).plus(value))
 
 
@@ -103,7 +103,7 @@ def ratio(number: Number) -> str:
     """A percentage that is no probability, and may pass 100%: the return on a stake."""
     if isinstance(number, float) and not math.isfinite(number):
         return amount(number)
-    value = to_decimal(number)
+    value = as_decimal(number)
     gap = CONTEXT.subtract(1, value)
     digits = min(max(4, 2 - gap.adjusted()), 9) if gap else 4
     return _significant(value.scaleb(2, CONTEXT), digits) + "%"
@@ -121,7 +121,7 @@ def fraction(number: Number) -> str | None:
 
 def decimal(number: Number | Decimal) -> str:
     """For programs and spreadsheets: 17 digits, and an exponent of any size."""
-    value = number if isinstance(number, Decimal) else to_decimal(number)
+    value = as_decimal(number)
     if not value.is_finite():
         return str(value)
     rounded = _DOUBLE.normalize(value)
@@ -143,7 +143,7 @@ def _is_loose(number: Bounded) -> bool:
 
 
 def _double(number: Number) -> float | None:
-    value = number if type(number) is float else float(to_decimal(number))
+    value = number if type(number) is float else float(as_decimal(number))
     return value if math.isfinite(value) else None
 
 

@@ -1,34 +1,38 @@
-"""The odds, the mean and the spread of one model under one setting."""
+"""The odds, the mean and the spread of one model under one setting; or its par sheet."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
+from itertools import pairwise
 from typing import Any
 
-from trueodds.analysis.par_sheet import is_played_for_a_stake
+from trueodds.analysis.par_sheet import Returns, is_played_for_a_stake
 from trueodds.analysis.study import Study
-from trueodds.analysis.summary import MOST_OUTCOMES, Summary, landmarks, moments
-from trueodds.analysis.tails import first_outcomes, shape_of
+from trueodds.analysis.summary import MOST_OUTCOMES, Summary, landmarks, moments, stakes
+from trueodds.analysis.tails import between, first_outcomes, round_edges, shape_of, upper_tail
 from trueodds.copying.moment import classes_with_field
 from trueodds.errors import TooLargeError
 from trueodds.present import context
-from trueodds.present.answer import Answer, Block, Chance, Column, Hint, Row, Table
-from trueodds.present.bands import MOST_LISTED, bands
-from trueodds.present.measures import LEAST_MEAN, NEVER, extremes, headline, worded
+from trueodds.present.answer import Answer, Block, Chance, Column, Hint, Ratio, Row, Table
+from trueodds.present.measures import LEAST_MEAN, NEVER, RETURN, extremes, headline, worded
 from trueodds.present.numbers import percent
-from trueodds.present.par_sheet import par_sheet
 from trueodds.present.sweep import ranges
-from trueodds.present.values import outcome, told_apart
+from trueodds.present.values import outcome, shown, told_apart
+from trueodds.results.numbers import Bounded
 
 _CHANCE = Column("chance", one_in=True, bar=True)
 _STATES_FOR_WHOLE_OUTCOMES = 20_000
+_RETURN = Column(RETURN, bar=True)
+_MOST_LISTED = 30
+_BANDS = 12
 
 
 def odds_answer(study: Study, *, with_ranges: bool = True) -> Answer:
     if is_played_for_a_stake(study):
-        return par_sheet(study, with_ranges=with_ranges)
+        return _par_sheet(study, with_ranges=with_ranges)
     classes = _of_classes(study)
     if study.of is None and len(study.fields) == 1:
         study = study.narrowed()
@@ -75,7 +79,7 @@ def _of_value(study: Study) -> tuple[list[Block], list[str]]:
         return [_outcomes(study, "outcomes"), summary], found.notes
     found.notes.insert(0, Hint("`trueodds table` gives the chances in more detail."))
     return [
-        Table("bands", [Column(study.label, key="band"), _CHANCE], [*bands(study), *_never(study)]),
+        Table("bands", [Column(study.label, key="band"), _CHANCE], [*_bands(study), *_never(study)]),
         summary,
     ], found.notes
 
@@ -136,9 +140,60 @@ def _cut(study: Study) -> list[Row]:
 
 
 def _is_short(study: Study) -> bool:
-    return study.distribution.finite and first_outcomes(study, MOST_LISTED)[1]
+    return study.distribution.finite and first_outcomes(study, _MOST_LISTED)[1]
 
 
 def _never(study: Study) -> list[Row]:
     never = study.distribution.never
     return [(f"({NEVER})", Chance(never))] if never else []
+
+
+def _par_sheet(study: Study, *, with_ranges: bool) -> Answer:
+    returns = Returns(study)
+    found = worded(study, stakes(returns))
+    spans, records = (
+        ranges(study, "the return", lambda other: Ratio(Returns(other).payback)) if with_ranges else ([], [])
+    )
+    columns = [Column("par sheet", key="measure"), Column("value", one_in=True)]
+    blocks: list[Block] = [*context.terms(study), Table("summary", columns, list(found.figures.items())), *spans]
+    rows: list[Row]
+    if rows := [(part, Ratio(payback)) for part, payback in returns.by_feature.items()]:
+        blocks.append(Table("by_feature", [Column("feature"), _RETURN], rows, "The return by feature", rank="detail"))
+    for name, shares in returns.by_field.items():
+        columns = [Column(name, key="outcome"), Column("chance", one_in=True), _RETURN]
+        rows = [(outcome(share.outcome), Chance(share.chance), Ratio(share.payback)) for share in shares]
+        blocks.append(Table(f"by_{name}", columns, rows, f"The return by {name}", rank="detail"))
+    return context.answer([study], blocks, found.notes, ranges=records)
+
+
+def _bands(study: Study) -> Iterator[Row]:
+    """For too many outcomes to list: bands of equal width, with the extreme tails in the first and last row.
+
+    Where few values come before the upper tail, each has its own row.
+    """
+    distribution = study.distribution
+    lowest, highest = extremes(study)
+    ending = 1 - Fraction(distribution.never)
+    low, high = (distribution.ppf(share * ending) for share in (Fraction(1, 200), Fraction(199, 200)))
+    binned = isinstance(low, Bounded) or isinstance(high, Bounded)
+    first_few, are_all = first_outcomes(study, _MOST_LISTED) if lowest != "no limit" and not binned else ([], False)
+    if first_few and (are_all or first_few[-1][0] > high):
+        high = first_few[-1][0] if are_all else high
+        yield from ((value, Chance(chance)) for value, chance in first_few if value <= high)
+        yield f"over {shown(high)}", Chance(upper_tail(study, high))
+        return
+    whole = all(isinstance(value, int) for value in (low, high, *(value for value, _ in first_few)))
+    edges = round_edges(low, high, _BANDS, whole=whole)
+    edges = [edge for edge in edges if edge != highest and (isinstance(highest, str) or edge < highest)] or [low]
+
+    def band(above: Any, up_to: Any) -> str:
+        if not whole:
+            return f"over {shown(above)} to {shown(up_to)}"
+        return shown(up_to) if above + 1 == up_to else f"{shown(above + 1)} to {shown(up_to)}"
+
+    first = band(lowest - 1, edges[0]) if whole and isinstance(lowest, int) else f"up to {shown(edges[0])}"
+    yield first, Chance(distribution.cdf(edges[0]))
+    for above, up_to in pairwise(edges):
+        yield band(above, up_to), Chance(between(study, above, up_to))
+    last = f"over {shown(edges[-1])}" if isinstance(highest, str) else band(edges[-1], highest)
+    yield last, Chance(upper_tail(study, edges[-1]))

@@ -8,15 +8,15 @@ from itertools import islice
 
 from trueodds.analysis.study import Study
 from trueodds.consoles.checks import steps_range
-from trueodds.consoles.generator import Generator
-from trueodds.consoles.search import Find, Search
+from trueodds.consoles.console import Console
+from trueodds.consoles.windows import Find, Search
 from trueodds.errors import TrueOddsError
 from trueodds.limits import Limits
 from trueodds.present import context
 from trueodds.present.answer import Answer, Block, Cell, Chance, Column, Table
 from trueodds.present.consoles import UNCHECKED, console_data, low_bits_note, on_console, steps, which_seeds
-from trueodds.present.values import counted, shown
-from trueodds.request.request import Seeds
+from trueodds.present.values import counted, members, shown
+from trueodds.request import Seeds
 from trueodds.request.simulating import generator_for
 
 _QUICK_STATES = 2_000
@@ -30,11 +30,11 @@ def seeds_answer(study: Study, asked: Seeds, search: Search, fps: float | None) 
         rows = [[cell(find) for cell in columns.values()] for find in search.finds]
         blocks.append(Table("seeds", list(columns), rows, _caption(asked, search)))
     data = context.naming(study.request) | console_data(generator)
-    data |= {name: getattr(asked, name) for name in ("want", "observed", "seed", "per_frame")}
-    data |= {"matches": search.matches, "tried": search.tried, "complete": search.tried == search.total}
+    data |= members(asked, "want observed seed per_frame")
+    data |= members(search, "matches tried engine") | {"complete": search.tried == search.total}
     low_bits = low_bits_note(generator) if asked.seed is None else []
     notes = [*_advice(asked, search), *context.notes(study.but(of=asked.want or study.of)), *low_bits, UNCHECKED]
-    return Answer(context.title(study.request), blocks, notes, data | {"engine": search.engine})
+    return Answer(context.title(study.request), blocks, notes, data)
 
 
 def doubts(study: Study, asked: Seeds) -> list[str]:
@@ -52,7 +52,7 @@ def doubts(study: Study, asked: Seeds) -> list[str]:
     return [f"With an ideal generator, {study.label} is never {value}." for value in dict.fromkeys(never)]
 
 
-def _terms(asked: Seeds, generator: Generator) -> str:
+def _terms(asked: Seeds, generator: Console) -> str:
     sentences = [f"{on_console(generator)}."]
     if asked.observed is not None and len([*asked.observed]) > 1:
         least, most = steps_range("--between-games", asked.between_games)
@@ -79,7 +79,7 @@ def _verdict(study: Study, asked: Seeds, search: Search) -> str:
     return f"{tried}, {many}{share} give{ending} {asked.want}."
 
 
-def _columns(generator: Generator, fps: float | None, first: Find) -> dict[Column, Callable[[Find], Cell]]:
+def _columns(generator: Console, fps: float | None, first: Find) -> dict[Column, Callable[[Find], Cell]]:
     columns: dict[Column, Callable[[Find], Cell]] = {}
     if first.frames is not None:
         columns[Column("wait, frames", key="frames")] = lambda find: find.frames

@@ -168,3 +168,8 @@ def _rational(value: Fraction) -> str:
         return f"{value.numerator:,}"
     ends_soon = 10**6 % value.denominator == 0
     return amount(value, 30) if ends_soon and (value.numerator != 1 or value.denominator <= 10) else str(value)
+
+
+def members(record: object, names: str) -> dict[str, Any]:
+    """Those of its attributes, for JSON. They are spelled out, so that no renaming can change a key unnoticed."""
+    return {name: getattr(record, name) for name in names.split()}

@@ -12,9 +12,9 @@ from trueodds.engine.exploring import ChoosingExplorer
 from trueodds.host import Host
 from trueodds.program.graph import blocks_from
 from trueodds.program.ir import Draw
+from trueodds.request import Explain, Explore, Request
 from trueodds.request.outline import decisions_in
 from trueodds.request.questions import question_of
-from trueodds.request.request import Explain, Explore, Request
 from trueodds.results.explanation import Explanation
 from trueodds.results.exploration import complete_chain
 
@@ -49,6 +49,10 @@ def explanation(request: Request[Explanation], verb: Explain, host: Host) -> Exp
         decisions=decisions_in(program),
         engine=explorer.engine,
         engine_reason=explorer.engine_reason,
+        states=chain.states,
+        transitions=len(chain.targets),
+        complete=not chain.frontier,
+        endless=chain.yields is not None,
         chain=chain,
         variables=explorer.variables,
     )

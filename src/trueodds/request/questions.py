@@ -6,20 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from trueodds.consoles.checks import whole_number
 from trueodds.errors import InputError
 from trueodds.limits import Limits
 from trueodds.model import Question, Selector
+from trueodds.request import Origin, Request, Result, Verb
 from trueodds.request.conditions import refuse_impossible
 from trueodds.request.models import ModelLike, Params, ready, resolve
-from trueodds.request.request import Origin, Request, Result, Verb
-
-
-def whole_number(name: str, value: Any, least: int = 1) -> int:
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    if isinstance(value, bool) or not hasattr(value, "__index__") or value < least:
-        raise InputError(f"{name} must be a whole number from {least} up, not {value!r}.")
-    return int(value)
 
 
 def question_for(

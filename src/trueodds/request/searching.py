@@ -1,15 +1,18 @@
-"""Which seeds give this outcome?"""
+"""Finds the seeds, or the waits from a seed, that give an outcome."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Set
+from dataclasses import replace
 from functools import partial
 from numbers import Number
 from typing import Any
 
 from trueodds.consoles import conditions
-from trueodds.consoles.checks import steps_range
-from trueodds.consoles.search import Scope, Search, search
+from trueodds.consoles.checks import steps_range, whole_number
+from trueodds.consoles.console import Console
+from trueodds.consoles.scanning import Course, SeedGames, circling, listed, waits, with_ends
+from trueodds.consoles.windows import Find, FirstMatches, FollowedWindows, Picker, Search, Stopped, Windows
 from trueodds.decision import as_chooser
 from trueodds.engine.samplers import Job
 from trueodds.errors import InputError
@@ -17,11 +20,14 @@ from trueodds.host import Host
 from trueodds.language.prelude.alike import as_shown
 from trueodds.language.selectors import selector_function
 from trueodds.model import Model, Question, Selector
+from trueodds.request import Request, Seeds
 from trueodds.request.conditions import outcomes_meant
 from trueodds.request.outline import Outline
-from trueodds.request.questions import question_for, whole_number
-from trueodds.request.request import Request, Seeds
+from trueodds.request.questions import question_for
 from trueodds.request.simulating import generator_for
+
+#: Following each match in Python takes a few seconds at this size.
+_MOST_FOLLOWED = 2**22
 
 
 def seeds(request: Request[Search], verb: Seeds, host: Host) -> Search:
@@ -45,10 +51,46 @@ def seeds(request: Request[Search], verb: Seeds, host: Host) -> Search:
         raise InputError("--of and --between-games describe observed results.", fix="Leave them out with --want.")
     else:
         question = _wanting(question_for(request.model, None, want))
-    per_frame, top = whole_number("per_frame", verb.per_frame), whole_number("top", verb.top)
-    scope = Scope(verb.seed, verb.within, verb.among, per_frame, top, verb.earliest, observed is not None)
-    job = Job(question, as_chooser(request.strategy), request.limits, request.engine)
-    return search(job, generator, scope, host)
+    verb = replace(verb, per_frame=whole_number("per_frame", verb.per_frame), top=whole_number("top", verb.top))
+    return _search(Job(question, as_chooser(request.strategy), request.limits, request.engine), generator, verb, host)
+
+
+def _search(job: Job, generator: Console, verb: Seeds, host: Host) -> Search:
+    course, picker = _plan(generator, verb)
+    scan, matches, tried = SeedGames(job, generator, course, host), 0, 0
+
+    def so_far() -> Search:
+        finds = [
+            Find(scan.seed_of(start), width, *(() if verb.seed is None else (start, start * verb.per_frame)))
+            for start, width in picker.picked()
+        ]
+        if verb.observed is not None and finds:
+            finds = with_ends(job, generator, finds, knows_high_bits=verb.seed is not None or verb.among is not None)
+        return Search(finds, matches, tried, course.runs, scan.engine)
+
+    try:
+        for marks in scan.marks():
+            picker.feed(marks)
+            matches, tried = matches + marks.count(1), tried + len(marks)
+    except KeyboardInterrupt:
+        raise Stopped(so_far()) from None
+    return so_far()
+
+
+def _plan(generator: Console, verb: Seeds) -> tuple[Course, Picker]:
+    """Observed results pin single states down, and have no use for windows."""
+    is_observed = verb.observed is not None
+    if verb.seed is not None:
+        course = waits(generator, verb.seed, verb.within, verb.per_frame)
+        return course, FirstMatches(verb.top) if is_observed else Windows(verb.top, None, verb.earliest)
+    wants_windows = not (is_observed or verb.earliest or verb.among is not None)
+    if wants_windows and (round_trip := circling(generator, verb.per_frame)):
+        return round_trip, Windows(verb.top, round_trip.lap, earliest=False)
+    course = listed(generator, verb.among, "search the waits from a known seed with --seed")
+    if wants_windows and course.runs <= _MOST_FOLLOWED and generator.can_pass(course.runs * verb.per_frame):
+        skip, period = generator.skipper(verb.per_frame), generator.distinct.stop
+        return course, FollowedWindows(verb.top, generator.distinct, lambda seed: skip(seed) % period)
+    return course, FirstMatches(verb.top)
 
 
 def _function(selector: Selector | None) -> Callable[[Any], Any]:

@@ -13,7 +13,7 @@ from types import CodeType
 from typing import Any
 
 from trueodds.chain import Explorer
-from trueodds.consoles.console import generator_of
+from trueodds.consoles import built_in
 from trueodds.copying.moment import Moment
 from trueodds.crosscheck import sweeps
 from trueodds.decision import Chooser, as_chooser
@@ -24,10 +24,10 @@ from trueodds.language.compiled import CompiledModel
 from trueodds.language.compiler import PASSES, Compiler, Options
 from trueodds.language.reuse import copies_of
 from trueodds.model import Question, Selector
+from trueodds.request import Best, EverySeed, Odds, Origin, Request
 from trueodds.request.conditions import refuse_impossible
 from trueodds.request.estimating import Estimating
 from trueodds.request.questions import question_of
-from trueodds.request.request import Best, EverySeed, Odds, Origin, Request
 from trueodds.results.distribution import Distribution
 from trueodds.results.strategy import Strategy
 from trueodds.solve.solved import Solved
@@ -49,7 +49,7 @@ def best_strategy(request: Request[Strategy], verb: Best, host: Host) -> Strateg
 
     if verb.goal not in ("max", "min"):
         raise InputError(
-            f"The goal is 'max' or 'min', not {verb.goal!r}.", fix="To aim at something else, say what in `of`."
+            f"The goal is max or min, not {verb.goal!r}.", fix="To aim at something else, say what with `of` (--of)."
         )
     asked = Asked.now(replace(request, strategy=None, given=(), repeat=1, console=None), host)
     settings = ", ".join(f"{name}={reprlib.repr(value)}" for name, value in request.model.params.items())
@@ -106,10 +106,10 @@ class Asked:
     def explorer(self, conditions: tuple[Selector, ...] = ()) -> Explorer:
         request = self.request
         if request.console is not None:
-            from trueodds.consoles.census import Census
+            from trueodds.consoles.scanning import Census
             from trueodds.request.simulating import every_seed
 
-            if generator_of(request.console).varies:
+            if built_in.console(request.console).varies:
                 raise InputError(
                     "The steps between draws vary, so the odds over every seed can only be estimated.",
                     fix="Give one number of steps, or use every_seed() or simulate().",

@@ -1,11 +1,13 @@
-"""Finds the best play of a game with decisions, as a `Strategy`."""
+"""Finds the best play of a game with decisions as a `Strategy`, and says where seeing more would do better."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Hashable, Mapping
+from itertools import islice
 from typing import TYPE_CHECKING
 
-from trueodds.chain import Crash, Explorer, Outcome
+from trueodds.chain import Amount, Crash, Explorer, Outcome
 from trueodds.errors import ModelError
 from trueodds.host import collection_paused
 from trueodds.results import averages
@@ -14,14 +16,14 @@ from trueodds.results.notebook import short
 from trueodds.results.numbers import Bounded, Number
 from trueodds.results.rows import Row, Summary
 from trueodds.results.strategy import Strategy
-from trueodds.results.value_of_information import information_notes
 from trueodds.solve import plan
 from trueodds.solve.arithmetic import DOUBLE, SMALLEST_TRUSTED, Arithmetic, GaveUpError, Value
 from trueodds.solve.decisions.evaluation import Evaluation
 from trueodds.solve.decisions.policy_iteration import Optimiser
 from trueodds.solve.decisions.process import Choices, Process
 from trueodds.solve.decisions.regrets import Regrets
-from trueodds.solve.decisions.search import SEARCH_BUDGET, best_table
+from trueodds.solve.decisions.search import SEARCH_BUDGET, Found, best_table
+from trueodds.solve.graph import edges_of
 from trueodds.solve.moments import MILD_CANCELLATION
 from trueodds.solve.native import large_graph
 from trueodds.solve.outcomes import is_infinite, is_number, is_rounded
@@ -34,6 +36,11 @@ if TYPE_CHECKING:
 _NEAR_ONE = 1 - 1e-9
 #: A difference of doubles under this share of their size has lost too many digits to pass for a float.
 _CANCELLED = 1e-6
+Variables = Callable[[int], Mapping[str, Hashable]]
+
+_MOST_NAMED = 3
+_MOST_SITUATIONS = 300
+_MOST_TOTALS = 20_000
 
 
 @collection_paused()
@@ -64,7 +71,7 @@ def best_play(
             assert play is not None
             mean = 1.0 if play.residues.value * process.sign == 1 else min(mean, math.nextafter(1, 0))
         bound = mean
-        notes = information_notes(found, explorer.variables, lambda value: short(number(value))) if found else []
+        notes = _information_notes(found, explorer.variables, lambda value: short(number(value))) if found else []
         optimal = found is None or found.optimal
         if found and not optimal:
             bound = process.sign * math.inf if found.bound is None else number(found.bound)
@@ -131,3 +138,89 @@ def _rows(
         return found
 
     return with_enough_precision(arithmetics, rows)
+
+
+def _information_notes(found: Found, variables: Variables, shown: Callable[[Value], str]) -> list[str]:
+    """The value of information: names the variables that a player would gain by seeing."""
+    play, all_seeing = found.table.play, found.all_seeing
+    if all_seeing is not None and not all_seeing.passes(play):
+        return []
+    if play.process.mixed_scales:
+        # Here the all-seeing value is only a bound, so nothing is claimed that one changed choice does not prove.
+        sights = [f"{names} at {name!r}" for name, names in _telling_variables(play, variables).items()]
+        sights += [f"the running total that the model returns at {name!r}" for name in _swayed_by_total(play)]
+        return [f"A player who also saw {sight} could do better." for sight in sights]
+    telling = _telling_variables(play, variables) or _telling_variables(all_seeing or play, variables)
+    if not found.optimal and not telling:
+        return []
+    worth = "has no limit" if all_seeing is None else f"is {shown(all_seeing.value)}"
+    sights = [f"{names} at {name!r}" for name, names in telling.items()] or ["more of the state"]
+    return [
+        f"A player who also saw {', or '.join(sights)} could do better: with nothing hidden the best mean {worth}. "
+        "If the player does know it, pass it to `choose`."
+    ]
+
+
+def _telling_variables(play: Evaluation, variables: Variables) -> dict[str, str]:
+    """By decision, the variables whose values would change the choice for the better, the most useful first."""
+    process, regrets = play.process, Regrets(play)
+    savings: dict[str, dict[str, Value]] = {}
+    hidden = [(situation, states) for situation, states in enumerate(process.members) if len(states) > 1]
+    examined = 0
+    for situation, states in hidden:
+        weights = {state: play.visits[state] for state in states if play.visits[state]}
+        if len(weights) < 2 or (everything := _saving(regrets, weights, {state: state for state in weights})) <= 0:
+            continue
+        values = {state: variables(state) for state in weights}
+        varying = {
+            name: column
+            for name in dict.fromkeys(name for each in values.values() for name in each)
+            if len(set((column := {state: values[state].get(name) for state in weights}).values())) > 1
+        }
+        alone = {name: saving for name, column in varying.items() if (saving := _saving(regrets, weights, column)) > 0}
+        totals = savings.setdefault(process.situations[situation].name, {})
+        for name, saving in (
+            alone or {" with ".join(varying) or "which branch of the model it is in": everything}
+        ).items():
+            totals[name] = totals.get(name, 0) + saving
+        if (examined := examined + 1) == _MOST_SITUATIONS:
+            break
+    return {
+        decision: " or ".join(sorted(totals, key=totals.__getitem__, reverse=True)[:_MOST_NAMED])
+        for decision, totals in savings.items()
+    }
+
+
+def _saving(regrets: Regrets, weights: dict[int, Value], column: Mapping[int, Hashable]) -> Value:
+    """The regret that is avoided by choosing separately for each value in the column."""
+
+    def least(part: dict[int, Value]) -> Value:
+        return sum(min(regrets.of(part)))
+
+    parts: dict[Hashable, dict[int, Value]] = {}
+    for state, weight in weights.items():
+        parts.setdefault(column[state], {})[state] = weight
+    together, apart = least(weights), sum(map(least, parts.values()))
+    return together - apart if together - apart > regrets.play.ahead.rounding * (abs(together) + abs(apart)) else 0
+
+
+def _swayed_by_total(play: Evaluation) -> list[str]:
+    """The decisions where another option is better at one of the totals that play is likely to bring."""
+    process, chain, scale = play.process, play.system.chain, Regrets(play).scale
+    swayed = {}
+    found: list[tuple[int, Amount]] = [(0, 0)]
+    seen = set(found)
+    for state, total in islice(found, _MOST_TOTALS):
+        if state in play.policy:
+            targets = process.options(state)
+            for target in filter(play.is_safe, targets):
+                taken = targets[play.policy[state]]
+                lead = play.ahead.lead(target, taken)
+                if lead + scale.lead(target, taken) * play.arithmetic.of(total) > play.ahead.rounding * abs(lead):
+                    swayed[chain.decisions[state].name] = True
+        for edge in edges_of(chain, state):
+            node = chain.targets[edge], total + (chain.rewards[edge] if chain.rewards else 0)
+            if node[0] >= 0 and node not in seen:
+                seen.add(node)
+                found.append(node)
+    return list(swayed)

@@ -1,4 +1,4 @@
-"""From a solver's bracket to the number that a user sees."""
+"""From a solver's brackets to the chances that a user sees."""
 
 from __future__ import annotations
 
@@ -6,15 +6,15 @@ import math
 import sys
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from trueodds.results.exploration import TOLERANCE
-from trueodds.results.numbers import Bounded, Number, floating
-from trueodds.solve.arithmetic import WIDE_CONTEXT
+from trueodds.results.numbers import ALMOST_ONE, Bounded, Number, floating
+from trueodds.solve.arithmetic import WIDE_CONTEXT, Value
 from trueodds.solve.outcomes import Outcomes, sort_key
+from trueodds.solve.solution import Solution
 from trueodds.solve.solved import Bracket, Solved
 
-_ALMOST_ONE = math.nextafter(1, 0)
 _ROUNDING = 1e-12
 _NEGLIGIBLE = Decimal("1e-100")
 
@@ -35,7 +35,7 @@ def as_chance(bracket: Bracket, certain: bool) -> Number:
         return low
     if certain:
         return 1.0
-    value = min(floating(low), _ALMOST_ONE)
+    value = min(floating(low), ALMOST_ONE)
     if not slack or (0 < value < sys.float_info.min and is_resolved(bracket, unfolded=False)):
         return value
     high = math.nextafter((float(low) + float(slack)) * (1 + _ROUNDING), math.inf)
@@ -61,3 +61,31 @@ def sides(outcomes: Outcomes, value: Any) -> set[bool]:
     if len(outcomes.kinds) > 1:
         return set()
     return {sort_key(end) > sort_key(value) for end in extremes(outcomes)}
+
+
+class Regime(NamedTuple):
+    """One of the separate ways in which an endless game can settle down."""
+
+    #: The chance of settling into it.
+    chance: Number
+    #: Each outcome's share of the yields there.
+    shares: dict[Any, Number]
+
+
+def regimes_of(solution: Solution) -> tuple[Regime, ...]:
+    absorption, outcomes, export = solution.absorption, solution.outcomes, solution.arithmetic.export
+
+    def chance(value: Value, certain: bool) -> Number:
+        return as_chance(Bracket(export(value), Fraction(0)), certain)
+
+    regimes = []
+    for regime in absorption.regimes:
+        by_outcome = {
+            value: absorption.total(shares)
+            for value in outcomes.ascending
+            if (shares := [regime.shares[end] for end in outcomes.fixed[value] if end in regime.shares])
+        }
+        whole = solution.arithmetic.sum(by_outcome.values())
+        shares_there = {value: chance(share / whole, len(by_outcome) == 1) for value, share in by_outcome.items()}
+        regimes.append(Regime(chance(absorption.trusted(regime.chance), outcomes.shape.closed == 1), shares_there))
+    return tuple(regimes)

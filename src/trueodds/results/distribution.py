@@ -14,13 +14,20 @@ from trueodds.errors import InputError, TooLargeError
 from trueodds.fields import Tagged, fields_of
 from trueodds.model import Selector
 from trueodds.results import averages, notebook
-from trueodds.results.chances import as_chance, extremes, is_single, is_sure, sides
+from trueodds.results.chances import Regime, as_chance, extremes, is_single, is_sure, regimes_of, sides
 from trueodds.results.exploration import unresolved
 from trueodds.results.lazy import LazyResult, vouched
-from trueodds.results.listing import ascending_rows, first_worth_listing, shown
-from trueodds.results.look_ups import as_outcome, brief, comparable, exactly, meant
+from trueodds.results.listing import (
+    as_outcome,
+    ascending_rows,
+    brief,
+    comparable,
+    exactly,
+    first_worth_listing,
+    meant,
+    shown,
+)
 from trueodds.results.numbers import Number, floating
-from trueodds.results.regimes import Regime, regimes_of
 from trueodds.results.rounding import Blur
 from trueodds.results.wrapping import is_clear_of, widened, wrapped_span
 from trueodds.solve.outcomes import amount, is_infinite, is_number
@@ -36,9 +43,8 @@ class Distribution(LazyResult):
     """
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return functools.partial(Distribution, exact=self._exact, conditions=self._conditions, source=self._source), (
-            self._explore,
-        )
+        again = functools.partial(Distribution, exact=self._exact, conditions=self._conditions, source=self._source)
+        return again, (self._explore,)
 
     def given(self, condition: Selector) -> Distribution:
         """The odds among the plays that end with an outcome that meets the condition.
@@ -64,34 +70,26 @@ class Distribution(LazyResult):
     @vouched
     def cdf(self, outcome: Any) -> Number:
         """The chance of this outcome or a lower one. Outcomes of another kind, such as text, are in neither tail."""
-        blur = self._blur_at(outcome)
-        if self._is_past_wrap(outcome, 1):
-            return self._at_most(math.inf)
-        return blur.tail(self._at_most, outcome) if blur else self._with_wrap(self._at_most(outcome), outcome)
-
-    def _at_most(self, outcome: Any) -> Number:
-        value = comparable(outcome, self._exploration.solved)
-        return self._resolver.chance(
-            f"{brief(outcome)} or less",
-            lambda solution: solution.at_most(self._meant(value)),
-            lambda outcomes: sides(outcomes, self._meant(value)) == {False},
-        )
+        return self._tail(outcome, above=False)
 
     @vouched
     def sf(self, outcome: Any) -> Number:
         """The chance of a higher outcome, accurate however small."""
+        return self._tail(outcome, above=True)
+
+    def _tail(self, outcome: Any, *, above: bool) -> Number:
+        def chance(edge: Any) -> Number:
+            value = comparable(edge, self._exploration.solved)
+            return self._resolver.chance(
+                f"more than {brief(edge)}" if above else f"{brief(edge)} or less",
+                lambda solution: (solution.above if above else solution.at_most)(self._meant(value)),
+                lambda outcomes: sides(outcomes, self._meant(value)) == {above},
+            )
+
         blur = self._blur_at(outcome)
         if self._is_past_wrap(outcome, 1):
-            return 0.0
-        return blur.tail(self._above, outcome) if blur else self._with_wrap(self._above(outcome), outcome)
-
-    def _above(self, outcome: Any) -> Number:
-        value = comparable(outcome, self._exploration.solved)
-        return self._resolver.chance(
-            f"more than {brief(outcome)}",
-            lambda solution: solution.above(self._meant(value)),
-            lambda outcomes: sides(outcomes, self._meant(value)) == {True},
-        )
+            return 0.0 if above else chance(math.inf)
+        return blur.tail(chance, outcome) if blur else self._with_wrap(chance(outcome), outcome)
 
     @vouched
     def ppf(self, share: float | Fraction) -> Any:

@@ -21,21 +21,10 @@ class Explanation:
     decisions: tuple[str, ...]
     engine: str
     engine_reason: str
+    states: int
+    transitions: int
+    #: Whether those are all.
+    complete: bool
+    endless: bool
     chain: Chain = field(repr=False)
     variables: Callable[[int], Mapping[str, Hashable]] = field(repr=False)
-
-    @property
-    def states(self) -> int:
-        return self.chain.states
-
-    @property
-    def transitions(self) -> int:
-        return len(self.chain.targets)
-
-    @property
-    def complete(self) -> bool:
-        return not self.chain.frontier
-
-    @property
-    def endless(self) -> bool:
-        return self.chain.yields is not None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from decimal import Decimal
 from functools import cached_property
@@ -9,12 +10,13 @@ from functools import cached_property
 from trueodds.chain import Chain, Explorer
 from trueodds.errors import InputError, TooLargeError
 from trueodds.results.rounding import Blur
-from trueodds.results.trend import Trend
 from trueodds.solve import plan
 from trueodds.solve.solution import Solution
 from trueodds.solve.solved import Solved
 from trueodds.solve.unfolding import unfolded
 
+#: A chance that falls more slowly than this power of the states shows no trend: its fall may be yet to begin.
+_LEAST_SLOPE = 0.05
 #: A chance is resolved once the unexplored rest is at most this share of it.
 TOLERANCE = Decimal("1e-9")
 
@@ -27,6 +29,30 @@ _STATES_WORTH_CLOSING = 40_000
 _FAINTEST_ROUNDING = Decimal("1e-100")
 _FIRST_UNFOLDING = 1_000
 _LAST_UNFOLDING = 256_000
+
+
+class Trend:
+    """How the unexplored chance has fallen as the states grew. In a fair walk without a far end, it never settles."""
+
+    def __init__(self) -> None:
+        #: The logarithms of both.
+        self._points: dict[float, float] = {}
+
+    def note(self, states: int, unexplored: Decimal) -> None:
+        if unexplored:
+            self._points[math.log(states)] = float(unexplored.ln())
+
+    def stays_above(self, chance: float, states: int) -> bool:
+        """Whether more than this will be left at that many states, even if the fall goes on steepening."""
+        if len(self._points) < 3:
+            return False
+        (first, most), (middle, more), (last, least) = list(self._points.items())[-3:]
+        earlier, later = (most - more) / (middle - first), (more - least) / (last - middle)
+        if min(earlier, later) < _LEAST_SLOPE:
+            return False
+        way = math.log(states) - last
+        steepening = max(math.log(later / earlier), 0) * (1 + way / (last - middle))
+        return (least - math.log(chance)) * math.exp(-steepening) > later * way
 
 
 class Exploration:

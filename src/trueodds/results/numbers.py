@@ -10,8 +10,10 @@ from numbers import Real
 from typing import Any
 
 _SMALLEST_DOUBLE = Decimal(sys.float_info.min)
-_CONTEXT = Context(prec=17, Emin=MIN_EMIN, Emax=MAX_EMAX)
-_ROOMY = Context(prec=38, Emin=MIN_EMIN, Emax=MAX_EMAX)
+_DOUBLE = Context(prec=17, Emin=MIN_EMIN, Emax=MAX_EMAX)
+CONTEXT = Context(prec=30, Emin=MIN_EMIN, Emax=MAX_EMAX)
+_KEPT_BITS = 128
+ALMOST_ONE = math.nextafter(1, 0)
 
 
 class Bounded(float):
@@ -39,7 +41,7 @@ class Tiny(float):
 
     def __new__(cls, decimal: Decimal) -> Tiny:
         self = super().__new__(cls, 0.0)
-        self.decimal = _CONTEXT.normalize(decimal)
+        self.decimal = _DOUBLE.normalize(decimal)
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -47,7 +49,7 @@ class Tiny(float):
 
     @property
     def log10(self) -> float:
-        return float(_CONTEXT.log10(self.decimal))
+        return float(_DOUBLE.log10(self.decimal))
 
     def as_integer_ratio(self) -> tuple[int, int]:
         return self.decimal.as_integer_ratio()
@@ -84,12 +86,12 @@ class Tiny(float):
 
     def __mul__(self, other: Any) -> float:
         numerator, denominator = other.as_integer_ratio()
-        return floating(_CONTEXT.divide(_CONTEXT.multiply(self.decimal, numerator), denominator))
+        return floating(_DOUBLE.divide(_DOUBLE.multiply(self.decimal, numerator), denominator))
 
     __rmul__ = __mul__
 
     def __pow__(self, exponent: Any, modulus: None = None) -> Any:
-        return floating(_CONTEXT.power(self.decimal, Decimal(exponent)))
+        return floating(_DOUBLE.power(self.decimal, Decimal(exponent)))
 
 
 #: Bounded and Tiny are floats too.
@@ -102,13 +104,16 @@ def floating(value: Decimal) -> float:
 
 
 def as_decimal(value: Number | Decimal) -> Decimal:
-    """Any kind of number, whatever its size, to at least the precision of a double."""
-    if not isinstance(value, Fraction):
-        return value.decimal if isinstance(value, Tiny) else Decimal(value)
+    """Thirty digits of any number, however long its fraction or small its value."""
+    if isinstance(value, Decimal | Tiny):
+        return value.decimal if isinstance(value, Tiny) else value
+    if isinstance(value, float):
+        return Decimal(float.__repr__(value))
     # Converting every digit of a long fraction takes quadratic time.
-    shift = 128 + value.denominator.bit_length() - value.numerator.bit_length()
-    whole = (value.numerator << max(shift, 0)) // (value.denominator << max(-shift, 0))
-    return _CONTEXT.plus(_ROOMY.multiply(whole, _ROOMY.power(2, -shift)))
+    top, bottom = value.numerator, value.denominator
+    top_cut, bottom_cut = max(top.bit_length() - _KEPT_BITS, 0), max(bottom.bit_length() - _KEPT_BITS, 0)
+    ratio = CONTEXT.divide(top >> top_cut, bottom >> bottom_cut)
+    return ratio if top_cut == bottom_cut else CONTEXT.multiply(ratio, CONTEXT.power(2, top_cut - bottom_cut))
 
 
 def log10(value: Number) -> float:

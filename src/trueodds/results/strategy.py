@@ -13,10 +13,9 @@ from trueodds.decision import Decision
 from trueodds.errors import InputError, nearest_names
 from trueodds.matching import fits, natural, position
 from trueodds.results import notebook, strategy_file
-from trueodds.results.numbers import Number
 from trueodds.results.portable import portable
-from trueodds.results.rows import Row, Summary, natural_rows, ranges_of
-from trueodds.solve.outcomes import is_number
+from trueodds.results.rows import Point, Row, Summary, merged, natural_rows
+from trueodds.solve.outcomes import is_number, sort_key
 
 _OTHER_MODEL = "It may be for another model or other parameters: work one out for this one with `best`."
 
@@ -96,16 +95,12 @@ class Strategy:
         return f"<Strategy for {self.model}: mean {notebook.short(self.value)}, {quality}, {len(self._choices)} rows>"
 
     def _repr_html_(self) -> str:
-        ranges = ranges_of(self.rows)
-        rows = [
-            (
-                it.name,
-                ", ".join(f"{name} {_values(values)}" for name, values in it.seen.items()),
-                str(it.choice) + ("" if it.reached else " (never reached)"),
-                ", ".join(f"{option} {_costs(*costs)}" for option, costs in it.costs.items() if option != it.choice),
-            )
-            for it in ranges[: notebook.MOST_ROWS]
-        ]
+        tables: dict[Hashable, list[Point]] = {}
+        for row in self.rows:
+            point = Point(tuple(row.seen[name] for name in sorted(row.seen)), (row.choice, row.options), row)
+            tables.setdefault((row.name, frozenset(row.seen)), []).append(point)
+        ranges = [[point.payload for point in group] for table in tables.values() for group in merged(table)[1]]
+        rows = list(map(_cells, ranges[: notebook.MOST_ROWS]))
         more = [f"{len(ranges) - len(rows)} more follow: see rows or records()."] if len(ranges) > len(rows) else []
         caption = f"{self.model}: mean {notebook.short(self.value)} ({notebook.exactness(self.value)})"
         return notebook.html_table(
@@ -174,11 +169,18 @@ def _listed(values: Iterable[Any]) -> str:
     return ", ".join(map(repr, values))
 
 
-def _values(values: tuple[Any, ...]) -> str:
-    if len(values) > 2 and all(map(is_number, values)):
-        return f"{values[0]} to {values[-1]}"
-    return " or ".join(map(str, values))
+def _cells(rows: list[Row]) -> tuple[str, ...]:
+    """One line of a notebook's table, for neighbouring rows that agree."""
 
+    def seen(name: str) -> str:
+        values = sorted({row.seen[name] for row in rows}, key=sort_key)
+        is_range = len(values) > 2 and all(map(is_number, values))
+        return f"{name} {values[0]} to {values[-1]}" if is_range else f"{name} {' or '.join(map(str, values))}"
 
-def _costs(least: Number, most: Number) -> str:
-    return " to ".join(dict.fromkeys(map(notebook.short, (least, most))))
+    def cost(option: Any) -> str:
+        ends = (notebook.short(end(row.costs[option] for row in rows)) for end in (min, max))
+        return f"{option} {' to '.join(dict.fromkeys(ends))}"
+
+    first, remark = rows[0], "" if any(row.reached for row in rows) else " (never reached)"
+    costs = ", ".join(cost(option) for option in first.options if option != first.choice)
+    return first.name, ", ".join(map(seen, first.seen)), f"{first.choice}{remark}", costs

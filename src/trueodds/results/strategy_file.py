@@ -24,6 +24,9 @@ _FORMAT = "trueodds strategy"
 _VERSION = 1
 _SAVE_AGAIN = "Save it again with `trueodds best MODEL --save FILE`."
 _KINDS = {str: "text", bool: "true or false", int: "a whole number", list: "a list", dict: "an object"}
+#: The keys for the fields of a `Summary`, in their order. None stands for a number of any kind.
+_HEADING: dict[str, Any] = {"model": str, "goal": str, "value": None, "optimal": bool, "bound": None}
+_HEADING |= {"endless": bool, "states": int, "engine": str, "notes": list}
 
 
 def write(path: Path, summary: Summary, rows: list[Row]) -> None:
@@ -113,35 +116,18 @@ def _require_small(path: Path, size: int) -> None:
 
 
 def _summary_data(summary: Summary) -> dict[str, Any]:
-    return {
-        "format": _FORMAT,
-        "version": _VERSION,
-        "model": summary.model,
-        "goal": summary.goal,
-        "value": encoded(summary.value),
-        "optimal": bool(summary.optimal),
-        "bound": encoded(summary.bound),
-        "endless": bool(summary.endless),
-        "states": int(summary.states),
-        "engine": summary.engine,
-        "notes": summary.notes,
-    }
+    heading = {key: (kind or encoded)(value) for (key, kind), value in zip(_HEADING.items(), summary, strict=True)}
+    return {"format": _FORMAT, "version": _VERSION, **heading}
 
 
 def _summary(data: dict[str, Any]) -> Summary:
-    if (goal := _member(data, "goal", str)) not in ("max", "min"):
-        raise ValueError(f"the goal {goal!r} is neither max nor min")
-    return Summary(
-        model=_member(data, "model", str),
-        goal=goal,
-        value=_number(_member(data, "value"), "the value"),
-        optimal=_member(data, "optimal", bool),
-        bound=_number(_member(data, "bound"), "the bound"),
-        endless=_member(data, "endless", bool),
-        states=_member(data, "states", int),
-        engine=_member(data, "engine", str),
-        notes=tuple(map(str, _member(data, "notes", list))),
+    summary = Summary._make(
+        _member(data, key, kind) if kind else _number(_member(data, key), f"the {key}")
+        for key, kind in _HEADING.items()
     )
+    if summary.goal not in ("max", "min"):
+        raise ValueError(f"the goal {summary.goal!r} is neither max nor min")
+    return summary._replace(notes=tuple(map(str, summary.notes)))
 
 
 def _row_data(row: Row) -> dict[str, Any]:

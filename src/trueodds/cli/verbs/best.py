@@ -4,10 +4,8 @@ from functools import partial
 from pathlib import Path
 
 from trueodds.analysis.best_play import objective, solve
-from trueodds.cli.asking import Asking
-from trueodds.cli.options import EXACT, OF, SCHEDULER, asks
-from trueodds.cli.output import OUTPUT, Output
-from trueodds.cli.plotting import PLOT, draw
+from trueodds.cli.asking import EXACT, OF, SCHEDULER, Asking, asks
+from trueodds.cli.output import OUTPUT_AND_PLOT, Output
 from trueodds.cli.terminal import tell
 from trueodds.cli.verb import file, option, verb
 from trueodds.errors import InputError
@@ -23,17 +21,12 @@ from trueodds.present.sweep import for_each
 @asks(OF, EXACT, SCHEDULER)
 @option("--goal", metavar="max|min", help="By default max, unless the model says that low is lucky.")
 @file("--save", help="Keep the strategy, for --strategy.")
-@OUTPUT
-@PLOT
-def best(asking: Asking, goal: str | None, save: Path | None, output: Output, plot: Path | None) -> None:
+@OUTPUT_AND_PLOT
+def best(asking: Asking, goal: str | None, save: Path | None, output: Output) -> None:
     """What should I choose?
 
     With --always or --strategy, that strategy is set beside the best one.
     """
-    if goal not in (None, "max", "min"):
-        raise InputError(
-            f"The goal is max or min, not {goal!r}.", fix='Say what to aim for with --of, as in --of "result >= 100".'
-        )
     asking.require_sweep(requests := asking.requests())
     if save and len(requests) > 1:
         raise InputError(
@@ -47,4 +40,4 @@ def best(asking: Asking, goal: str | None, save: Path | None, output: Output, pl
         solved[0].strategy.save(save)
         tell(f"Saved the strategy. To follow it, add --strategy {save}")
     output.show(best_answer(studies, solved))
-    draw(plot, studies, lambda charts: charts.strategy_figures(studies, [it.strategy for it in solved]))
+    output.draw(studies, lambda charts: charts.strategy_figures(studies, [it.strategy for it in solved]))

@@ -3,8 +3,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from trueodds.cli import terminal
-from trueodds.cli.asking import Asking
-from trueodds.cli.options import QUESTION, asks
+from trueodds.cli.asking import QUESTION, Asking, asks
 from trueodds.cli.verb import among, file, option, verb
 from trueodds.present.export import WRITERS, Export, format_for
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from trueodds.cli import lookup
-from trueodds.cli.options import complete_model
+from trueodds.cli.asking import complete_model
 from trueodds.cli.output import OUTPUT, Output
 from trueodds.cli.terminal import tell
 from trueodds.cli.verb import file, verb

@@ -2,23 +2,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from trueodds.analysis.study import Study, samples_of
-from trueodds.cli.asking import Asking
+from trueodds.cli.asking import AMONG, CONSOLE, EXACT, NO_RANGE, QUESTION, SCHEDULER, WORKERS, Asking, asks
 from trueodds.cli.lookup import NAME_A_CONSOLE
-from trueodds.cli.options import AMONG, CONSOLE, EXACT, NO_RANGE, QUESTION, SCHEDULER, WORKERS, asks
-from trueodds.cli.output import OUTPUT, Output
-from trueodds.cli.plotting import PLOT, draw
+from trueodds.cli.output import OUTPUT_AND_PLOT, Output
 from trueodds.cli.terminal import tell
 from trueodds.cli.verb import option, switch, verb
-from trueodds.consoles.generator import Generator
+from trueodds.consoles.console import Console
 from trueodds.errors import InputError, TooLargeError
 from trueodds.present.answer import Answer
 from trueodds.present.measures import headline
 from trueodds.present.odds import odds_answer
 from trueodds.present.sweep import for_each, sweep_answer
-from trueodds.request.request import EverySeed, Simulate
+from trueodds.request import EverySeed, Simulate
 
 #: With --or-simulate, it plays this many times what the refusal's brief estimate did, within these bounds.
 _LONGER, _FEWEST_RUNS, _MOST_RUNS = 40, 100, 100_000
@@ -36,8 +33,7 @@ _LONGER, _FEWEST_RUNS, _MOST_RUNS = 40, 100, 100_000
 @option("--sort-by", metavar="COLUMN", help="The same, by another of its results.")
 @NO_RANGE
 @switch("--or-simulate", "If the model is too large to solve, answer with a simulation.")
-@OUTPUT
-@PLOT
+@OUTPUT_AND_PLOT
 def odds(
     asking: Asking,
     among: range | None,
@@ -46,7 +42,6 @@ def odds(
     no_range: bool,
     or_simulate: bool,
     output: Output,
-    plot: Path | None,
 ) -> None:
     """What are the odds, the mean and the spread?
 
@@ -54,7 +49,7 @@ def odds(
     """
     requests, order = asking.requests(), sort_by or ("" if sort else None)
     if generator := asking.generator():
-        if order is not None or plot:
+        if order is not None or output.plot:
             raise InputError("The odds on a console come as one plain table.", fix="Leave out --sort and --plot.")
         return output.show(_on_console(asking.studies(requests), generator, among))
     if among is not None or asking.workers is not None:
@@ -65,7 +60,7 @@ def odds(
     studies = asking.studies(requests)
     try:
         # Copies, so that what they explored is freed before any simulation.
-        return _solve([study.but() for study in studies], order, not no_range, output, plot)
+        return _solve([study.but() for study in studies], order, not no_range, output)
     except TooLargeError as error:
         if not or_simulate:
             if error.estimate:
@@ -73,26 +68,26 @@ def odds(
             raise
         runs = min(max(_LONGER * error.estimate.runs, _FEWEST_RUNS), _MOST_RUNS) if error.estimate else _FEWEST_RUNS
         note = f"These are estimates, not the exact odds. {error.cause.splitlines()[0]}"
-    _simulate(studies, runs, note, output, plot)
+    _simulate(studies, runs, note, output)
 
 
-def _solve(studies: Sequence[Study], order: str | None, with_ranges: bool, output: Output, plot: Path | None) -> None:
+def _solve(studies: Sequence[Study], order: str | None, with_ranges: bool, output: Output) -> None:
     results = for_each(studies, headline) if len(studies) > 1 else []
     output.show(
         sweep_answer(studies, results, sort=order) if results else odds_answer(studies[0], with_ranges=with_ranges)
     )
-    draw(plot, studies, lambda charts: charts.odds_figures(studies, results))
+    output.draw(studies, lambda charts: charts.odds_figures(studies, results))
 
 
-def _simulate(studies: Sequence[Study], runs: int, note: str, output: Output, plot: Path | None) -> None:
+def _simulate(studies: Sequence[Study], runs: int, note: str, output: Output) -> None:
     from trueodds.present.estimates import simulation_answer
 
     answer = simulation_answer(studies, samples := samples_of(studies, Simulate(runs)), with_truth=False)
     output.show(replace(answer, notes=[note, *answer.notes]))
-    draw(plot, studies, lambda charts: charts.for_each_setting(studies, map(charts.sample_figures, studies, samples)))
+    output.draw(studies, lambda charts: charts.simulation_figures(studies, samples))
 
 
-def _on_console(studies: Sequence[Study], generator: Generator, among: range | None) -> Answer:
+def _on_console(studies: Sequence[Study], generator: Console, among: range | None) -> Answer:
     from trueodds.present.estimates import console_odds_answer
 
     try:

@@ -3,22 +3,17 @@ from __future__ import annotations
 import secrets
 from dataclasses import replace
 from itertools import islice
-from typing import Any
 
 from trueodds.analysis.study import Study
-from trueodds.cli.asking import Asking
-from trueodds.cli.options import CONSOLE, MODEL, OF, SEED
-from trueodds.cli.prompts import Left, Prompter, say
-from trueodds.cli.reveal import Reveal
+from trueodds.cli.asking import CONSOLE, MODEL, OF, SEED, Asking
+from trueodds.cli.seat import Left, Reveal, Seat, say
 from trueodds.cli.verb import count, gathered, switch, verb
-from trueodds.decision import Always
 from trueodds.hosts.computer import Computer
 from trueodds.present import context
 from trueodds.present.consoles import on_console
 from trueodds.present.values import shown
 from trueodds.request import playing
 from trueodds.request.outline import Outline
-from trueodds.request.request import StrategyLike
 
 
 @verb("play fruit-session", "play lucky-7 coins=50 --reveal", "play my_game.py:duel --seed 7")
@@ -66,37 +61,3 @@ def play(asking: Asking, seed: int | None, reveal: bool, rounds: int | None) -> 
     except KeyboardInterrupt:
         say("\nYou leave the game.")
         raise
-
-
-class Seat:
-    """The player's side of the game: what they are told, and who answers for them."""
-
-    def __init__(self, strategy: StrategyLike, reveal: Reveal | None) -> None:
-        self.reveal = reveal
-        self._strategy = strategy
-        self._prompter = Prompter()
-        self._was_asked = False
-
-    def narrate(self, text: str) -> None:
-        if self.reveal:
-            self.reveal.catch_up()
-        say(text.removesuffix("\n"))
-
-    def decide(self, name: str, options: tuple[Any, ...], seen: dict[str, Any]) -> Any:
-        if self.reveal:
-            self.reveal.advise(name, options, seen)
-        if callable(self._strategy):
-            answer = self._strategy(name, options, seen)
-        elif self._strategy and name in self._strategy:
-            answer = Always(self._strategy)(name, options, seen)
-        else:
-            self._was_asked = True
-            return self._prompter.ask(name, options, seen)
-        say(f"{name}: {shown(answer)}")
-        return answer
-
-    def pause_unless_asked(self) -> None:
-        """Keeps an endless game from scrolling past."""
-        if not self._was_asked:
-            self._prompter.pause()
-        self._was_asked = False

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from trueodds.analysis.study import Study, samples_of
-from trueodds.cli.asking import Asking
-from trueodds.cli.options import EXACT, NO_RANGE, QUESTION, SEED, asks
-from trueodds.cli.plotting import TRACK
+from trueodds.cli.asking import EXACT, NO_RANGE, QUESTION, SEED, Asking, asks
+from trueodds.cli.output import TRACK
 from trueodds.cli.terminal import tell
 from trueodds.cli.values import parse_number
 from trueodds.cli.verb import count, file, gathered, option, switch, verb
@@ -18,7 +17,7 @@ from trueodds.errors import InputError, TooLargeError
 from trueodds.games import BUILT_INS, PAGES
 from trueodds.present.renderer import renderer
 from trueodds.present.sweep import for_each
-from trueodds.request.request import Simulate
+from trueodds.request import Simulate
 
 if TYPE_CHECKING:
     from trueodds.present.report import Page

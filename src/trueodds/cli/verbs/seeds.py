@@ -5,19 +5,18 @@ from typing import Any
 
 import click
 
-from trueodds.cli.asking import Asking
+from trueodds.cli.asking import AMONG, CONSOLE, SCHEDULER, WORKERS, Asking, asks
 from trueodds.cli.lookup import NAME_A_CONSOLE
-from trueodds.cli.options import AMONG, CONSOLE, SCHEDULER, WORKERS, asks
 from trueodds.cli.output import OUTPUT, Output
 from trueodds.cli.terminal import tell
 from trueodds.cli.values import parse_seed, parse_span
 from trueodds.cli.verb import count, option, switch, verb
-from trueodds.consoles.search import Stopped
+from trueodds.consoles.windows import Stopped
 from trueodds.errors import InputError
 from trueodds.model import Question
 from trueodds.present.seeds import doubts, seeds_answer
+from trueodds.request import WITHIN, Seeds
 from trueodds.request.conditions import outcomes_meant
-from trueodds.request.request import WITHIN, Seeds
 from trueodds.typed import Typed
 
 

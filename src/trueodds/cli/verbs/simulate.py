@@ -1,18 +1,13 @@
 from __future__ import annotations
 
-from pathlib import Path
-
 from trueodds.analysis.study import samples_of
-from trueodds.cli.asking import Asking
-from trueodds.cli.options import CONSOLE, QUESTION, SCHEDULER, SEED, WORKERS, asks
-from trueodds.cli.output import OUTPUT, Output
-from trueodds.cli.plotting import PLOT, TRACK, draw
+from trueodds.cli.asking import CONSOLE, QUESTION, SCHEDULER, SEED, WORKERS, Asking, asks
+from trueodds.cli.output import OUTPUT_AND_PLOT, TRACK, Output
 from trueodds.cli.values import parse_number
 from trueodds.cli.verb import count, option, switch, verb
 from trueodds.errors import InputError
-from trueodds.present.consoles import with_console
 from trueodds.present.estimates import simulation_answer
-from trueodds.request.request import Simulate
+from trueodds.request import Simulate
 
 _RUNS = 100_000
 
@@ -29,8 +24,7 @@ _RUNS = 100_000
 )
 @SEED
 @switch("--no-true-value", "Do not solve a small model to give the true value too.")
-@OUTPUT
-@PLOT
+@OUTPUT_AND_PLOT
 @TRACK
 def simulate(
     asking: Asking,
@@ -39,26 +33,14 @@ def simulate(
     seed: int | None,
     no_true_value: bool,
     output: Output,
-    plot: Path | None,
     track: str | None,
 ) -> None:
     """What do five million games say?"""
-    if track and not plot:
+    if track and not output.plot:
         raise InputError("--track is for a chart.", fix="Add --plot FILE.png.")
     if (console := asking.generator()) and track:
         raise InputError("--track draws sittings from an ideal generator.", fix="Leave out --console.")
     studies, wanted = asking.studies(), Simulate(runs or (_RUNS if precision is None else None), precision, seed)
     samples = samples_of([study.but(console=console) for study in studies], wanted)
-    answer = simulation_answer(studies, samples, with_truth=not no_true_value)
-    output.show(with_console(answer, console, samples) if console else answer)
-    draw(
-        plot,
-        studies,
-        lambda charts: charts.for_each_setting(
-            studies,
-            (
-                charts.sitting_figures(study, track, sample.seed) if track else charts.sample_figures(study, sample)
-                for study, sample in zip(studies, samples, strict=True)
-            ),
-        ),
-    )
+    output.show(simulation_answer(studies, samples, with_truth=not no_true_value, console=console))
+    output.draw(studies, lambda charts: charts.simulation_figures(studies, samples, track))

@@ -23,7 +23,7 @@ from trueodds.analysis.tails import above, first_outcomes, just_below, shape_of
 from trueodds.present.answer import Chance
 from trueodds.present.charts.bands import Band, at_most, band, bands, just_past, pieces, single_values, window
 from trueodds.present.charts.bars import Bar, bar_chart
-from trueodds.present.charts.figure import PERCENT, Figure, chance_text, coordinate, layered, marks, value_axis
+from trueodds.present.charts.figure import PERCENT, Figure, across, chance_text, coordinate, layered, marks
 from trueodds.present.luck import as_outcomes
 from trueodds.present.measures import NEVER
 from trueodds.present.numbers import percent
@@ -132,11 +132,7 @@ def _histogram(study: Study, drawn: Sequence[Band], measure: str, runs: Sequence
     unfinished = len(runs) == 1 and runs[0].unfinished
     left, right = coordinate(drawn[0].left), coordinate(drawn[-1].right)
     left, right = min([left, *mine]), max([right, *mine])
-    x = alt.X(
-        "left:Q",
-        axis=value_axis(study.label, (each.last for each in drawn)),
-        scale=alt.Scale(domain=[left, right], nice=False, zero=False, padding=4),
-    )
+    x = across("left", study.label, (each.last for each in drawn), domain=[left, right], padding=4)
     bars = marks(
         {**each._asdict(), "tip": f"{study.label} {each.name}: {chance_text(each.chance)}"} for each in drawn
     ).encode(x=x, x2="right:Q")
@@ -154,10 +150,7 @@ def _histogram(study: Study, drawn: Sequence[Band], measure: str, runs: Sequence
     worse = yours.transform_filter("length(mine) == 1").mark_rect(style="shade")
     return layered(
         worse.encode(x2=alt.datum(left if study.lucky == "high" else right)),
-        bars.mark_rect().encode(
-            y=alt.Y("chance:Q", axis=alt.Axis(title=measure, format=PERCENT)),
-            y2=alt.datum(0),
-        ),
+        bars.mark_rect().encode(y=alt.Y("chance:Q", axis=alt.Axis(title=measure, format=PERCENT)), y2=alt.datum(0)),
         yours.mark_rule(strokeWidth=1.5),
         yours.mark_text(y=-8, align=side, fontWeight="bold", fontSize=13).encode(text="text:N"),
         # A thin or low bar is hard to point at.

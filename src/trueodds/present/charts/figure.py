@@ -10,15 +10,14 @@ import json
 import math
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import altair as alt
 
-from trueodds.analysis.study import Study
 from trueodds.errors import InputError
 from trueodds.present.numbers import one_in, percent
-from trueodds.present.values import printable, settings
+from trueodds.present.values import printable
 from trueodds.results.numbers import Number
 
 WIDTH = 640
@@ -42,19 +41,6 @@ class Figure:
     remark: str = ""
 
 
-def for_each_setting(studies: Sequence[Study], figures: Iterable[Sequence[Figure]]) -> list[Figure]:
-    """The figures of each setting of a sweep, one below the other, with the setting in their captions."""
-    if len(studies) > MOST_LINES:
-        raise InputError(
-            f"{len(studies):,} charts are too many for one picture.", fix=f"Sweep over at most {MOST_LINES}."
-        )
-    return [
-        replace(figure, caption=f"{figure.caption} ({settings(study.swept)})") if study.swept else figure
-        for study, own in zip(studies, figures, strict=True)
-        for figure in own
-    ]
-
-
 def marks(rows: Iterable[dict[str, Any]]) -> alt.Chart:
     return alt.Chart({"values": [{key: _plain(value) for key, value in row.items()} for row in rows]})
 
@@ -73,9 +59,11 @@ def names_by_index(names: Iterable[str]) -> str:
     return f"{json.dumps([literal(name) for name in names])}[datum.value]"
 
 
-def value_axis(title: str, values: Iterable[Any]) -> alt.Axis:
-    whole = all(value == int(value) for value in values)
-    return alt.Axis(title=literal(title), grid=False, tickMinStep=1 if whole else alt.Undefined, format=PLAIN)
+def across(field: str, title: str, values: Iterable[Any], **scale: Any) -> alt.X:
+    """The axis along the bottom. If all `values` are whole, so are its ticks."""
+    step = 1 if all(value == int(value) for value in values) else alt.Undefined
+    axis = alt.Axis(title=literal(title), grid=False, tickMinStep=step, format=PLAIN)
+    return alt.X(f"{field}:Q", axis=axis, scale=alt.Scale(nice=False, zero=False, **scale))
 
 
 def line_styles(names: Sequence[str]) -> dict[str, Any]:

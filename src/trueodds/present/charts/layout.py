@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import pairwise
+from math import comb
 from statistics import fmean
 
 Edge = tuple[int, int]
@@ -105,14 +105,12 @@ def _cells(curve: list[complex]) -> set[complex]:
 
 
 def _curve(controls: list[complex]) -> list[complex]:
-    """A Bézier curve, by de Casteljau's rule."""
-    points = []
-    for step in range(_POINTS + 1):
-        level, share = controls, step / _POINTS
-        while len(level) > 1:
-            level = [first + (second - first) * share for first, second in pairwise(level)]
-        points.append(level[0])
-    return points
+    """A Bézier curve."""
+    last = len(controls) - 1
+    return [
+        sum(comb(last, power) * share**power * (1 - share) ** (last - power) * at for power, at in enumerate(controls))
+        for share in (step / _POINTS for step in range(_POINTS + 1))
+    ]
 
 
 def _inside(point: complex, centre: complex, box: complex) -> bool:

@@ -19,7 +19,7 @@ from trueodds.present.charts.figure import Figure, layered, marks
 from trueodds.present.charts.layout import Edge, label_places, routes, rows_of
 from trueodds.present.numbers import percent
 from trueodds.present.values import printable, settings, shown
-from trueodds.request.request import Explain
+from trueodds.request import Explain
 from trueodds.results.explanation import Explanation
 
 _MOST_STATES = 60

@@ -11,8 +11,8 @@ import altair as alt
 
 from trueodds.analysis.study import Study
 from trueodds.errors import InputError
+from trueodds.present.best import Situation, by_decision, span, ties_of, variables_of
 from trueodds.present.charts.figure import Figure, layered, literal, marks, names_by_index
-from trueodds.present.strategy_table import Situation, by_decision, span, ties_of, variables_of
 from trueodds.present.values import shown
 from trueodds.results.strategy import Strategy
 from trueodds.solve.outcomes import sort_key
@@ -85,14 +85,8 @@ def _map(decision: str, situations: list[Situation], aim: str) -> Figure:
                 }
             )
 
-    ticks = _ticks(columns)
-    x_axis = alt.Axis(
-        title=literal(across),
-        values=ticks,
-        labelExpr=names_by_index(map(shown, columns)),
-        grid=False,
-        domain=False,
-    )
+    headings = names_by_index(map(shown, columns))
+    x_axis = alt.Axis(title=literal(across), values=_ticks(columns), labelExpr=headings, grid=False, domain=False)
     names = names_by_index(", ".join(map(shown, key)) for key in keys)
     scale = alt.Scale(domain=[-0.5, len(columns) - 0.5], nice=False, zero=False)
     base = marks(tiles).encode(

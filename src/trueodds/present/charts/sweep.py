@@ -19,11 +19,11 @@ from trueodds.present.charts.figure import (
     PERCENT,
     PLAIN,
     Figure,
+    across,
     layered,
     line_styles,
     literal,
     marks,
-    value_axis,
 )
 from trueodds.present.measures import Measures
 from trueodds.present.sweep import aligned
@@ -71,11 +71,8 @@ def headline_series(study: Study, results: Sequence[Measures], *, most: int) -> 
     if isinstance(first[0], Chance):
         return f"chance of {names[0]}", {"": first}
     field, _, figure = names[0].rpartition(", ")
-    return (
-        figure
-        if isinstance(first[0], Ratio)
-        else f"{figure}{'' if figure == 'mean' and study.unit else ' of'} {field or study.label}"
-    ), {"": first}
+    of = "" if figure == "mean" and study.unit else " of"
+    return figure if isinstance(first[0], Ratio) else f"{figure}{of} {field or study.label}", {"": first}
 
 
 def bar_groups(names: Sequence[str], series: dict[str, list[Cell]]) -> list[list[Bar]]:
@@ -105,14 +102,8 @@ def _curves(swept: Sequence[Any], along: str, measure: str, series: dict[str, li
     ]
     example = next(iter(lines.values()))[0][1]
     axis = alt.Axis(title=literal(measure), format=PERCENT if isinstance(example, Chance | Ratio) else PLAIN)
-    base = marks(rows).encode(
-        x=alt.X(
-            "value:Q",
-            axis=value_axis(along, (row["value"] for row in rows)),
-            scale=alt.Scale(zero=False, nice=False, padding=8),
-        ),
-        y=alt.Y("size:Q", axis=axis),
-    )
+    x = across("value", along, (row["value"] for row in rows), padding=8)
+    base = marks(rows).encode(x=x, y=alt.Y("size:Q", axis=axis))
     layers = [base.mark_line().encode(**line_styles(list(lines)))]
     if max(map(len, lines.values())) <= _MOST_DOTS:
         layers.append(base.mark_circle(size=36, opacity=1).encode(fill=alt.Fill("series:N", legend=None)))

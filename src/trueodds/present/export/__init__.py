@@ -12,10 +12,10 @@ from trueodds.analysis.study import Study
 from trueodds.errors import InputError, nearest_names
 from trueodds.files import replacing
 from trueodds.present import context
-from trueodds.present.export import drn, prism
+from trueodds.present.export.listing import drn_lines, prism_lines
 from trueodds.present.export.properties import listing_of
 
-WRITERS = {"prism": prism.lines, "drn": drn.lines}
+WRITERS = {"prism": prism_lines, "drn": drn_lines}
 
 
 class Export:

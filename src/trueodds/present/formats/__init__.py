@@ -12,16 +12,7 @@ from trueodds.present.answer import Answer
 from trueodds.present.grid import Style
 
 FORMATS = ("text", "json", "csv", "markdown", "mediawiki", "discord")
-_SUFFIXES = {
-    ".txt": "text",
-    ".json": "json",
-    ".csv": "csv",
-    ".md": "markdown",
-    ".markdown": "markdown",
-    ".wiki": "mediawiki",
-    ".mediawiki": "mediawiki",
-    ".discord": "discord",
-}
+_SUFFIXES = {".txt": "text", ".md": "markdown", ".wiki": "mediawiki"} | {f".{name}": name for name in FORMATS[1:]}
 
 
 def lines(answer: Answer, format: str, style: Style) -> Iterator[str]:

@@ -6,7 +6,9 @@ import csv
 import re
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import chain, islice
+from types import SimpleNamespace
 
 from trueodds.errors import InputError
 from trueodds.present.answer import Answer, Between, Cell, Chance, Column, Quantity, Term
@@ -22,11 +24,6 @@ _MISREAD = re.compile(r"\s*([=+\-@]|\d+\s*[-/:]\s*\d+)")
 _Part = tuple[str, Callable[[Cell], str]]
 
 
-class _Echo:
-    def write(self, line: str) -> str:
-        return line
-
-
 def lines(answer: Answer, style: Style) -> Iterator[str]:
     if not answer.tables:
         raise InputError("This answer has no table to write as CSV.", fix="Choose another --format.")
@@ -38,7 +35,8 @@ def lines(answer: Answer, style: Style) -> Iterator[str]:
         for index, (key, column) in enumerate(zip(keys(table), table.columns, strict=True))
         for part in _parts(key, column, [row[index] for row in head], style)
     ]
-    writer = csv.writer(_Echo(), lineterminator="")
+    # `writerow` returns what `write` does.
+    writer = csv.writer(SimpleNamespace(write=str), lineterminator="")
     yield writer.writerow(_text(name) for _, name, _ in parts)
     for row in chain(head, rows):
         yield writer.writerow([write(row[index]) for index, _, write in parts])
@@ -50,13 +48,9 @@ def _parts(key: str, column: Column, cells: list[Cell], style: Style) -> Iterato
     if any(isinstance(cell, Between) for cell in cells):
         yield f"{key}_most", lambda cell: _plain(cell.most if isinstance(cell, Between) else cell)
     if any(isinstance(number, Bounded) for number in numbers):
-        yield f"{key}_low", lambda cell: _bound(cell, "low")
-        yield f"{key}_high", lambda cell: _bound(cell, "high")
+        yield from ((f"{key}_{side}", partial(_bound, side=side)) for side in ("low", "high"))
     if column.one_in:
-        yield (
-            f"{key}_one_in",
-            lambda cell: decimal(reciprocal(cell.number)) if isinstance(cell, Chance) and cell.number else "",
-        )
+        yield f"{key}_one_in", lambda it: decimal(reciprocal(it.number)) if isinstance(it, Chance) and it.number else ""
     if numbers and style.fractions:
         yield f"{key}_fraction", lambda cell: _text(fraction(cell.number) or "") if isinstance(cell, Quantity) else ""
     if numbers:
@@ -76,9 +70,8 @@ def _plain(cell: Cell) -> str:
 
 
 def _bound(cell: Cell, side: str) -> str:
-    return (
-        decimal(getattr(cell.number, side)) if isinstance(cell, Quantity) and isinstance(cell.number, Bounded) else ""
-    )
+    number = cell.number if isinstance(cell, Quantity) else None
+    return decimal(getattr(number, side)) if isinstance(number, Bounded) else ""
 
 
 def _text(text: str) -> str:

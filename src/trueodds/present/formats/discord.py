@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from trueodds.present.answer import Answer
 from trueodds.present.formats import text
-from trueodds.present.formats.columns import Heading, wrap
+from trueodds.present.formats.text import Heading, wrap
 from trueodds.present.grid import Style
 
 #: Discord takes 2,000 characters; the rest is for the fences.

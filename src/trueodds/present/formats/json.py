@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, pairwise
 from typing import Any
 
 from trueodds.present.answer import Answer, Between, Quantity, Table, Term, Verbatim
@@ -67,10 +68,4 @@ def _dumps(value: Any) -> str:
 
 
 def _with_commas(items: Iterable[str]) -> Iterator[str]:
-    held = None
-    for item in items:
-        if held is not None:
-            yield held + ","
-        held = item
-    if held is not None:
-        yield held
+    return (item + "," * (after is not None) for item, after in pairwise(chain(items, [None])) if item is not None)

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable, Iterator
 
 from trueodds.present.answer import Answer, Table, Verbatim
-from trueodds.present.formats.text import verbatim_lines
 from trueodds.present.grid import Grid, Kinds, Style
 from trueodds.present.values import printable
 
@@ -27,7 +26,7 @@ def lines(answer: Answer, style: Style) -> Iterator[str]:
             yield from _table(Grid(block, style, kinds))
         elif isinstance(block, Verbatim):
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
-            yield from (fence, *verbatim_lines(block), fence)
+            yield from (fence, *block.lines, fence)
         else:
             yield _paragraph(block)
     if notes := kinds.notes(answer):

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from trueodds.present.answer import Answer, Quantity, Row, Table, Verbatim
-from trueodds.present.formats.text import verbatim_lines
 from trueodds.present.grid import Grid, Kinds, Style, View
 from trueodds.present.numbers import decimal
 from trueodds.present.values import printable
@@ -24,7 +23,7 @@ def lines(answer: Answer, style: Style) -> Iterator[str]:
         if isinstance(block, Table):
             yield from _table(Grid(block, style, kinds))
         elif isinstance(block, Verbatim):
-            yield from ("<pre>", *map(_escaped, verbatim_lines(block)), "</pre>")
+            yield from ("<pre>", *map(_escaped, block.lines), "</pre>")
         else:
             yield _escaped(block)
     if notes := kinds.notes(answer):

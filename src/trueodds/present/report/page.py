@@ -19,7 +19,7 @@ from trueodds.files import replacing
 from trueodds.model import Model
 from trueodds.present import charts, context
 from trueodds.present.best import best_answer
-from trueodds.present.charts.theme import theme
+from trueodds.present.charts.picture import theme
 from trueodds.present.games import description
 from trueodds.present.grid import Kinds
 from trueodds.present.renderer import renderer

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from trueodds.present.answer import Answer, Block, Row, Table, Verbatim
 from trueodds.present.charts import Figure
-from trueodds.present.formats.text import verbatim_lines
 from trueodds.present.grid import HEAD_ROWS, Grid, Kinds, Style, bar_size
 from trueodds.present.values import printable
 
@@ -46,7 +45,7 @@ def figure_parts(figures: Iterable[Figure]) -> list[Part]:
 
 def _part(block: Block, kinds: Kinds) -> Part:
     if isinstance(block, Verbatim):
-        return Part("verbatim", "\n".join(verbatim_lines(block)))
+        return Part("verbatim", "\n".join(block.lines))
     if not isinstance(block, Table):
         return Part("paragraph", printable(block))
     grid = Grid(block, Style(), kinds)

@@ -1,4 +1,4 @@
-"""The chance of each value or less, with the points where it reaches 50%, 90% and 99%."""
+"""Lines: the cumulative chance, and a variable over time in a few simulated games."""
 
 from __future__ import annotations
 
@@ -10,28 +10,20 @@ from typing import Any
 
 import altair as alt
 
+from trueodds.analysis.sittings import follow
 from trueodds.analysis.study import Study
 from trueodds.analysis.summary import QUANTILES
-from trueodds.analysis.tails import shape_of
 from trueodds.present.charts.bands import at_most, first_items, pieces, window
-from trueodds.present.charts.figure import PERCENT, Figure, layered, line_styles, marks, value_axis
-from trueodds.present.charts.sweep import odds_figures
-from trueodds.present.measures import headline, never_note
+from trueodds.present.charts.figure import PERCENT, Figure, across, layered, line_styles, literal, marks
+from trueodds.present.measures import never_note
 from trueodds.present.numbers import percent
-from trueodds.present.values import listed, settings, shown
+from trueodds.present.values import listed, shown
 
 _MOST_STEPS = 400
 
 
-def table_figures(studies: Sequence[Study], start: Any = None, up_to: Any = None) -> list[Figure]:
-    """Outcomes that have no order have no such curve, and get bars."""
-    studies = [study.narrowed() for study in studies]
-    if all(shape_of(study) == "number" for study in studies):
-        return [cumulative_figure(studies, [settings(study.swept) for study in studies], start, up_to)]
-    return odds_figures(studies, [headline(study) for study in studies])
-
-
 def cumulative_figure(studies: Sequence[Study], names: Sequence[str], start: Any = None, up_to: Any = None) -> Figure:
+    """The chance of each value or less, with the points where it reaches 50%, 90% and 99%."""
     label = studies[0].label
     points = [_landmarks(study) for study in studies]
     styles = line_styles(
@@ -46,11 +38,7 @@ def cumulative_figure(studies: Sequence[Study], names: Sequence[str], start: Any
         for series, (study, name) in enumerate(zip(studies, names, strict=True))
         for order, (value, share, tip) in enumerate(_corners(study, name, low, high))
     ]
-    x = alt.X(
-        "value:Q",
-        axis=value_axis(label, (step["value"] for step in steps)),
-        scale=alt.Scale(nice=False, zero=False, padding=8),
-    )
+    x = across("value", label, (step["value"] for step in steps), padding=8)
     y = alt.Y("share:Q", axis=alt.Axis(title="chance of this or less", format=PERCENT), scale=alt.Scale(domain=[0, 1]))
     curve = marks(steps).encode(x=x, y=y)
     dots = marks(
@@ -102,3 +90,32 @@ def _landmarks(study: Study) -> list[tuple[Any, Fraction, str]]:
         (value, own[-1], f"{listed(f'{share * 100}%' for share in own)} at {shown(value)}")
         for value, own in shares.items()
     ]
+
+
+def sitting_figures(study: Study, name: str, seed: int) -> list[Figure]:
+    found = follow(study, name, seed)
+    paths = [path for path in found.paths if path]
+    rows = [
+        {
+            "game": game,
+            "order": order,
+            "time": time,
+            "value": value,
+            "last": order == len(path) - 1,
+            "tip": f"{found.clock} {shown(time)}: {name} {shown(value)}",
+        }
+        for game, path in enumerate(paths)
+        for order, (time, value) in enumerate(path)
+    ]
+    base = marks(rows).encode(
+        x=across("time", found.clock, (), padding=6),
+        y=alt.Y("value:Q", axis=alt.Axis(title=literal(name))),
+        color=alt.Color("game:N", legend=None),
+    )
+    chart = layered(
+        base.mark_line(strokeWidth=1.5, opacity=0.85).encode(order="order:Q"),
+        base.transform_filter("datum.last").mark_circle(size=60, opacity=1),
+        base.mark_circle(size=200, opacity=0).encode(tooltip="tip:N"),
+    )
+    remark = f"Each line is one game, and ends at its dot. {found.remark}"
+    return [Figure(f"{name} over time in {len(paths)} simulated games (seed {seed})", chart, remark)]

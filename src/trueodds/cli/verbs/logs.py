@@ -1,4 +1,4 @@
-"""The options of the verbs that read a log or search for a parameter."""
+"""The verbs that read a log, or search for a parameter. Their work needs SciPy, which --help must not wait for."""
 
 from __future__ import annotations
 
@@ -10,17 +10,24 @@ from contextlib import contextmanager
 
 import click
 
+from trueodds.cli import lookup
+from trueodds.cli.asking import OF, SEED, Asking, asks
+from trueodds.cli.output import OUTPUT, Output
 from trueodds.cli.values import parse_number
-from trueodds.cli.verb import gathered, option
+from trueodds.cli.verb import gathered, option, switch, verb
 from trueodds.errors import InputError
 from trueodds.logs.reading.options import LogFormat
 from trueodds.logs.unclear import UnclearLogError
+from trueodds.present.check import check_answer
+from trueodds.present.fit import fit_answer, tune_answer
 
 #: On Windows, a backslash is only part of a path.
 _EXPANDED = re.compile(r'["$`]' if os.name == "nt" else r'["$`!\\]')
 
 
-LOG = gathered(
+Between = tuple[float, float] | None
+
+_LOG = gathered(
     "log",
     LogFormat,
     option("--column", metavar="NAME", help="The outcomes' column: a heading or number."),
@@ -45,8 +52,8 @@ LOG = gathered(
     option("--encoding", metavar="NAME", help="Such as cp1250."),
     option("--sheet", metavar="NAME", help="A workbook's sheet, or a JSON file's list."),
 )
-FOR = option("--for", "parameter", metavar="NAME", help="The parameter to find.")
-BETWEEN = option(
+_FOR = option("--for", "parameter", metavar="NAME", help="The parameter to find.")
+_BETWEEN = option(
     "--between",
     nargs=2,
     read=lambda flag, ends: tuple(parse_number(flag, end) for end in ends),
@@ -56,7 +63,7 @@ BETWEEN = option(
 
 
 @contextmanager
-def offering_commands() -> Iterator[None]:
+def _offering_commands() -> Iterator[None]:
     """Puts each reading of an unclear log as the command that was typed, with the options that name it."""
     try:
         yield
@@ -82,7 +89,7 @@ def _as_typed(words: list[str]) -> str:
     )
 
 
-def log_of(operands: list[str]) -> str:
+def _log_of(operands: list[str]) -> str:
     if len(operands) != 1:
         raise InputError(
             f"One log is read at a time, and these were given: {', '.join(operands)}."
@@ -91,3 +98,73 @@ def log_of(operands: list[str]) -> str:
             fix="After the model, give a file, - for standard input, or hits and tries such as 211/305.",
         )
     return operands[0]
+
+
+@verb("check dampe my_runs.csv", "check drop 211/305 rate=1/2", "check pity pulls.xlsx featured=1 --hit 5")
+@asks(OF)
+@switch("--stopped-early", "Use the test that holds if you stopped when it looked bad.")
+@option(
+    "--difference",
+    default="10%",
+    metavar="SHARE",
+    help="Say how long a log must be to expose a rate or mean this far off.",
+)
+@SEED
+@_LOG
+@OUTPUT
+def check(
+    asking: Asking, stopped_early: bool, difference: str, seed: int | None, log: LogFormat, output: Output
+) -> None:
+    """Does my log fit this model?
+
+    After MODEL comes the log: a file, - for standard input, or hits and tries such as 211/305.
+    """
+    from trueodds.api.checking import checked
+
+    operands, asking = asking.operands()
+    [request] = asking.single().requests(whole=True)
+    share, observed = parse_number("--difference", difference), _log_of(operands)
+    with _offering_commands():
+        verdict = checked(request, observed, log, stopped_early, share, seed or 0)
+    output.show(check_answer(request, verdict))
+
+
+@verb("fit drop 211/305", "fit pity pulls.csv --for ramp", "fit fruit-hi-lo rounds.csv max_wins=1 threshold=38,42,46")
+@asks(OF)
+@_FOR
+@_BETWEEN
+@_LOG
+@OUTPUT
+def fit(asking: Asking, parameter: str | None, between: Between, log: LogFormat, output: Output) -> None:
+    """Which parameter explains my log?
+
+    After MODEL comes the log, as for `check`. One parameter is searched, or the settings of a sweep are ranked.
+    """
+    from trueodds.api.fitting import fitted
+
+    operands, asking = asking.operands()
+    requests = asking.requests(whole=True)
+    with _offering_commands():
+        found = fitted(requests[0], _log_of(operands), log, parameter, between, lookup.rivals(requests))
+    output.show(fit_answer(requests[0], found))
+
+
+@verb(
+    "tune pity --for rate --mean 80",
+    'tune drop --chance 90% --of "result <= 50"',
+    'tune drops --for tries --chance 99% --of "result >= 1"',
+)
+@asks(OF)
+@_FOR
+@_BETWEEN
+@option("--chance", read=parse_number, metavar="P", help="The wanted chance of a yes, or share of tries that hit.")
+@option("--mean", read=parse_number, metavar="X", help="The wanted mean.")
+@OUTPUT
+def tune(
+    asking: Asking, parameter: str | None, between: Between, chance: float | None, mean: float | None, output: Output
+) -> None:
+    """Which parameter gives this chance or mean?"""
+    from trueodds.api.tuning import tuned
+
+    [request] = asking.single().requests(whole=True)
+    output.show(tune_answer(request, tuned(request, parameter, chance, mean, between)))
