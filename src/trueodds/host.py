@@ -41,6 +41,10 @@ class Host:
         """In megabytes."""
         return 0
 
+    def has_llvm_loaded(self) -> bool:
+        """Whether machine code can be had without the wait for its compiler to load."""
+        return False
+
     def advanced(self, done: int, total: int) -> None:
         """Hears how many games, seeds or settings are done."""
 

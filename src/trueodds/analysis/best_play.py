@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 from trueodds.analysis.par_sheet import STAKE, is_played_for_a_stake, win_field
 from trueodds.analysis.study import Study
-from trueodds.analysis.tails import shape_of
 from trueodds.request import Best
 from trueodds.results.numbers import Number
-from trueodds.results.strategy import Strategy
+from trueodds.results.strategy import Strategy, is_for_a_chance
 
 
 @dataclass(frozen=True)
@@ -17,6 +16,8 @@ class Solved:
     strategy: Strategy
     #: The mean under the user's own strategy, if there is one.
     own: Number | None
+    #: Whether the outcome is a yes or a no.
+    is_chance: bool
 
 
 def objective(study: Study) -> Study:
@@ -26,11 +27,12 @@ def objective(study: Study) -> Study:
 
 def solve(study: Study, goal: str | None) -> Solved:
     strategy = study.ask(Best(goal or ("min" if study.lucky == "low" else "max")))
+    is_chance = is_for_a_chance(strategy)
     if study.request.strategy is None:
-        return Solved(strategy, None)
+        return Solved(strategy, None, is_chance)
     # A mean may round to 1, where a chance is 1 only if it is so.
     own = study.distribution.mean()
-    return Solved(strategy, study.distribution.pmf(True) if own and shape_of(study) == "truth" else own)
+    return Solved(strategy, study.distribution.pmf(True) if own and is_chance else own, is_chance)
 
 
 def under_best_play(study: Study) -> Study:

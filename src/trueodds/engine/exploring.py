@@ -1,9 +1,9 @@
-"""Picks the engine for exploring: Python at first, and machine code once the model proves large."""
+"""Explores in Python at first, and in machine code once the plan finds the model large enough."""
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -14,19 +14,20 @@ from trueodds.engine.python.explorer import OutOfWork, PythonExplorer
 from trueodds.engine.trials import SummaryTrials
 from trueodds.engine.unsupported import UnsupportedError, require_compiler
 from trueodds.engine.wrapping import wrapped
+from trueodds.host import current_host
 from trueodds.language.compiler import Compiler
 from trueodds.limits import Limits
 from trueodds.program.amounts import ROUNDING
+from trueodds.program.graph import blocks_from, instructions
 from trueodds.program.ir import Program
 from trueodds.program.signals import Deoptimisation
 from trueodds.program.signs import is_never_negative
 from trueodds.program.sizes import out_of_memory
+from trueodds.solve import plan
 
 if TYPE_CHECKING:
     from trueodds.engine.native.explorer import NativeExplorer
 
-#: The Python engine goes through about this many paths while the native one loads, or once loaded, compiles.
-_PATHS_WHILE_LOADING, _PATHS_WHILE_COMPILING = 60_000, 4_000
 _FIRST_STATES = 100
 _MOST_STATES_BESIDE_A_WRAP = 20_000
 
@@ -110,14 +111,17 @@ class ChoosingExplorer:
 
     def _before_summaries(self, states: int | None) -> Chain | None:
         """A small model is done sooner than its regions could be solved."""
-        python = self._in_python()
-        try:
-            chain = python.explore(states, most_work=self._summaries.paths_before)
-            return chain if self._asked != "native" else None
-        except OutOfWork:
-            if self._summaries.try_first(python.looks_hopeless):
-                self._native = self._python = None
-            return None
+        python, least = self._in_python(), self._summaries.paths_before
+        size = sum(1 for _ in instructions(blocks_from(self.program.entry)))
+        for paths in (least, max(least, plan.paths_worth_compiling_again(size))):
+            with suppress(OutOfWork):
+                chain = python.explore(states, most_work=paths)
+                return chain if self._asked != "native" else None
+            if python.looks_hopeless:
+                break
+        if self._summaries.try_first(python.looks_hopeless):
+            self._native = self._python = None
+        return None
 
     def _by_either_engine(self, states: int | None) -> Chain:
         if self._objection is None and self._asked == "auto" and not self._native and (small := self._if_small(states)):
@@ -138,8 +142,7 @@ class ChoosingExplorer:
         return self._python
 
     def _if_small(self, states: int | None) -> Chain | None:
-        worth = _PATHS_WHILE_COMPILING if "llvmlite.binding" in sys.modules else _PATHS_WHILE_LOADING
-        step = _FIRST_STATES
+        step, frontier = _FIRST_STATES, 0
         while True:
             python = self._in_python()
             chain = python.explore(min(step, states or step))
@@ -148,9 +151,11 @@ class ChoosingExplorer:
             if python.has_volumes:
                 self._objection = "only this engine follows sums of uniform draws"
                 return None
+            worth = plan.paths_in_python(current_host(), chain, python.work, is_closing=chain.frontier < frontier)
             if python.work >= worth:
                 return None
             step = min(8 * chain.states, chain.states * worth // python.work + _FIRST_STATES)
+            frontier = chain.frontier
 
     def _natively(self, states: int | None) -> Chain | None:
         require_compiler()

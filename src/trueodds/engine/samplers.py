@@ -1,4 +1,4 @@
-"""Picks the engine for a simulation, from the model and the number of runs alone."""
+"""Makes the sampler for a simulation. Its engine follows from the model and the number of runs alone."""
 
 from __future__ import annotations
 
@@ -17,11 +17,8 @@ from trueodds.fields import hashable
 from trueodds.language.compiler import SAMPLING, Compiler
 from trueodds.limits import Limits
 from trueodds.model import Question
+from trueodds.solve import plan
 
-#: The Python engine makes about this many draws in the time that it takes to load the native one and compile.
-_WORTH_COMPILING = 1_000_000
-_WORTH_OPTIMISING = 10_000_000
-_FEWEST_RUNS = 50
 _WARM_UP_DRAWS = 2_000
 _WARM_UP_STEPS = 100_000
 
@@ -60,10 +57,10 @@ class Job:
             if wavers:
                 raise UnsupportedError("the strategy draws or remembers, so it may not always give the same answer")
             return self._native(compiler, self._warm_up(compiler))
-        if self.engine == "auto" and self.runs >= _FEWEST_RUNS and not wavers:
+        if self.engine == "auto" and plan.may_sample_natively(self.runs) and not wavers:
             compiler.compile()
             try:
-                if self.runs * (draws := self._warm_up(compiler)) >= _WORTH_COMPILING:
+                if plan.samples_natively(self.runs * (draws := self._warm_up(compiler))):
                     return self._native(compiler, draws)
             except TrueOddsError:
                 # If the fault is the model's, the Python engine reports it in its turn.
@@ -78,8 +75,8 @@ class Job:
         require_compiler()
         from trueodds.engine.native.sampler import NativeSampler
 
-        is_brief = 0 < self.runs * draws_per_run < _WORTH_OPTIMISING
-        sampler = NativeSampler(Replayer(compiler, self.chooser, self.limits), draws_per_run, optimised=not is_brief)
+        optimised = plan.optimises_machine_code(self.runs * draws_per_run)
+        sampler = NativeSampler(Replayer(compiler, self.chooser, self.limits), draws_per_run, optimised=optimised)
         if self.runs:
             sampler.try_out(self.runs)
         return sampler

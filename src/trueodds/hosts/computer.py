@@ -50,6 +50,9 @@ class Computer(Host):
     def memory_in_use(self) -> int:
         return memories.in_use()
 
+    def has_llvm_loaded(self) -> bool:
+        return "llvmlite.binding" in sys.modules
+
     def advanced(self, done: int, total: int) -> None:
         if self._progress:
             self._progress(done, total)

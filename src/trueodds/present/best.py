@@ -13,7 +13,6 @@ from typing import Any
 from trueodds.analysis.arithmetic import difference, meant
 from trueodds.analysis.best_play import Solved
 from trueodds.analysis.study import Study
-from trueodds.analysis.tails import shape_of
 from trueodds.fields import hashable
 from trueodds.present import context
 from trueodds.present.answer import (
@@ -48,7 +47,7 @@ Situation = tuple[Mapping[str, Any], Row]
 
 def best_answer(studies: Sequence[Study], solved: Sequence[Solved]) -> Answer:
     first, strategy = studies[0], solved[0].strategy
-    is_chance = 0 <= strategy.value <= 1 and shape_of(first.but(strategy=strategy)) == "truth"
+    is_chance = solved[0].is_chance
     aim = (
         f"chance that {first.of or 'the result is True'}"
         if is_chance

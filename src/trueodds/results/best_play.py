@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from trueodds.chain import Amount, Crash, Explorer, Outcome
 from trueodds.errors import ModelError
+from trueodds.fields import untagged
 from trueodds.host import collection_paused
 from trueodds.results import averages
 from trueodds.results.exploration import complete_chain
@@ -51,6 +52,7 @@ def best_play(
     optimiser, large, chain = Optimiser(process), _large(process), process.explored
     rounded = chain.wrap is not None or any(is_rounded(getattr(end, "value", None)) for end in chain.ends)
     is_chance = all(isinstance(end, Outcome) and end.value in (0, 1) and not end.scale for end in chain.ends)
+    is_yes_or_no = is_chance and all(isinstance(untagged(getattr(end, "value", None)), bool) for end in chain.ends)
 
     def solve(arithmetic: Arithmetic) -> Strategy:
         def number(value: Value) -> Number:
@@ -83,7 +85,7 @@ def best_play(
         )
         arithmetics = [arithmetic, *([] if exact else plan.arithmetics(0, False))]
         table = [(decision, choices[index]) for index, decision in enumerate(process.situations)]
-        return Strategy(summary, table, lambda: _rows(optimiser, choices, play, arithmetics, rounded))
+        return Strategy(summary, table, lambda: _rows(optimiser, choices, play, arithmetics, rounded), is_yes_or_no)
 
     return with_enough_precision(plan.arithmetics(len(chain.targets), exact), solve)
 

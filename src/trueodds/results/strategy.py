@@ -28,10 +28,14 @@ class Strategy:
     """
 
     def __init__(
-        self, summary: Summary, choices: Iterable[tuple[Decision, int]], rows: Callable[[], list[Row]]
+        self,
+        summary: Summary,
+        choices: Iterable[tuple[Decision, int]],
+        rows: Callable[[], list[Row]],
+        is_yes_or_no: bool = False,
     ) -> None:
         """`rows` gives one row for each of `choices`, and is called only when costs are asked for."""
-        self._summary, self._make_rows = summary, rows
+        self._summary, self._make_rows, self._is_yes_or_no = summary, rows, is_yes_or_no
         self.model, self.goal, self.value, self.optimal, self.bound = summary[:5]
         self.endless, self.states, self.engine, self.notes = summary[5:]
         self._choices = list(choices)
@@ -154,6 +158,11 @@ class Strategy:
             )
         seen = ", ".join(f"{variable}={value!r}" for variable, value in wanted.seen)
         return InputError(f"{start} has no row for {name!r} with {seen}, which cannot happen there.", fix=_OTHER_MODEL)
+
+
+def is_for_a_chance(strategy: Strategy) -> bool:
+    """Whether every outcome is True or False. Only a strategy that has just been worked out knows."""
+    return strategy._is_yes_or_no
 
 
 def _from_rows(summary: Summary, rows: list[Row]) -> Strategy:

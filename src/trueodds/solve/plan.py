@@ -1,6 +1,7 @@
-"""Chooses the method for each part of a solve. Every threshold between two methods is here, with its reason.
+"""Chooses the engine, and the method for each part of a solve. Every threshold is here, with its reason.
 
-A choice depends only on the problem, never on the clock or on what has been loaded, so that answers repeat.
+A choice depends only on the problem and never on the clock, so that answers repeat. The host has a say in one thing:
+how soon exploring moves to machine code, which finds the same states.
 Work is counted in nominal microseconds.
 """
 
@@ -14,8 +15,45 @@ from fractions import Fraction
 from typing import Literal, Protocol
 
 from trueodds.chain import Chain
+from trueodds.host import Host
 from trueodds.solve.arithmetic import DOUBLE, WIDE, Arithmetic
 from trueodds.solve.graph import edges_of
+
+# Which engine
+
+#: The Python engine goes through about this many paths while the native one loads, or once loaded, compiles.
+PATHS_WHILE_LOADING, PATHS_WHILE_COMPILING = 60_000, 4_000
+#: Trying summaries compiles the model again, which costs more than this many paths for each instruction.
+PATHS_AN_INSTRUCTION = 100
+#: The Python engine makes about this many draws in the time that it takes to load the native one and compile.
+DRAWS_WORTH_COMPILING, DRAWS_WORTH_OPTIMISING = 1_000_000, 10_000_000
+FEWEST_NATIVE_RUNS = 50
+
+
+def paths_in_python(host: Host, chain: Chain, paths: int, *, is_closing: bool) -> int:
+    """How many in all, when these made the chain. Machine code starts afresh, so a search near its end goes on."""
+    worth = PATHS_WHILE_COMPILING if host.has_llvm_loaded() else PATHS_WHILE_LOADING
+    is_near_end = is_closing and paths * (chain.states + chain.frontier) < 2 * worth * chain.states
+    return 2 * worth if is_near_end else worth
+
+
+def paths_worth_compiling_again(instructions: int) -> int:
+    return PATHS_AN_INSTRUCTION * instructions
+
+
+def may_sample_natively(runs: int) -> bool:
+    """Fewer games than this are not worth the trial games that show their length."""
+    return runs >= FEWEST_NATIVE_RUNS
+
+
+def samples_natively(draws: float) -> bool:
+    return draws >= DRAWS_WORTH_COMPILING
+
+
+def optimises_machine_code(draws: float) -> bool:
+    """With 0, it is not known how many are to come."""
+    return not 0 < draws < DRAWS_WORTH_OPTIMISING
+
 
 # Which arithmetic
 
