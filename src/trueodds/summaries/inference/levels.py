@@ -6,6 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from trueodds.summaries.inference.pools import Heights
 from trueodds.summaries.nodes import Kind, Node, Urn, readers_in
@@ -44,6 +45,15 @@ class Level:
     def urn(self) -> Urn | None:
         source = self.pool.draws[0].detail
         return source if isinstance(source, Urn) else None
+
+    @cached_property
+    def most(self) -> int:
+        """Of the pool's dice that can fall on it."""
+        return min(len(self.pool.draws), self.weight) if self.urn else len(self.pool.draws)
+
+    def lefts_after(self, lefts: int) -> list[int]:
+        """For each number of dice that can fall on it."""
+        return [lefts - (count << self.pool.shift) for count in range(min(self.pool.left_in(lefts), self.most) + 1)]
 
 
 def levels_of(nodes: Sequence[Node], roots: Sequence[Node], heights: Heights) -> list[Level]:
