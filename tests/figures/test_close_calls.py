@@ -1,6 +1,7 @@
 """`best` tells the smallest lead from a tie, in every arithmetic."""
 
 from fractions import Fraction
+from math import comb
 from random import random, randrange
 
 import pytest
@@ -109,3 +110,29 @@ def test_only_a_certain_win_has_a_chance_of_1():
 def test_the_answer_shows_neither_certainty_nor_a_false_tie():
     words = run("best", f"{__file__}:survives", "digits=18", "--float", "--always", "armour=leather").words
     assert "100%" not in words and "leather ties" not in words and "-9.990e-17 points" in words
+
+
+def duel(won, lost):
+    """Each round's guard changes only the chance of a hit, so the better one is right however far ahead one is."""
+    hits = 0
+    for left in range(12, 0, -1):
+        hits += randrange(1000) < choose("guard", [2, 1], hits=hits, left=left)
+        if hits == 9:
+            return lost
+    return won
+
+
+@pytest.mark.parametrize("is_large", [False, True])
+@pytest.mark.parametrize("exact", [False, True])
+@pytest.mark.parametrize(("won", "lost", "goal"), [(1, 0, "max"), (1, -1, "max"), (5, 7, "min")])
+def test_tiny_leads_all_through_a_game(won, lost, goal, exact, is_large, monkeypatch):
+    if is_large:
+        pytest.importorskip("numba")
+        monkeypatch.setattr(plan, "PLAY_EFFORT", 10**9)
+    rows = best(duel, {"won": won, "lost": lost}, goal=goal, exact=exact).rows
+    hit = Fraction(1, 1000)
+    for row in rows:
+        # The guard matters only if the later rounds bring just one hit too few.
+        later, wanted = row.seen["left"] - 1, 8 - row.seen["hits"]
+        cost = abs(won - lost) * hit * comb(later, wanted) * hit**wanted * (1 - hit) ** (later - wanted)
+        assert row.costs[1] == 0 and row.costs[2] == pytest.approx(cost, rel=1e-9, abs=0)

@@ -69,9 +69,7 @@ def best_play(
             raise GaveUpError
         mean = number(value)
         if is_chance and isinstance(mean, float) and mean > _NEAR_ONE:
-            play = play or optimiser.best(arithmetic, choices)
-            assert play is not None
-            mean = 1.0 if play.residues.value * process.sign == 1 else min(mean, math.nextafter(1, 0))
+            mean = 1.0 if _is_sure(process, choices, play) else min(mean, math.nextafter(1, 0))
         bound = mean
         notes = _information_notes(found, explorer.variables, lambda value: short(number(value))) if found else []
         optimal = found is None or found.optimal
@@ -88,6 +86,13 @@ def best_play(
         return Strategy(summary, table, lambda: _rows(optimiser, choices, play, arithmetics, rounded), is_yes_or_no)
 
     return with_enough_precision(plan.arithmetics(len(chain.targets), exact), solve)
+
+
+def _is_sure(process: Process, choices: Choices, play: Evaluation | None) -> bool:
+    """Whether a chance that looks like 1 is so."""
+    if play and process.endless:
+        return bool(play.residues.value * process.sign == 1)
+    return all(target >= 0 or process.payouts[~target] for target in process.reached(choices))
 
 
 def _large(process: Process) -> LargeProcess | None:

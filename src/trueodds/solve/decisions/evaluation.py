@@ -20,6 +20,8 @@ LARGEST_SIZE = 1e300
 Gains = Callable[[Arithmetic], list[Value]]
 
 _SPARE_DIGITS = 12
+#: Values that differ by more than one part in so many keep enough digits in their difference.
+_APART = 10**5
 
 
 def rounding_of(arithmetic: Arithmetic) -> Value:
@@ -125,6 +127,24 @@ class Evaluation:
         return False
 
     @cached_property
+    def shifted(self) -> list[tuple[list[Value], Estimate]]:
+        """The gains and `ahead`, for each of the process's `shifted_payouts`. Differences stay as they are."""
+        process, arithmetic = self.process, self.arithmetic
+        vectors = [as_vector(process, arithmetic, {}, ends) for ends in process.shifted_payouts if not arithmetic.exact]
+        return [(gains, estimate(self.system, gains)) for gains in vectors]
+
+    def clearest(self, first: int, second: int) -> Estimate:
+        """`ahead`, or a shifted one in which less cancels between these two values."""
+        values, sizes, rounding = ahead = self.ahead
+        if (
+            not rounding
+            or first == second
+            or abs(values[first] - values[second]) * _APART > sizes[first] + sizes[second]
+        ):
+            return ahead
+        return min([ahead, *(worth for _, worth in self.shifted)], key=lambda it: it.sizes[first] + it.sizes[second])
+
+    @cached_property
     def residues(self) -> Evaluation:
         """The same play modulo a prime, which shows whether values that look equal are so."""
         return Evaluation(self.process, RESIDUES, self._gains_in, self.policy, self.safe, self._anchors)
@@ -139,7 +159,7 @@ class Evaluation:
                     continue
                 if self.regimes > 1 and (rates := self.residues.rates) and rates.lead(target, taken):
                     raise CloseCallError
-                if not self.ahead.lead(target, taken) and self.residues.ahead.lead(target, taken):
+                if not self.clearest(target, taken).lead(target, taken) and self.residues.ahead.lead(target, taken):
                     raise CloseCallError
 
     def is_safe(self, target: int) -> bool:

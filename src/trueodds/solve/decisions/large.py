@@ -58,8 +58,12 @@ class LargeProcess:
         play, value = self._first_play, None
         compared = np.zeros(len(self._graph.targets), np.bool_)
         while True:
-            choices, sizes = self._choices(play.taken), self._sizes(play)
-            doubtful = self._doubtful(play, sizes, arithmetic) & ~compared
+            choices, sizes = self._choices(play.taken), self._sizes(play, self._gains)
+            doubtful = self._doubtful(play, self._gains, sizes, arithmetic) & ~compared
+            for gains in self._shifted_gains:
+                if doubtful.any():
+                    shifted = play._replace(values=play.system.backward(gains.signed.copy()))
+                    doubtful &= self._doubtful(shifted, gains, self._sizes(shifted, gains), arithmetic)
             if not doubtful.any() and (value is not None or not arithmetic.exact):
                 break
             compared |= doubtful
@@ -85,6 +89,11 @@ class LargeProcess:
         return gains_of(process.explored, self._graph, process.scales[0], process.payouts)
 
     @cached_property
+    def _shifted_gains(self) -> list[Gains]:
+        process = self._process
+        return [gains_of(process.explored, self._graph, 0, payouts) for payouts in process.shifted_payouts]
+
+    @cached_property
     def _first_play(self) -> Play:
         graph = self._graph
         ways = ways_out(graph.starts, graph.targets, graph.sources)
@@ -93,9 +102,12 @@ class LargeProcess:
         taken = np.full(graph.states, -1)
         taken[self._deciding] = ways[self._deciding]
         try:
-            return iterated(graph, self._gains.signed, taken, self._safe, taken >= 0)
+            for gains in (*self._shifted_gains, self._gains):
+                play = iterated(graph, gains.signed, taken, self._safe, taken >= 0)
+                taken = play.taken
         except GaveUpError:
             raise _UnsuitedError from None
+        return play
 
     def _evaluated(self, taken: Array) -> Play:
         try:
@@ -111,18 +123,18 @@ class LargeProcess:
             raise _UnsuitedError
         return dict(enumerate(choices.tolist()))
 
-    def _sizes(self, play: Play) -> Array:
-        sizes = play.system.backward(self._gains.sizes.copy())
+    def _sizes(self, play: Play, gains: Gains) -> Array:
+        sizes = play.system.backward(gains.sizes.copy())
         if not sizes.sum() < LARGEST_SIZE:
             raise _UnsuitedError
         return sizes
 
-    def _doubtful(self, play: Play, sizes: Array, arithmetic: Arithmetic) -> Array:
+    def _doubtful(self, play: Play, gains: Gains, sizes: Array, arithmetic: Arithmetic) -> Array:
         """Whether each edge is an option that may be better than the one taken."""
         graph = self._graph
         offered, taken = graph.targets, play.system.graph.targets
         # Doubling covers the rounding of this comparison.
-        margins = 2 * proven_margins(play, self._gains, sizes) if arithmetic.exact else rounding_of(DOUBLE) * sizes
+        margins = 2 * proven_margins(play, gains, sizes) if arithmetic.exact else rounding_of(DOUBLE) * sizes
         lead, margin = play.values[offered] - play.values[taken], margins[offered] + margins[taken]
         doubtful: Array = (offered != taken) & ~(lead < -margin - SMALLEST_TRUSTED)
         return doubtful

@@ -100,14 +100,24 @@ def _iterate(
         if current.regimes > 1 and (rates := current.rates):
             _switch(allowed, rates, taken)
             allowed = {state: [to for to in offers[state] if not rates.lead(to, taken[state])] for state in free}
-        if taken == before:
-            _switch(allowed, current.ahead, taken)
-            if taken == before:
-                return current
-            if not arithmetic.exact:
-                _look_further(current, allowed, taken)
+        if taken == before and not (free and _improve(current, allowed, taken)):
+            return current
         policy = policy | {state: offers[state][taken[state]] for state in free if taken[state] != before[state]}
     raise GaveUpError
+
+
+def _improve(current: Evaluation, allowed: Mapping[int, Collection[int]], taken: dict[int, int]) -> bool:
+    """Tells whether any choice has changed."""
+
+    def improves(gains: list[Value], worth: Estimate) -> bool:
+        before = dict(taken)
+        _switch(allowed, worth, taken)
+        if taken != before and not current.arithmetic.exact:
+            _look_further(current, gains, worth, allowed, taken)
+            return True
+        return taken != before
+
+    return improves(current.gains, current.ahead) or any(improves(*each) for each in current.shifted)
 
 
 def _switch(allowed: Mapping[int, Collection[int]], worth: Estimate, taken: dict[int, int]) -> None:
@@ -118,11 +128,17 @@ def _switch(allowed: Mapping[int, Collection[int]], worth: Estimate, taken: dict
                 taken[state] = target
 
 
-def _look_further(current: Evaluation, allowed: Mapping[int, Collection[int]], taken: dict[int, int]) -> None:
+def _look_further(
+    current: Evaluation,
+    gains: list[Value],
+    worth: Estimate,
+    allowed: Mapping[int, Collection[int]],
+    taken: dict[int, int],
+) -> None:
     """Carries improvements back through the game with cheap passes, which saves most rounds of elimination."""
-    process, gains, chances = current.process, current.gains, current.system.chances
+    process, chances = current.process, current.system.chances
     starts, targets = process.chain.row_starts, process.chain.targets
-    values, sizes, _ = worth = current.ahead
+    values, sizes, _ = worth
     rows = [
         (state, allowed.get(state, ()), None)
         if state in taken

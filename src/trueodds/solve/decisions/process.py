@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -73,6 +73,17 @@ class Process:
         return self._averages([self.scales[0] * reward for reward in chain.rewards]) if chain.rewards else {}
 
     @cached_property
+    def shifted_payouts(self) -> list[list[Amount]]:
+        """As measured from the highest and from the lowest, where the ends alone make the outcome.
+
+        Two chances near 1 look alike in floats, and what they fall short of 1 does not.
+        """
+        if self.endless or any(self.scales):
+            return []
+        origins = {max(self.payouts, default=0), min(self.payouts, default=0)} - {0}
+        return [[payout - origin for payout in self.payouts] for origin in sorted(origins)]
+
+    @cached_property
     def clock(self) -> dict[int, Fraction]:
         """The chance of a yield on leaving each state."""
         return self._averages([end >= 0 for end in self.chain.yields or ()]) if self.endless else {}
@@ -136,16 +147,20 @@ class Process:
 
     def reachable(self, fixed: Mapping[int, int]) -> list[int]:
         """The states that play can reach with these situations fixed, nearest first."""
+        return [target for target in self.reached(fixed) if target >= 0]
+
+    def reached(self, fixed: Mapping[int, int]) -> Iterator[int]:
+        """The same, and the ends."""
         found, seen = [0], {0}
         for state in found:
-            targets = self.options(state)
+            yield state
+            targets = self.options(state) if state >= 0 else ()
             if (option := fixed.get(self.situation_of.get(state, -1))) is not None:
                 targets = [targets[option]]
             for target in targets:
-                if target >= 0 and target not in seen:
+                if target not in seen:
                     seen.add(target)
                     found.append(target)
-        return found
 
     def _can_avoid(self, state: int, fixed: Mapping[int, int], safe: Sequence[bool]) -> bool:
         """Whether the player can keep to safe states, where one of this state's edges does not."""

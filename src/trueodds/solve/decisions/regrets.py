@@ -68,7 +68,7 @@ class Regrets:
                     risk += 0 if play.is_safe(target) else weight
                 elif target != (taken := targets[play.policy[state]]):
                     rate += weight * play.rates.lead(taken, target) if play.rates else 0
-                    loss = weight * play.ahead.lead(taken, target)
+                    loss = weight * play.clearest(taken, target).lead(taken, target)
                     if process.mixed_scales:
                         loss += weight * self._total_so_far(state) * self.scale.lead(taken, target)
                     once += loss
@@ -81,10 +81,11 @@ class Regrets:
         play, options = self.play, self._process.options
         sizes = [play.arithmetic.zero] * len(options(next(iter(weights))))
         for state, weight in () if play.arithmetic.exact else weights.items():
-            targets, ahead = options(state), play.ahead.sizes
             if play.safe[state]:
-                for option, target in enumerate(targets):
-                    sizes[option] += weight * (ahead[target] + ahead[targets[play.policy[state]]])
+                taken = options(state)[play.policy[state]]
+                for option, target in enumerate(options(state)):
+                    ahead = play.clearest(taken, target).sizes
+                    sizes[option] += weight * (ahead[target] + ahead[taken] if target != taken else 0)
         return sizes
 
     @cached_property
