@@ -10,6 +10,7 @@ import pytest
 
 import trueodds
 import trueodds.scripts
+from trueodds import request
 
 CALLS = [line for line in Path(__file__).with_name("signatures.txt").read_text().splitlines() if line[0] != "#"]
 CLASSES = "Bounded Console Distribution Fit InputError ModelError Sample Strategy Tiny TooLargeError Tuning Verdict"
@@ -61,3 +62,11 @@ def reroll():
 def test_a_result_keeps_its_attributes(make, names):
     result = make()
     assert [name for name in names.split() if not hasattr(result, name)] == []
+
+
+def test_a_program_can_make_its_own_requests():
+    names = "Best EverySeed Explain Host Odds Request Seeds Simulate ask resolve"
+    assert set(names.split()) <= set(request.__all__)
+    asked = request.Request(request.Best("min"), request.resolve(reroll))
+    # A reroll is worth 3.5, so 1, 2 and 3 are kept.
+    assert request.ask(asked, request.Host()).value == (1 + 2 + 3 + 3 * 3.5) / 6

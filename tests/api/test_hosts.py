@@ -7,17 +7,13 @@ from random import randint
 import pytest
 from studies import request
 
-from trueodds.host import Host
-from trueodds.request import Simulate, ask
+from trueodds.request import Host, Simulate, ask
 
 IN_A_BROWSER = """
 import sys, threading
 from fractions import Fraction
 sys.modules["psutil"] = sys.modules["llvmlite"] = threading.Thread.start = None
-from trueodds.host import Host
-from trueodds.request import ask
-from trueodds.request.models import resolve
-from trueodds.request import Best, Odds, Request, Simulate
+from trueodds.request import Best, Host, Odds, Request, Simulate, ask, resolve
 
 request = Request(Odds(), resolve("drop", {"rate": Fraction(1, 4)}))
 print(ask(request, Host()).mean(), ask(request.to(Simulate(runs=30_000, seed=1)), Host()).runs)

@@ -1,5 +1,6 @@
 """The default answer fits one screen, and keeps whatever changes the meaning of its numbers."""
 
+import pytest
 from cli.running import run
 
 SPIN = ("odds", "fruit-spin", "--no-range")
@@ -35,3 +36,21 @@ def test_a_wide_table_keeps_its_keys(tmp_path):
     )
     headings = [line for line in run("odds", model, "first=1,2", "second=3,4").out.splitlines() if "first " in line]
     assert len(headings) > 1 and all(line.split()[:2] == ["first", "second"] for line in headings)
+
+
+@pytest.mark.parametrize("words", ["odds pity", "best fruit-hi-lo", "best magic-boxes", "check drop 211/305 rate=75%"])
+def test_asides_make_way(words):
+    lines = run(*words.split()).out.splitlines()
+    assert len(lines) <= 24 and sum(line.startswith("* ") for line in lines) <= 3
+
+
+@pytest.mark.parametrize(
+    ("words", "start"),
+    [
+        ("check drop 211/305 rate=75%", "The log casts doubt"),
+        ("fit drop 2/30", "The likeliest rate is 0.0666667"),
+        ("tune drop --mean 8", "With rate=0.125"),
+    ],
+)
+def test_the_finding_follows_the_title(words, start):
+    assert run(*words.split()).out.splitlines()[2].startswith(start)

@@ -38,6 +38,9 @@ def rows(template, values=RUNS):
 CLEAN = "date,digs\n" + rows("2026-03-0{day},{}")
 SAME_RUNS = {
     "clean": CLEAN,
+    "JSON Lines under a comment": '# my "Dampe" runs\n' + rows('{{"digs": {}}}'),
+    "JSON Lines among comments": rows('{{"digs": {}}}\n// day {day}'),
+    "JSON Lines in a Markdown fence": "```json\n" + rows('{{"digs": {}}}') + "```\n",
     "tabs": CLEAN.replace(",", "\t"),
     "thousands of empty columns": CLEAN.replace("\n", "," * 16_382 + "\n"),
     "a semicolon in every note": "digs,note\n" + rows("{},slow; then quick"),

@@ -17,6 +17,7 @@ from trueodds.fields import hashable
 from trueodds.present import context
 from trueodds.present.answer import (
     Answer,
+    Aside,
     Between,
     Block,
     Cell,
@@ -68,7 +69,7 @@ def best_answer(studies: Sequence[Study], solved: Sequence[Solved]) -> Answer:
         blocks = [f"{opening}.", *tables, *_over_sweep(studies, values)]
     notes = _remarks(studies, solved)
     if tables:
-        notes.append(f"A cost is how much worse the {aim} gets if you take that option there, once.")
+        notes.append(Aside(f"A cost is what you lose, in the {aim}, by taking that option there once."))
     if any("everything" in row for table in tables for row in table.rows):
         notes.append('An option costs "everything" if the game may then never end, or its long run is worse for good.')
     data: dict[str, Any] = {"goal": strategy.goal, "optimal": proved, "rules": rules}

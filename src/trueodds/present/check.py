@@ -8,6 +8,7 @@ from typing import Any
 from trueodds.analysis.arithmetic import Sampled
 from trueodds.errors import abridged
 from trueodds.logs.log import Example, Rows
+from trueodds.logs.reading.numerals import ratio
 from trueodds.logs.verdict import SMALLEST_P, Between, Difference, Verdict
 from trueodds.present import context
 from trueodds.present.answer import Answer, Block, Chance, Change, Column, Points, Quantity, Table
@@ -28,14 +29,13 @@ _SINGULAR = {"runs": "run", "tries": "try"}
 
 
 def check_answer(request: Request[Any], verdict: Verdict) -> Answer:
-    blocks: list[Block] = [*what_was_read(verdict)]
+    blocks: list[Block] = [verdict.sentence, *what_was_read(verdict)]
     if len(verdict.cells) > 1:
         blocks.append(_counts_table(verdict))
     blocks += _named("Impossible under the model", verdict.impossible)
     blocks += _named("Too far out for a log of this length", verdict.outliers)
     if not verdict.impossible:
         blocks += [" ".join(_sizes(verdict)), " ".join(_tests(verdict))]
-    blocks.append(verdict.sentence)
     notes = [*verdict.notes, *context.warnings(request, fields_behind(verdict.of))]
     return Answer(context.title(request), blocks, notes, {**context.naming(request), **_verdict_data(verdict)})
 
@@ -147,15 +147,15 @@ def observations(count: int, unit: str) -> str:
 
 
 def what_was_read(verdict: Verdict) -> list[str]:
-    reading = verdict.reading
+    reading, outcome = verdict.reading, [f"The model's outcome is: {verdict.of}."] * bool(verdict.of)
+    if ratio(reading.source) and reading.rows_used == 1:
+        return [" ".join([f"Read {verdict.counted}.", *outcome, *reading.notes])]
     columns = listed(name if name == role else f"{name} ({role})" for name, role in reading.columns.items())
     lines = [
         f"Read {verdict.counted}, from {counted(reading.rows_used, 'row')} of {reading.source}, "
         f"as {_LAYOUTS[reading.layout]}. Column{'s' * (len(reading.columns) > 1)}: {columns}."
     ]
-    if verdict.of:
-        lines.append(f"The model's outcome is: {verdict.of}.")
-    lines += [f"Skipped {rows.place}: {rows.what}." for rows in reading.skipped]
+    lines += [*outcome, *(f"Skipped {rows.place}: {rows.what}." for rows in reading.skipped)]
     understood = "; ".join(f"row {it.row} ({_written(it.written)}) as {_meaning(it)}" for it in reading.examples)
     return [" ".join([*lines, *reading.notes]), f"Understood {understood}."]
 

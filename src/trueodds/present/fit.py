@@ -39,7 +39,11 @@ def fit_answer(request: Request[Any], fit: Fit) -> Answer:
         finding = f"The likeliest {name} is {amount(fit.value, 6)}{also}; its 95% interval is {interval}."
         if math.isinf(fit.value):
             finding = f"No {name} is likeliest: the further out, the better it fits. Its 95% interval is {interval}."
-    blocks += [finding, f"The log, checked against that: {p_value(verdict.p_value, 'p-value')}. {verdict.sentence}"]
+    blocks = [
+        finding,
+        *blocks,
+        f"The log, checked against that: {p_value(verdict.p_value, 'p-value')}. {verdict.sentence}",
+    ]
     return _answer(request, fit.params, blocks, [*notes, *verdict.notes], data | {"reading": reading_data(verdict)})
 
 
@@ -109,7 +113,7 @@ def tune_answer(request: Request[Any], tuning: Tuning) -> Answer:
         finding += f" No other answer was found {searched}."
     table = Table("tuned", [Column(tuning.parameter, key="value"), Column(tuning.measure, key="achieved")], rows)
     data = members(tuning, "parameter value measure of wanted others searched") | {"achieved": kind(tuning.achieved)}
-    return _answer(request, {tuning.parameter: tuning.value}, [table, finding], [], data)
+    return _answer(request, {tuning.parameter: tuning.value}, [finding, table], [], data)
 
 
 def _answer(

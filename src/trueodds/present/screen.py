@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
-from trueodds.present.answer import Answer, Aside, Assumed, Table
+from trueodds.present.answer import Answer, Aside, Assumed
 from trueodds.present.formats import text
 from trueodds.present.grid import Style
 from trueodds.present.values import counted, listed
@@ -23,14 +24,19 @@ def for_screen(answer: Answer, style: Style, *, verbose: bool) -> Answer:
     if verbose:
         return replace(answer, blocks=blocks)
     notes, details = _few(answer.notes), [table for table in answer.tables if table.rank == "detail"]
-    more_notes, left_out = sum(note not in notes for note in answer.notes), list[Table]()
     while True:
-        more = [counted(count, noun) for count, noun in ((len(left_out), "table"), (more_notes, "note")) if count]
+        counts = {"table": len(answer.blocks) - len(blocks), "note": sum(note not in notes for note in answer.notes)}
+        more = [counted(count, noun) for noun, count in counts.items() if count]
         brief = replace(answer, blocks=blocks, notes=notes, footer=f"--verbose adds {listed(more)}." if more else "")
-        if not details or len(list(text.lines(brief, style))) <= _LINES:
+        asides = [note for note in notes if isinstance(note, Aside)]
+        # The rows of a look-up table are worked out as they are read, and no screen is meant to hold them.
+        is_listed = all(isinstance(table.rows, Sequence) for table in answer.tables)
+        if not (is_listed and (details or asides)) or len(list(islice(text.lines(brief, style), _LINES + 1))) <= _LINES:
             return brief
-        left_out.append(details.pop())
-        blocks.remove(left_out[-1])
+        if details:
+            blocks.remove(details.pop())
+        else:
+            notes.remove(asides[-1])
 
 
 def _few(notes: Sequence[str]) -> list[str]:

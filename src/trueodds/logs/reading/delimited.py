@@ -52,6 +52,7 @@ def _rows(source: str, lines: Iterator[str], separator: str) -> Iterator[Stretch
         yield from stretches(reader)
     except csv.Error as error:
         fix = "Look there, or above it, for a quotation mark that is never closed."
+        fix += " If the log is JSON, remove any text that stands before it."
         raise InputError(f"{source}, line {reader.line_num}: {error}.", fix=fix) from None
 
 

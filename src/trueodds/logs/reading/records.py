@@ -20,8 +20,12 @@ from trueodds.logs.reading.table import Table, columns_of
 from trueodds.logs.reading.words import COUNT_HEADINGS, HITS_HEADINGS, TRIES_HEADINGS, heading, plain
 from trueodds.results.sample import Sample
 
-JSON_START = re.compile(r'\s*+(?:\{\s*+["}]|\[\s*+(?:[\[\]{"]|(?:-?[\d.]++|true|false|null)\s*+[,\]]))')
-_NEXT_VALUE = re.compile(r"[^\s,]")
+#: Between two values there may be comments, and the fences of a block that was pasted from Markdown.
+_ASIDE = r"(?:#|//|```|~~~)[^\r\n]*+"
+_GAP = re.compile(rf"(?:[\s,]++|{_ASIDE})*+")
+JSON_START = re.compile(
+    rf"(?:\s++|{_ASIDE})*+" + r'(?:\{\s*+["}]|\[\s*+(?:[\[\]{"]|(?:-?[\d.]++|true|false|null)\s*+[,\]]))'
+)
 _PIECE = 2**14
 _SCALARS = frozenset({str, int, float, bool})
 #: Looking for a name that is used twice is slow, and a file that was typed by hand is short.
@@ -41,8 +45,8 @@ def json_values(source: str, text: str) -> Iterator[Any]:
             yield from json.loads("[" + text[place:end].replace("\n", ",") + "]")
             place = end + 1
     try:
-        while start := _NEXT_VALUE.search(text, place):
-            value, place = decode(text, start.start())
+        while (gap := _GAP.match(text, place)) and gap.end() < len(text):
+            value, place = decode(text, gap.end())
             yield value
     except RecursionError:
         raise grid.too_deep(source) from None
