@@ -319,3 +319,117 @@ def test_sorting_unlike_names_can_fail():
 
     with pytest.raises(trueodds.ModelError, match="TypeError"):
         trueodds.odds(model).mean()
+
+
+def by_listing(sizes, result):
+    """The table of a function of independent draws below these sizes."""
+    ways = Counter(result(*draws) for draws in product(*map(range, sizes)))
+    return {value: Fraction(count, prod(sizes)) for value, count in ways.items()}
+
+
+def first_that_is_not_0(slots):
+    total = 0
+    for held in slots:
+        if total:
+            continue
+        total += held
+    return total * total
+
+
+def test_a_total_that_is_tested_on_the_way_shows_the_order():
+    def model():
+        slots = [-1, -1, -1]
+        for _ in range(3):
+            slots[random.randrange(3)] += 1
+        return first_that_is_not_0(slots)
+
+    def listed(*places):
+        return first_that_is_not_0([places.count(place) - 1 for place in range(3)])
+
+    assert dict(trueodds.odds(model).items()) == by_listing([3] * 3, listed)
+
+
+def counts_the_new(seen, pack):
+    new = 0
+    for card in pack:
+        if card not in seen:
+            new += 1
+        seen.add(card)
+    return new
+
+
+def stops_at_a_repeat(seen, pack):
+    for card in pack:
+        if card in seen:
+            break
+        seen.add(card)
+    return len(seen)
+
+
+def keeps_only_the_first(seen, pack):
+    for card in pack:
+        if not seen:
+            seen.add(card)
+    return 0 in seen
+
+
+def stops_when_it_has_two(seen, pack):
+    wanted = {0, 1}
+    for card in pack:
+        if seen != wanted:
+            seen.add(card)
+    return len(seen)
+
+
+def counts_the_set_as_it_goes(seen, pack):
+    total = 0
+    for card in pack:
+        seen.add(card)
+        total += len(seen)
+    return total
+
+
+def flips_each(seen, pack):
+    for card in pack:
+        if card in seen:
+            seen.discard(card)
+        else:
+            seen.add(card)
+    return len(seen)
+
+
+@pytest.mark.parametrize(
+    "opened",
+    [
+        *(counts_the_new, flips_each),
+        *(stops_at_a_repeat, keeps_only_the_first, stops_when_it_has_two, counts_the_set_as_it_goes),
+    ],
+)
+def test_a_pack_forgets_its_order_only_if_each_card_is_ticked_off_by_itself(opened):
+    def model():
+        seen, score = set(), 0
+        for _ in range(2):
+            pack = [random.randrange(4) for _ in range(3)]
+            score = 100 * score + opened(seen, pack)
+        return score
+
+    def listed(*cards):
+        seen = set()
+        return 100 * opened(seen, cards[:3]) + opened(seen, cards[3:])
+
+    assert dict(trueodds.odds(model).items()) == by_listing([4] * 6, listed)
+
+
+def test_large_packs_make_few_states():
+    def model():
+        missing, packs = set(range(24)), 0
+        while missing:
+            packs += 1
+            for sticker in random.sample(range(24), 12):
+                missing.discard(sticker)
+        return packs
+
+    odds = trueodds.odds(model)
+    misses = [Fraction(comb(24 - k, 12), comb(24, 12)) for k in range(25)]
+    assert odds.mean() == sum((-1) ** (k + 1) * comb(24, k) / (1 - misses[k]) for k in range(1, 25))
+    assert odds.states < 1_000

@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, ItemsView, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, Literal, NamedTuple
 
 from trueodds.program.heap import Heap, is_shared
@@ -23,6 +23,9 @@ from trueodds.program.walking import Walk
 from trueodds.program.written import Written
 
 _SIMPLE = frozenset({int, str, bool, bytes, type(None)})
+#: Equal values among these are the same.
+_UNMISTAKABLE = frozenset({int, str})
+_CHANGING = (list, dict, set)
 _COLLECTIONS = (list, tuple, range, dict, set, frozenset)
 
 
@@ -37,6 +40,8 @@ class Layout(NamedTuple):
     inner: Layout | None = None
     #: For "keyed": whether its values are collections that nothing else holds, so that equal ones are alike.
     owns_values: bool = False
+    #: For a "bag" that is renamed: others hold its names too, so they stay, and only their order is made standard.
+    is_only_sorted: bool = False
 
 
 class Classes:
@@ -46,6 +51,7 @@ class Classes:
         self.members = members
         self.vast = members[0] if type(members[0]) is range else None
         self.sets = [] if self.vast else [frozenset(each) for each in members]
+        self.places = {} if self.vast else {name: place for place, name in enumerate(chain(*members))}
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +99,8 @@ def _entries(keyed: Any) -> Iterable[tuple[Any, Any]]:
 
 
 def _contents(value: Any, heap: Heap) -> Hashable:
+    if type(value) is set and _UNMISTAKABLE.issuperset(map(type, value)):
+        return frozenset(value)
     if type(value) is set:
         return frozenset(appearance(item, heap) for item in value)
     return tuple(appearance(item, heap) for item in value) if type(value) is list else appearance(value, heap)
@@ -179,9 +187,12 @@ def _rank(value: Any) -> tuple[int, Any]:
 def rename(heap: Heap, holder: Any, how: tuple[Layout, Classes]) -> None:
     """Swaps names until each collection has its one standard form. Nothing else may hold a name that meets it."""
     layout, classes = how
-    if not isinstance(holder, list | dict | set) or id(holder) in heap.constants:
+    if not isinstance(holder, _CHANGING) or not holder or id(holder) in heap.constants:
         return
-    if type(holder) is set and len(classes.members) == 1:
+    if layout.is_only_sorted:
+        if type(holder) is list:
+            holder.sort(key=None if classes.vast else classes.places.__getitem__)
+    elif type(holder) is set and len(classes.members) == 1:
         size = len(holder)
         holder.clear()
         holder.update(classes.members[0][:size])
@@ -235,6 +246,7 @@ _NEEDS: dict[str, Any] = {
     "whole values": lambda keyed: all(_is_whole(value) for _, value in _entries(keyed)),
     "collections": lambda items: all(type(item) in (list, set, dict) for item in items),
     "searchable": _is_searchable,
+    "another set": lambda held, items: type(held) is set and held is not items and _is_searchable(held, items),
     "whole list": lambda table, size: type(table) in (list, tuple, range) and len(table) == size,
     "pairs": lambda items: isinstance(items, ItemsView),
     "whole seconds": lambda pairs: all(_is_whole(value) for _, value in pairs),

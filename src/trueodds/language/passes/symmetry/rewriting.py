@@ -64,6 +64,8 @@ class Rewriter:
         is_local = self._is_local(names)
         for source, held in kept.items():
             (self._rename_each if is_local else self._rename)(names, classes, source)
+            if not is_local and len(held) > 1:
+                self._sort_bags(names, classes, source, held)
             met = self._only_collection_met(source) if is_local else []
             self._draw_by_orbit(names, classes, source, met or held, guess)
 
@@ -116,7 +118,8 @@ class Rewriter:
                 self._before[step] = Step("expect_symmetric", (operand,), None, step.span, ("alike", guess))
         for sort, search in self._uses.searched:
             for need, args in dict.fromkeys(search.needs) if names.is_reordered(sort) else ():
-                self._at_end(search.start, "expect_symmetric", args, (need, guess))
+                if need != "alike" or sort.member is not names.sort:
+                    self._at_end(search.start, "expect_symmetric", args, (need, guess))
 
     def _is_local(self, names: Names) -> bool:
         """Whether each name meets one inner collection only, so that each of those has a symmetry of its own."""
@@ -183,6 +186,14 @@ class Rewriter:
                 if is_needed and not any(step.args[0] is held[0] and step.detail[1] is classes for step in steps):
                     steps.append(Step("rename", (held[0],), None, source.draw.span, (layout, classes)))
                 return
+
+    def _sort_bags(self, names: Names, classes: Classes, source: Source, held: list[Register]) -> None:
+        """Beside another holder a list cannot be renamed, but it can forget the order in which it was filled."""
+        filled = {sort.root for sort, action in self._uses.changed if action == "append"}
+        for each in held:
+            if self._of(each) in filled and names.layout(self._of(each)) == Layout("bag"):
+                how = Layout("bag", is_only_sorted=True), classes
+                self._edits[source.block].renamings.append(Step("rename", (each,), None, source.draw.span, how))
 
     def _rename_each(self, names: Names, classes: Classes, source: Source) -> None:
         for loop in reversed(self._loops):

@@ -1,4 +1,4 @@
-"""Loops whose result is the same in any order: they search a collection or add up over it, and do nothing else."""
+"""Loops whose result is the same in any order: they search a collection, add up over it, or tick its items off."""
 
 from __future__ import annotations
 
@@ -65,12 +65,18 @@ def _search(head: Block, before: dict[Block, list[Block]], known: Known, livenes
     totals = written & (liveness.entering[head] | liveness.entering[test.exit.to[1]])
     if len(early) > 1 or any(written & liveness.entering[to] for to in early) or walked in written:
         return None
-    if not all(_is_total(total, steps) for total in totals) or taking.target in totals:
+    tested = {each for block in body for each in registers(block.exit.args)}
+    if not all(_is_total(total, steps) for total in totals) or totals & {taking.target, *tested}:
         return None
     search = Search(start, index, [("whole", (total,)) for total in totals])
     fills = [step for step in steps if not early and _fills(step, taking, start, steps)]
     search.filled = [step.args[-2] for step in fills]
     steps = [step for step in steps if step not in fills]
+    if ticks := [step for step in steps if _ticks_off(step, taking, written)]:
+        steps = [step for step in steps if step not in ticks]
+        if early or not tested <= written or not all(_sees_only_its_own_tick(step, written) for step in steps):
+            return None
+        search.needs += [("alike", (walked,)), *(("another set", (step.args[1], walked)) for step in ticks)]
     return search if _is_harmless(steps, taking, written, search) else None
 
 
@@ -93,6 +99,19 @@ def _fills(step: Step, taking: Step, start: Block, steps: list[Step]) -> bool:
     made = step.args[-2]
     touching = [each for each in (*start.steps, taking, *steps) if each.target is made or made in each.args]
     return touching[1:] == [step] and touching[0] in start.steps and touching[0].op == "list" and not touching[0].args
+
+
+def _ticks_off(step: Step, taking: Step, written: set[Register]) -> bool:
+    """Whether it puts the item into a set or takes it out, which is nothing to any other item."""
+    return (
+        action_of(step) in (set.add, set.discard) and step.args[2:] == (taking.target,) and step.args[1] not in written
+    )
+
+
+def _sees_only_its_own_tick(step: Step, written: set[Register]) -> bool:
+    """Any value from outside the loop may be that set, or hold it."""
+    is_blind = action_of(step) in ("in", "has_item", *_ON_WHOLE_NUMBERS, *_GUARDS)
+    return is_blind or (action_of(step) in (*_NEVER_FAILING, "copy") and written.issuperset(registers(step.args)))
 
 
 def _is_total(total: Register, steps: list[Step]) -> bool:
