@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, TypeVar
@@ -47,6 +47,9 @@ class Host:
 
     def advanced(self, done: int, total: int) -> None:
         """Hears how many games, seeds or settings are done."""
+
+    def trying(self, setting: Mapping[str, object]) -> None:
+        """Hears which parameters a search of unknown length has come to."""
 
     def explored(self, states: int) -> None:
         """Hears, a few times a second, how many states an explorer has found."""

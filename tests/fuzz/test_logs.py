@@ -14,6 +14,7 @@ from studies import request
 from trueodds import InputError, LogFormat
 from trueodds.api.checking import verdict_on
 from trueodds.api.scoring import Scorer
+from trueodds.host import Host
 from trueodds.logs.log import Observation
 from trueodds.logs.reading.reader import read_log
 from trueodds.present.check import check_answer
@@ -128,7 +129,7 @@ def moods():
 
 @cache
 def scorer_of(model):
-    return Scorer(request(model, engine="python"))
+    return Scorer(request(model, engine="python"), Host())
 
 
 @fuzz(60, tables(), st.sampled_from([drop, pity, race, prize, moods]), st.just({}) | OPTIONS)

@@ -73,10 +73,32 @@ def test_games_that_end_do_not_stand_for_those_that_do_not():
     assert error.estimate is None and "Sampled" not in str(error)
 
 
-def test_best_play_has_no_estimate():
+def shopping():
+    while choose("door", ["wait", "enter"]) == "wait":
+        pass
+    pay = {"thief": 0, "knight": 1000, "monk": -1000}[choose("class", ["thief", "knight", "monk"])]
+    return walk() + pay + 200 * choose("bet", range(randint(2, 3)))
+
+
+@pytest.mark.parametrize(
+    ("goal", "mean", "rule"),
+    [("max", 1300, "class=knight, the last option of bet"), ("min", -1000, "class=monk, the first option of bet")],
+)
+def test_best_play_is_bounded_by_a_simple_rule_that_ends_the_game(goal, mean, rule):
     with pytest.raises(TooLargeError) as caught:
-        best(lambda: walk() * choose("side", [1, -1]), max_states=20)
-    assert caught.value.estimate is None
+        best(shopping, goal=goal, max_states=20)
+    low, high = caught.value.estimate.mean_interval(0.9999)
+    assert low < mean < high and "grew most" in caught.value.cause
+    assert f"a simple rule (always door=enter, {rule})" in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "words", ["luck true", "table", "compare turns=40,50", "export", "odds turns=40,50", "check 3/10", "best"]
+)
+def test_every_verb_that_refuses_gives_a_number(scramble, words):
+    verb, *rest = words.split()
+    ran = run(verb, scramble, *rest, "--max-states", 100)
+    assert ran.status == 2 and "grew most: seen" in ran.err and "Sampled from" in ran.err
 
 
 def test_the_command_keeps_its_status_and_names_what_grew(scramble):
@@ -122,13 +144,22 @@ def test_only_a_model_that_cannot_fit_is_stopped_early(model, params, verdict):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
-def test_a_terminal_shows_a_running_estimate(tmp_path):
+@pytest.mark.parametrize(
+    ("words", "wanted"),
+    [
+        ("odds", b"Sampled from"),
+        ("odds steps=1500,1600", b"For the first setting: Sampled from"),
+        ("tune --chance 40%", b"setting 1, steps=1500"),
+    ],
+)
+def test_a_terminal_shows_a_running_estimate(tmp_path, words, wanted):
     (model := tmp_path / "wander.py").write_text(
-        "from random import randint\ndef wander():\n    x = y = 0\n    for _ in range(1500):\n"
+        "from random import randint\ndef wander(steps=1500):\n    x = y = 0\n    for _ in range(steps):\n"
         "        x, y = x + randint(-1, 1), y + randint(-1, 1)\n    return x * y > 0\n"
     )
     screen, its_end = os.openpty()
-    words = [sys.executable, "-m", "trueodds", "odds", model, "--engine=python", "--max-states=1e9"]
+    verb, *rest = words.split()
+    words = [sys.executable, "-m", "trueodds", verb, model, *rest, "--engine=python", "--max-states=1e9"]
     with subprocess.Popen(words, stderr=its_end, stdout=subprocess.PIPE, env=os.environ | {"TERM": "xterm"}) as process:
         os.close(its_end)
         shown = b""
@@ -137,4 +168,4 @@ def test_a_terminal_shows_a_running_estimate(tmp_path):
         process.send_signal(signal.SIGINT)
         assert process.communicate()[0] == b""
     os.close(screen)
-    assert process.returncode == 130 and b"Working for" in shown and b"Sampled from" in shown
+    assert process.returncode == 130 and b"Working for" in shown and wanted in shown

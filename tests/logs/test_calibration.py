@@ -11,6 +11,7 @@ from studies import request
 
 from trueodds.api.checking import verdict_on
 from trueodds.api.scoring import Scorer
+from trueodds.host import Host
 from trueodds.logs.log import Log, Observation, Reading
 from trueodds.logs.reading.options import LogFormat
 from trueodds.logs.reading.reader import read_log
@@ -68,7 +69,7 @@ def first(count, game):
 
 @cache
 def scorer_of(model):
-    return Scorer(request(model, engine="python"))
+    return Scorer(request(model, engine="python"), Host())
 
 
 def verdict(model, observed, **options):

@@ -16,6 +16,7 @@ from studies import request
 from trueodds import InputError, LogFormat, check, fit
 from trueodds.api.checking import answer_from_log, verdict_on
 from trueodds.api.scoring import Scorer
+from trueodds.host import Host
 from trueodds.logs.unclear import UnclearLogError
 
 chance = random.Random(15)
@@ -42,7 +43,7 @@ def lines(records):
 
 @cache
 def scorer_of(model, **params):
-    return Scorer(request(model, params, engine="python"))
+    return Scorer(request(model, params, engine="python"), Host())
 
 
 def judged(text, model="drop", params=TENTH, **options):

@@ -10,6 +10,8 @@ from trueodds.api.scoring import Scorer
 from trueodds.consoles.checks import whole_number
 from trueodds.crosscheck.sweeps import checked_once
 from trueodds.errors import InputError
+from trueodds.host import Host
+from trueodds.hosts.computer import Computer
 from trueodds.limits import Limits
 from trueodds.logs.estimates import Fit
 from trueodds.logs.log import Log
@@ -46,17 +48,23 @@ def check(
     `difference` is the relative error in the rate or mean for which the verdict says how long a log must be.
     """
     request = request_for(Odds(), model, params, of=of, strategy=strategy, engine=engine, limits=limits)
-    return checked(request, observed, log_format or LogFormat(), stopped_early, difference, seed)
+    return checked(request, Computer(), observed, log_format or LogFormat(), stopped_early, difference, seed)
 
 
 def checked(
-    request: Request[Any], observed: Any, log_format: LogFormat, stopped_early: bool, difference: float, seed: int
+    request: Request[Any],
+    host: Host,
+    observed: Any,
+    log_format: LogFormat,
+    stopped_early: bool,
+    difference: float,
+    seed: int,
 ) -> Verdict:
     if not 0 < difference < float("inf"):
         raise InputError(
             f"A difference of {difference} cannot be looked for.", fix="Give a share above 0, such as 10%."
         )
-    scorer, seed = Scorer(request), whole_number("seed", seed, least=0)
+    scorer, seed = Scorer(request, host), whole_number("seed", seed, least=0)
     verdict = partial(verdict_on, scorer=scorer, stopped_early=stopped_early, difference=difference, seed=seed)
     return answer_from_log(observed, scorer, log_format, verdict)
 

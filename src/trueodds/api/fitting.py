@@ -15,6 +15,8 @@ from trueodds.api.scoring import Scorer
 from trueodds.api.varying import axis_of, past_guessed_ends, pick_parameter, with_fractions
 from trueodds.crosscheck.sweeps import checked_once
 from trueodds.errors import InputError, ModelError, TooLargeError, TrueOddsError
+from trueodds.host import Host
+from trueodds.hosts.computer import Computer
 from trueodds.limits import Limits
 from trueodds.logs.estimates import Fit, Rival
 from trueodds.logs.log import Log
@@ -54,18 +56,19 @@ def fit(
 ) -> Fit:
     """The likeliest value of one `parameter` with its interval, or `rivals` ranked: {"threshold": [38, 42, 46]}."""
     request = request_for(Odds(), model, params, of=of, strategy=strategy, engine=engine, limits=limits)
-    return fitted(request, observed, log_format or LogFormat(), parameter, between, rivals)
+    return fitted(request, Computer(), observed, log_format or LogFormat(), parameter, between, rivals)
 
 
 def fitted(
     request: Request[Any],
+    host: Host,
     observed: Any,
     log_format: LogFormat,
     parameter: str | None,
     between: tuple[float, float] | None,
     rivals: Rivals,
 ) -> Fit:
-    scorer = Scorer(request)
+    scorer = Scorer(request, host)
     if rivals is not None:
         if parameter is not None or between is not None:
             raise InputError(

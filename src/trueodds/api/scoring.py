@@ -11,7 +11,7 @@ from typing import Any
 
 from trueodds.decision import Always, Chooser, as_chooser
 from trueodds.errors import InputError, TooLargeError, nearest_names
-from trueodds.hosts.computer import Computer
+from trueodds.host import Host
 from trueodds.logs.log import Log, Observation, Rows, Setting
 from trueodds.logs.reading.expectations import Outcomes
 from trueodds.logs.reading.words import FINISHED_HEADINGS, heading
@@ -35,6 +35,7 @@ _REMEMBERED = 3
 @dataclass(frozen=True)
 class Scorer:
     request: Request[Distribution]
+    host: Host
     #: That of the first setting to need one, which is taken to hold under all. The scorers of one question share it.
     _outlines: list[Outline] = dataclasses.field(default_factory=list)
 
@@ -65,6 +66,7 @@ class Scorer:
         for known, scorer in self._recent:
             if known.keys() == params.keys() and all(known[name] is params[name] for name in params):
                 return scorer
+        self.host.trying(params)
         self._recent.append((params, scorer := self.but(model=resolve(self.model, params))))
         return scorer
 
@@ -96,7 +98,7 @@ class Scorer:
 
     @cached_property
     def distribution(self) -> Distribution:
-        return ask(replace(self.request, of=self.selector, exact=False), Computer())
+        return ask(replace(self.request, of=self.selector, exact=False), self.host)
 
     @cached_property
     def outcomes(self) -> Outcomes:
@@ -155,7 +157,7 @@ class Scorer:
         if self.request.strategy is None and self.decisions:
             # Exploring would leave the decisions open. The odds refuse that, and say what to add.
             self.distribution.support()
-        return Forward(ask(replace(self.request, of=self.selector).to(Explore("A sequence's chance")), Computer()))
+        return Forward(ask(replace(self.request, of=self.selector).to(Explore("A sequence's chance")), self.host))
 
     def _score_sequence(self, log: Log, settings: set[Setting]) -> tuple[Scored, tuple[Rows, ...], list[str]]:
         if log.reading.layout != "runs":

@@ -11,6 +11,8 @@ from trueodds.api.scoring import Scorer
 from trueodds.api.varying import axis_of, pick_parameter
 from trueodds.crosscheck.sweeps import checked_once
 from trueodds.errors import InputError, ModelError
+from trueodds.host import Host
+from trueodds.hosts.computer import Computer
 from trueodds.limits import Limits
 from trueodds.logs.estimates import Tuning
 from trueodds.logs.stats.roots import Survey
@@ -43,17 +45,18 @@ def tune(
     For a model that counts the tries to a hit, `chance` is the long-run share of tries that hit.
     """
     request = request_for(Odds(), model, params, of=of, strategy=strategy, engine=engine, limits=limits)
-    return tuned(request, parameter, chance, mean, between)
+    return tuned(request, Computer(), parameter, chance, mean, between)
 
 
 def tuned(
     request: Request[Any],
+    host: Host,
     parameter: str | None,
     chance: float | None,
     mean: float | None,
     between: tuple[float, float] | None,
 ) -> Tuning:
-    wanted, scorer = _wanted(chance, mean), Scorer(request)
+    wanted, scorer = _wanted(chance, mean), Scorer(request, host)
     name = pick_parameter(scorer.model, parameter)
     axis = axis_of(scorer.model, name, between)
     start = scorer.with_params({name: axis.start})

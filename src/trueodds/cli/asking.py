@@ -76,8 +76,11 @@ class Asking:
                 )
         return self
 
-    def requests(self, *, whole: bool = False) -> list[Request[Distribution]]:
+    def requests(self, *, whole: bool = False, quietly: bool = False) -> list[Request[Distribution]]:
         """One for each setting. Unless `whole`, a question that names no variable leaves out a script's workings."""
+        if not quietly:
+            # A user's file may take long to load.
+            self._terminal()
         calls: lookup.Calls = "fresh" if self.fresh else "repeated" if self.repeated else None
         found = lookup.requests(self.spec, self.words, calls, brief=not (whole or self.of is not None or self.given))
         limits = Limits(states=self.max_states, memory=self.max_memory, steps=self.max_steps)
@@ -89,7 +92,7 @@ class Asking:
         """Of these requests, or else of the settings of the sweep."""
         first, *rest = requests or self.requests()
         refuse_impossible([it.model for it in (first, *rest)], (self.of, *self.given))
-        studies = [study := Study.of_request(first, host := self._host())]
+        studies = [study := Study.of_request(first, host := self.host())]
         studies += [Study.of_request(request, host, study.outline if study.swept else None) for request in rest]
         if not self.best:
             return studies
@@ -107,16 +110,18 @@ class Asking:
     def generator(self) -> Console | None:
         return lookup.generator(self.console, self.between_draws)
 
-    def _host(self) -> Terminal:
-        """One serves the whole command."""
-        context, executor = click.get_current_context(), None
-        if isinstance(host := context.meta.get(__name__), Terminal):
-            return host
-        if self.scheduler is not None:
+    def host(self) -> Terminal:
+        if (host := self._terminal()).executor is None and self.scheduler is not None:
             from trueodds.cli.cluster import cluster
 
-            executor = context.with_resource(cluster(self.scheduler))
-        context.meta[__name__] = host = context.with_resource(Terminal(self.workers, executor).showing())
+            host.executor = click.get_current_context().with_resource(cluster(self.scheduler))
+        return host
+
+    def _terminal(self) -> Terminal:
+        """One serves the whole command."""
+        context = click.get_current_context()
+        if not isinstance(host := context.meta.get(__name__), Terminal):
+            context.meta[__name__] = host = context.with_resource(Terminal(self.workers).showing())
         return host
 
     def _strategy(self) -> StrategyLike:

@@ -6,16 +6,14 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
 
 from trueodds.cli.terminal import status
+from trueodds.errors import abridged
 from trueodds.host import Estimator
 from trueodds.hosts.computer import Computer
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
+from trueodds.present.values import settings
 
 #: A question that is answered sooner shows nothing. Sampling starts at half of it.
 _QUIET_SECONDS = 0.8
@@ -26,12 +24,14 @@ _SAMPLING_SECONDS = (0.05, 1.0, 4.0)
 class Terminal(Computer):
     forks = True
 
-    def __init__(self, workers: int | None, executor: Executor | None) -> None:
-        super().__init__(workers, executor)
+    def __init__(self, workers: int | None) -> None:
+        super().__init__(workers)
         self._started, self._finished = time.monotonic(), threading.Event()
         self._states = 0
         #: When a count of games or settings began, how many are done, and of how many.
         self._count: tuple[float, int, int] | None = None
+        #: How many settings a search has tried, and the latest.
+        self._search: tuple[int, Mapping[str, object]] = (0, {})
         self._estimator: Estimator | None = None
         self._estimate: tuple[Estimator, str] | None = None
 
@@ -62,8 +62,16 @@ class Terminal(Computer):
         )
         self._states = 0
 
+    def trying(self, setting: Mapping[str, object]) -> None:
+        self._search, self._states = (self._search[0] + 1, setting), 0
+
     def explored(self, states: int) -> None:
         self._states = states
+
+    @property
+    def _is_at_first_setting(self) -> bool:
+        """Later ones get no estimate: the first has shown that the model can be solved."""
+        return self._search[0] <= 1 and not (self._count or (0, 0))[1]
 
     def _draw(self) -> None:
         pause = _QUIET_SECONDS
@@ -76,8 +84,11 @@ class Terminal(Computer):
                     f", about {(now - since) * (total - done) / done:,.0f} s left" if done and now > since + 1 else ""
                 )
                 text += f": {done:,} of {total:,} done{left}"
-            known = self._estimate
-            estimate = [known[1]] if known and not count and self._estimator in (None, known[0]) else []
+            tried, setting = self._search
+            text += f": setting {tried:,}, {abridged(settings(setting), 40)}" if tried else ""
+            known, estimate = self._estimate, []
+            if known and self._is_at_first_setting and self._estimator in (None, known[0]):
+                estimate = ["For the first setting: " * bool(count or tried) + known[1]]
             status.show([f"{text}. Ctrl-C stops.", *estimate], unless=self._finished.is_set)
 
     def _sample(self) -> None:
@@ -85,7 +96,7 @@ class Terminal(Computer):
         sampled, pause = None, _QUIET_SECONDS / 2
         while not self._finished.wait(pause):
             pause, estimator = _REDRAW_SECONDS, self._estimator
-            if estimator is None or estimator == sampled or self._count:
+            if estimator is None or estimator == sampled or not self._is_at_first_setting:
                 continue
             from trueodds.hosts.executors import shipped_out
             from trueodds.hosts.workers import WorkerPool

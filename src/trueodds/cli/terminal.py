@@ -91,7 +91,7 @@ class _Status:
         from rich.control import Control
         from rich.segment import ControlType
 
-        self._console = Console(stderr=True)
+        self._console = Console(file=sys.stderr)
         self._erase = Control(ControlType.CARRIAGE_RETURN, (ControlType.CURSOR_UP, 1), (ControlType.ERASE_IN_LINE, 2))
 
     def show(self, lines: Iterable[str], unless: Callable[[], bool]) -> None:

@@ -40,6 +40,7 @@ class ChoosingExplorer:
         #: Why the native engine is out of the question, if it is.
         self._objection = "it was asked for" if engine == "python" else None
         self._summaries = SummaryTrials(compiler)
+        self._whole: Chain | None = None
 
     @property
     def engine(self) -> str:
@@ -63,6 +64,12 @@ class ChoosingExplorer:
         return (self._native or self._in_python()).variables(state)
 
     def explore(self, states: int | None = None) -> Chain:
+        chain = self._whole or self._checked(states)
+        self._whole = None if chain.frontier else chain
+        return chain
+
+    def _checked(self, states: int | None) -> Chain:
+        """Starts afresh without a reduction, if the chain shows that it does not hold."""
         try:
             chain = self._explore(states)
             if self.program.modulus is not None:

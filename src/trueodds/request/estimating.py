@@ -32,6 +32,8 @@ class Estimating:
     chooser: Chooser | None
     limits: Limits
     host: Host
+    #: For a question of best play, which has no strategy yet: 1 if the mean is to be high, and -1 if low.
+    aim: int | None = None
 
     @contextmanager
     def working(self) -> Iterator[None]:
@@ -50,37 +52,44 @@ class Estimating:
     def estimate(self, seconds: float = _SECONDS_FOR_A_REFUSAL) -> tuple[Sample | None, str | None]:
         """Nothing, if any game fails or is too long: the others alone would give a biased figure."""
         with suppress(Exception), self.host.working(self.limits.memory):
-            sample = self._sample(seconds)
-            return sample, _gist(sample, self.question.of if isinstance(self.question.of, str) else "result")
+            name = self.question.of if isinstance(self.question.of, str) else "result"
+            if self.aim is None:
+                sample = self._sample(self.chooser, seconds)
+                return sample, _gist(sample, name)
+            from trueodds.request.simple_rules import good_rule
+
+            sample = self._sample(rule := good_rule(self.question, self.limits, self.aim, seconds), seconds)
+            if not rule.offers:
+                return sample, _gist(sample, name)
+            return sample, f"{_gist(sample, name, f' of a simple rule ({rule})')} Best play does at least as well."
         return None, None
 
-    def _sample(self, seconds: float) -> Sample:
+    def _sample(self, chooser: Chooser | None, seconds: float) -> Sample:
         """A game cannot be stopped by the clock, so the steps allowed in one grow only while time is left."""
         from trueodds.engine.samplers import Job
         from trueodds.engine.sampling import Games
         from trueodds.request.previews import Previews
         from trueodds.request.simulating import played
 
-        job = Job(self.question, self.chooser, replace(self.limits, steps=min(self.limits.steps, _FIRST_STEPS)))
-        games, runs = Games(job), _FEWEST_RUNS
+        job = Job(self.question, chooser, replace(self.limits, steps=min(self.limits.steps, _FIRST_STEPS)))
+        games, runs, most_games_fit = Games(job), _FEWEST_RUNS, False
         while True:
             _, started = games.sampler, time.monotonic()
             try:
                 sample = played(games, range(runs), 0, Host(), Counter())
             except TooLargeError:
-                if (
-                    steps := _GROWTH * job.limits.steps
-                ) > self.limits.steps or time.monotonic() - started > seconds / 4:
+                has_time = most_games_fit or time.monotonic() - started < seconds / 4
+                if (steps := _GROWTH * job.limits.steps) > self.limits.steps or not has_time:
                     raise
-                games = Games(job := replace(job, limits=replace(job.limits, steps=steps)))
+                games, most_games_fit = Games(job := replace(job, limits=replace(job.limits, steps=steps))), False
                 continue
-            room = seconds / max(time.monotonic() - started, 1e-6)
+            room, most_games_fit = seconds / max(time.monotonic() - started, 1e-6), True
             if room < 2 or runs >= _MOST_RUNS:
                 return Previews(job).informed(sample)
             runs = min(runs * min(int(room), _GROWTH), _MOST_RUNS)
 
 
-def _gist(sample: Sample, name: str) -> str:
+def _gist(sample: Sample, name: str, player: str = "") -> str:
     """The headline figure: a mean, the chance of True, or that of the commonest outcome."""
     from trueodds.results.sample import common_fields, field_of
 
@@ -95,5 +104,5 @@ def _gist(sample: Sample, name: str) -> str:
         what = abridged(name if is_truth and name != "result" else f"{name} is {outcome!r}", 30)
         figures = [f"{100 * it:.{7 if it > 0.999 else 4}g}%" for it in (share, *sample.pmf_interval(outcome))]
         figures[0] = {0.0: "none seen", 1.0: "all seen"}.get(share, figures[0])
-    played = f"{sample.kept:,} {'rounds' if sample.endless else 'games'}"
+    played = f"{sample.kept:,} {'rounds' if sample.endless else 'games'}{player}"
     return "Sampled from {}, {}: {} (95% interval {} to {}).".format(played, what, *figures)

@@ -13,6 +13,7 @@ from trueodds.host import Host
 from trueodds.program.graph import blocks_from
 from trueodds.program.ir import Draw
 from trueodds.request import Explain, Explore, Request
+from trueodds.request.estimating import Estimating
 from trueodds.request.outline import decisions_in
 from trueodds.request.questions import question_of
 from trueodds.results.explanation import Explanation
@@ -23,7 +24,8 @@ _INSPECTED_STATES = 20_000
 
 
 def whole_chain(request: Request[Chain], verb: Explore, host: Host) -> Chain:
-    return complete_chain(_explorer(request), verb.purpose)
+    with Estimating(question_of(request), as_chooser(request.strategy), request.limits, host).working():
+        return complete_chain(_explorer(request), verb.purpose)
 
 
 def explanation(request: Request[Explanation], verb: Explain, host: Host) -> Explanation:

@@ -55,7 +55,8 @@ def best_strategy(request: Request[Strategy], verb: Best, host: Host) -> Strateg
     settings = ", ".join(f"{name}={reprlib.repr(value)}" for name, value in request.model.params.items())
     described = f"{getattr(request.model.function, '__name__', 'model')}({settings})"
     while True:
-        with asked.trying():
+        estimating = Estimating(asked.question, None, request.limits, host, aim=1 if verb.goal == "max" else -1)
+        with estimating.working(), asked.trying():
             explorer = asked.explorer()
             strategy = best_play(explorer, goal=verb.goal, exact=request.exact, model=described)
         if (other := asked.second_try((), explorer, strategy)) is None:

@@ -125,7 +125,7 @@ def check(
     [request] = asking.single().requests(whole=True)
     share, observed = parse_number("--difference", difference), _log_of(operands)
     with _offering_commands():
-        verdict = checked(request, observed, log, stopped_early, share, seed or 0)
+        verdict = checked(request, asking.host(), observed, log, stopped_early, share, seed or 0)
     output.show(check_answer(request, verdict))
 
 
@@ -145,7 +145,7 @@ def fit(asking: Asking, parameter: str | None, between: Between, log: LogFormat,
     operands, asking = asking.operands()
     requests = asking.requests(whole=True)
     with _offering_commands():
-        found = fitted(requests[0], _log_of(operands), log, parameter, between, lookup.rivals(requests))
+        found = fitted(requests[0], asking.host(), _log_of(operands), log, parameter, between, lookup.rivals(requests))
     output.show(fit_answer(requests[0], found))
 
 
@@ -167,4 +167,4 @@ def tune(
     from trueodds.api.tuning import tuned
 
     [request] = asking.single().requests(whole=True)
-    output.show(tune_answer(request, tuned(request, parameter, chance, mean, between)))
+    output.show(tune_answer(request, tuned(request, asking.host(), parameter, chance, mean, between)))

@@ -28,7 +28,7 @@ def play(asking: Asking, seed: int | None, reveal: bool, rounds: int | None) -> 
     At a prompt, type an option or its first letters. Enter takes the one in brackets, and q leaves.
     --always and --strategy answer for you. --of says what the best choice is best for.
     """
-    [request], console = asking.single().requests(whole=True), asking.generator()
+    [request], console = asking.single().requests(whole=True, quietly=True), asking.generator()
     # What is added for show may draw, and a seed would no longer give what `seeds` found.
     game = replace(request.model, params={**({} if console else request.about.in_play), **request.model.params})
     if seed is None:
