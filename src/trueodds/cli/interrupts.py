@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import signal
 import sys
 import threading
@@ -25,7 +26,8 @@ def quiet_on_ctrl_c() -> Iterator[None]:
     def unraisable(event: Any) -> None:
         if isinstance(event.exc_value, KeyboardInterrupt):
             # Python drops an error in a destructor or a callback. A moment later it is past that.
-            again = threading.Timer(0.05, signal.raise_signal, [signal.SIGINT])
+            # A real signal would be lost, if the timer inherits the deafness in which workers are started.
+            again = threading.Timer(0.05, _thread.interrupt_main)
             again.daemon = True
             again.start()
         elif not heard:
