@@ -7,13 +7,18 @@ _LARGEST_DENOMINATOR = 10**6
 _TOLERANCE = Fraction(1, 10**14)
 
 
-@lru_cache(maxsize=4096)
 def meant_fraction(value: float) -> Fraction:
     """A simple fraction within rounding of the finite `value`, or else its shortest decimal.
 
     >>> meant_fraction(1 / 3), meant_fraction(0.1 + 0.2), meant_fraction(1 - 1e-15) < 1
     (Fraction(1, 3), Fraction(3, 10), True)
     """
+    # Models call this. A cache in their sight would be copied for each question, and be seen to change.
+    return _meant(value)
+
+
+@lru_cache(maxsize=4096)
+def _meant(value: float) -> Fraction:
     binary = Fraction(value)
     if binary.denominator == 1:
         return binary

@@ -232,7 +232,8 @@ def test_a_game_too_long_to_play_is_given_up(rounds):
     assert [games.rounds for games in rounds] == [[0]]
 
 
-GENERATOR, NUMPYS, DIARY, LOG = random.Random(1), np.random.default_rng(1), [], logging.getLogger(__name__)
+# No other test gives this seed to the global generator, which would make twins of the two.
+GENERATOR, NUMPYS, DIARY, LOG = random.Random(7919), np.random.default_rng(1), [], logging.getLogger(__name__)
 
 
 def test_nothing_of_the_users_is_touched(rounds, capsys, caplog):

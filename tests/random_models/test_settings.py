@@ -33,15 +33,16 @@ def settings_of(number):
         return f"{before}def model({parameter}):{body[: found.start()]}{value}{body[found.end() :]}{after}"
 
     cases = {}
-    for value in (int(found[0]) + 1, abs(int(found[0]) - 1), int(found[0])):
+    for value in (int(found[0]) + 1, abs(int(found[0]) - 1), int(found[0]), int(found[0]) + 2):
         with suppress(CannotTellError, SyntaxError):
             if paths := paths_of(text := written("", value)):
                 cases[value] = case._replace(body=text, paths=paths)
     return written("setting", "setting"), cases
 
 
-def test_each_setting_is_answered_as_if_alone():
-    specialised = 0
+def test_each_setting_is_answered_as_if_alone(monkeypatch):
+    monkeypatch.setattr("trueodds.language.generic._SETTINGS_TO_WAIT", 1)
+    specialised = generic = 0
     for number in range(MODELS):
         source, cases = settings_of(number)
         model = cases and load(with_props(source))
@@ -50,6 +51,9 @@ def test_each_setting_is_answered_as_if_alone():
                 copies = copies_of(question_for(fresh(model), {"setting": value}, model.__globals__.get("OF")))
                 compiler = Compiler(copies.question, Options(), compiled=copies.compiled)
                 with suppress(TrueOddsError, CannotTellError):
+                    if found := compiler.generic():
+                        _check(case, model, explorer_for(found[0]))
+                        generic += found[0].compile() is found[1].program
                     _check(case, model, explorer_for(compiler))
                     specialised += place > 0
-    assert specialised > MODELS
+    assert specialised > MODELS and generic > MODELS / 4, (specialised, generic)

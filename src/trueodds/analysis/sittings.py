@@ -14,6 +14,7 @@ from trueodds.analysis.study import Study
 from trueodds.decision import as_chooser
 from trueodds.errors import InputError, nearest_names
 from trueodds.fields import fields_of
+from trueodds.language.compiled import CompiledModel
 from trueodds.request.playing import Draw, play
 
 _GAMES = 6
@@ -49,7 +50,8 @@ def follow(study: Study, name: str, seed: int) -> Sittings:
     if study.request.given or study.request.repeat > 1:
         raise InputError("--track follows single games as they come.", fix="Leave out --given and --repeat.")
     endless = study.outline.endless
-    games = [_played(study, seed + index) for index in range(_GAMES)]
+    compiled = CompiledModel()
+    games = [_played(study, seed + index, compiled) for index in range(_GAMES)]
     known = dict.fromkeys(key for game in games for moment in game.moments for key in moment)
     totals = _totals(study, games) if endless else {}
     if name in totals:
@@ -74,7 +76,7 @@ def follow(study: Study, name: str, seed: int) -> Sittings:
     )
 
 
-def _played(study: Study, seed: int) -> _Game:
+def _played(study: Study, seed: int, compiled: CompiledModel) -> _Game:
     game = _Game()
 
     def note(draw: Draw) -> None:
@@ -86,7 +88,9 @@ def _played(study: Study, seed: int) -> _Game:
         raise InputError(f"The player has to decide {name!r}.", fix=f"Add --always {name}={options[0]}.")
 
     chooser = as_chooser(study.request.strategy) or undecided
-    outcomes = play(study.request.model, seed=seed, chooser=chooser, on_print=lambda text: None, on_draw=note)
+    outcomes = play(
+        study.request.model, seed=seed, chooser=chooser, on_print=lambda text: None, on_draw=note, compiled=compiled
+    )
     with suppress(_LongEnough):
         for outcome in islice(outcomes, _ROUNDS):
             game.outcomes.append(outcome)

@@ -79,7 +79,9 @@ def _parts(thing: Any) -> list[Any]:
         return [thing.__code__, thing.__defaults__, thing.__kwdefaults__, *labels, *_parts(vars(thing))]
     if issubclass(kind, type):
         names = map(sys.intern, (thing.__name__, thing.__qualname__))
-        return [thing.__bases__, *names, *_parts(dict(vars(thing)))]
+        # Python adds these two when they are first looked for.
+        own = {name: it for name, it in vars(thing).items() if name not in ("__annotations__", "__slotnames__") or it}
+        return [thing.__bases__, *names, *_parts(own)]
     if issubclass(kind, ModuleType):
         return _parts(vars(thing))
     if kind is functools._lru_cache_wrapper:

@@ -9,20 +9,22 @@ from __future__ import annotations
 import threading
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from trueodds.errors import ModelError, TrueOddsError
-from trueodds.language.lowering.root import OpenParameter, lower
+from trueodds.language.generic import Generic, token
+from trueodds.language.lowering.root import lower
 from trueodds.language.passes.outer_objects import build_heap
-from trueodds.language.pipeline import Build, Options, evaluate_first, prepare, shrink_prepared
+from trueodds.language.pipeline import Build, Options, prepare
+from trueodds.language.specialising import Setting, Specialiser
 from trueodds.model import Question
-from trueodds.program.graph import blocks_from, copy_of, instructions
+from trueodds.program.graph import blocks_from, instructions
 from trueodds.program.heap import Fingerprint, Heap, reachable
-from trueodds.program.ir import Const, Program, Refuse, Step
-from trueodds.program.signals import Assumptions, Deoptimisation, Refusal, Topic
-from trueodds.program.written import remembered
+from trueodds.program.ir import Program, Refuse, Step
+from trueodds.program.signals import Assumptions, Refusal, Topic
 from trueodds.summaries.solved import SolvedLaws
 
 #: Facts about how the code is put together. The others give something up, which another setting may not have to.
@@ -49,7 +51,11 @@ class _Kept:
     facts: dict[Topic, tuple[Any, ...]]
     #: None where leaving the parameters open has proved to spoil the program.
     build: Build | None
-    may_evaluate_first: bool = True
+
+    @cached_property
+    def specialiser(self) -> Specialiser:
+        assert self.build is not None
+        return Specialiser(self.build)
 
 
 class CompiledModel:
@@ -60,6 +66,7 @@ class CompiledModel:
         self._kept: list[_Kept] = []
         self._facts: dict[tuple[Topic, Any], None] = {}
         self._first_params: Mapping[str, Any] | None = None
+        self._latest: Program | None = None
         self._varied: set[str] = set()
         #: Those of the programs that were made with no parameter left open.
         self._obstacles: set[Hashable] = set()
@@ -81,6 +88,7 @@ class CompiledModel:
         return sum(assumptions.add(*fact) for fact in self._facts.copy()) > 0
 
     def remember(self, assumptions: Assumptions, program: Program) -> None:
+        self._latest = program
         if not _may_meet_stale_values(program.heap):
             self._facts |= {(topic, fact): None for topic in _FOR_ALL_SETTINGS for fact in assumptions[topic]}
 
@@ -111,7 +119,7 @@ class CompiledModel:
             if not names or _apart_from_params(question) not in [_apart_from_params(it.question) for it in self._kept]:
                 return self._direct(wanted)
             kept = self._find(wanted, names) or self._keep(wanted, names, self._opened(wanted, names))
-            if (build := wanted.specialised(kept, names)) is None:
+            if (build := kept.build and kept.specialiser.specialised(wanted.setting(names))) is None:
                 return self._direct(wanted)
             if (obstacles := _obstacles_in(build.program)) <= self._obstacles:
                 return build
@@ -120,11 +128,20 @@ class CompiledModel:
                 kept.build = None
             return build
 
+    def generic(self, question: Question, options: Options, assumptions: Assumptions) -> Generic | None:
+        """A finished program that has this setting's values put in, once enough settings have come to pay for one."""
+        wanted = _Wanted(question, options, assumptions, 0)
+        with self._lock:
+            if not (names := self._varied_in(question)) or not (kept := self._find(wanted, names)) or not kept.build:
+                return None
+            self._require_intact()
+            return kept.specialiser.generic(wanted.setting(names), self._latest)
+
     def _varied_in(self, question: Question) -> frozenset[str]:
         """Switches and names are never left open, since they tend to choose what code there is."""
         given = {name: it for name, it in question.model.params.items() if type(it) in _MAY_BE_OPEN}
         first = self._first_params = question.model.params if self._first_params is None else self._first_params
-        self._varied |= {name for name, it in given.items() if _token(first.get(name)) != _token(it)}
+        self._varied |= {name for name, it in given.items() if token(first.get(name)) != token(it)}
         return frozenset(name for name in self._varied & given.keys() if is_data(given[name]))
 
     def _direct(self, wanted: _Wanted) -> Build:
@@ -132,7 +149,7 @@ class CompiledModel:
             kept = self._keep(wanted, frozenset(), self._made(wanted, frozenset()))
         assert kept.build is not None
         self._obstacles |= _obstacles_in(kept.build.program)
-        return wanted.copied(kept.build)
+        return wanted.setting(frozenset()).copied(kept.build)
 
     def _opened(self, wanted: _Wanted, names: frozenset[str]) -> Build | None:
         # What is refused may lie in a branch that this setting does not take.
@@ -186,50 +203,17 @@ class _Wanted:
 
     def key(self, names: frozenset[str]) -> object:
         model = self.question.model
-        params = [(name, _sort_of(it) if name in names else _token(it)) for name, it in model.params.items()]
+        params = [(name, _sort_of(it) if name in names else token(it)) for name, it in model.params.items()]
         return params, _apart_from_params(self.question), self.options, bool(self.allowance)
 
-    def copied(self, build: Build) -> Build:
-        program = replace(build.program, entry=copy_of(build.entry), heap=build.program.heap.copy())
-        return replace(build, program=program, assumptions=self.assumptions, allowance=self.allowance)
-
-    def specialised(self, kept: _Kept, names: frozenset[str]) -> Build | None:
-        build = kept.build and self._filled_in(kept.build, names)
-        if build and not kept.may_evaluate_first:
-            shrink_prepared(build)
-        elif build and not evaluate_first(build):
-            kept.may_evaluate_first = False
-            return self.specialised(kept, names)
-        return build
-
-    def _filled_in(self, build: Build, names: frozenset[str]) -> Build | None:
-        """None if the arguments are not all constants."""
-        build = self.copied(build)
-        heap, objects = build.program.heap, reachable(self.question.model.params[name] for name in names)
-        if not objects.keys().isdisjoint([*heap.stale_objects, *heap.diaries, *self.assumptions["changing object"]]):
-            return None
-        for key, thing in objects.items():
-            if heap.has_identity(thing):
-                heap.constants[key] = thing, Deoptimisation("changing object", key)
-        for block in blocks_from(build.entry):
-            for step in block.steps:
-                if step.op == "start" and isinstance(step.detail, OpenParameter):
-                    value = Const(remembered(self.question.model.params[step.detail.name]))
-                    step.op, step.args, step.detail = "copy", (value,), None
-        return build
-
-
-def _token(value: Any) -> object:
-    """Equal only for values that no model can tell apart."""
-    if type(value) is float:
-        return value.hex(), float
-    return (value, type(value)) if type(value) in (int, bool, str, Fraction) else id(value)
+    def setting(self, names: frozenset[str]) -> Setting:
+        return Setting({name: self.question.model.params[name] for name in names}, self.assumptions, self.allowance)
 
 
 def _apart_from_params(question: Question) -> object:
     model = question.model
     parts = model.function, model.calls, question.of, question.repeat, question.console, *question.given
-    return list(map(_token, parts))
+    return list(map(token, parts))
 
 
 def _sort_of(value: Any) -> object:

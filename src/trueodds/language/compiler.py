@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from trueodds.errors import ModelError, TrueOddsError
 from trueodds.language.compiled import CompiledModel
+from trueodds.language.generic import Generic
 from trueodds.language.pipeline import KEEPING_DRAWS, PASSES, Options, finish
 from trueodds.model import Question
-from trueodds.program.ir import Program
+from trueodds.program.graph import blocks_from
+from trueodds.program.ir import Decide, Program, Yield
+from trueodds.program.loops import loops_in, nested
 from trueodds.program.signals import Assumptions, Deoptimisation
+from trueodds.summaries.effort import WHOLE
 
 __all__ = ["PASSES", "PLAYING", "SAMPLING", "Compiler", "Options"]
 
@@ -64,9 +68,24 @@ class Compiler:
                 ) from None
         return self._program
 
+    def generic(self) -> tuple[Compiler, Generic] | None:
+        """One whose program is a sweep's generic one. It is right, but may have far more states."""
+        try:
+            generic = self.compiled.generic(self.question, self.options, self.assumptions)
+        except (Deoptimisation, TrueOddsError):
+            return None
+        if generic is None:
+            return None
+        options = replace(self.options, passes=self.options.passes - {"summaries"})
+        return Compiler(self.question, options, compiled=self.compiled, _program=generic.program), generic
+
     def summarise(self, allowance: float) -> bool:
         """Goes over to a program with summaries, if any region can be solved with so much work."""
         (assumptions := self.assumptions.copy()).add("off", "reshaping loops")
+        if _stops_midway(program := self.compile()):
+            if not _has_closed_part(program):
+                return False
+            assumptions.add("inlined", WHOLE)
         trial = Compiler(self.question, self.options, assumptions, allowance, self.compiled)
         with suppress(TrueOddsError):
             if trial.compile().summaries:
@@ -80,3 +99,17 @@ class Compiler:
         finish(build)
         self.compiled.remember(self.assumptions, build.program)
         return build.program
+
+
+def _stops_midway(program: Program) -> bool:
+    """Such a game cannot be one region."""
+    return program.endless or any(isinstance(block.exit, Decide) for block in blocks_from(program.entry))
+
+
+def _has_closed_part(program: Program) -> bool:
+    """Whether anything that makes many draws could be a region. It spares compiling the model to find out."""
+    for loop in loops_in(nested(program.entry)):
+        stops = any(isinstance(block.exit, Decide | Yield) for block in loop.blocks)
+        if loop.has_draws and not stops and not loop.ends_by_chance:
+            return True
+    return any(getattr(block.exit, "kind", None) == "shuffle" for block in blocks_from(program.entry))

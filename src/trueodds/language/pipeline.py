@@ -82,19 +82,14 @@ def prepare(build: Build, shared_readers: Sequence[Register]) -> None:
     _run(PREPARING, replace(build, shared_readers=shared_readers))
 
 
-def evaluate_first(build: Build) -> bool:
-    """Partial evaluation ahead of its turn, which leaves the other passes far less code. False spoils the build.
-
-    They must see the making of any object that changes, and the first values of module-level variables.
-    """
-    if not build.is_on("partial evaluation") or "start" in _outline(build.program):
-        return False
-    evaluate_partially(build.program, build.assumptions)
-    if any(step.op == "clone" for step in build.entry.steps):
-        return False
+def shrink_evaluated(build: Build) -> None:
+    """For a program whose partial evaluation came ahead of its turn."""
     shrink_prepared(build)
     build.evaluated_after = build.program.fired
-    return True
+
+
+def finish_generic(build: Build) -> None:
+    _run(FOR_ANY_SETTING, build)
 
 
 def finish(build: Build) -> None:
@@ -230,6 +225,13 @@ def _summarise_whole(build: Build) -> bool:
     return True
 
 
+def _summarise_inner_loops(build: Build) -> bool:
+    from trueodds.language.passes.inner_loops import summarise_inner_loops
+
+    summarise_inner_loops(build.program, Effort(build.allowance))
+    return bool(build.program.summaries)
+
+
 def _is_exploring(build: Build) -> bool:
     return build.options.exploring
 
@@ -247,6 +249,20 @@ _PARTIAL_EVALUATION = Pass(
 )
 _COARSE = Pass("coarse", lambda b: fuse_comparisons(b.entry), keeps_draws=True)
 _CUT_POINTS = Pass(None, lambda b: place_cut_points(b.entry, b.options.deciding), _is_exploring)
+_NOTE_ROUNDING = Pass(None, _note_rounding)
+_COUNTERS = Pass("counters", _make_counters, _may_count)
+_FUSING_DRAWS = (
+    Pass(None, _shrink, lambda b: b.program.counters),
+    _COARSE,
+    Pass("propagate", lambda b: propagate(b.program), _has_fused_comparisons),
+    Pass(None, _TIDY.run, _has_fused_comparisons),
+    Pass("wide", lambda b: leave_wide_draws_open(b.entry), _is_exploring),
+)
+_MAKING_STATES = (
+    Pass("cards", lambda b: leave_shuffles_open(b.program), _is_exploring),
+    _CUT_POINTS,
+    Pass("cut points", lambda b: relax_cut_points(b.entry), _is_exploring),
+)
 
 #: These run round and round, until the program stays as it is.
 SHRINKING = (
@@ -274,20 +290,24 @@ STATE_BY_STATE = (
     _RELEASE_FIRST_VALUES,
     _PARTIAL_EVALUATION,
     Pass("symmetry", lambda b: use_symmetry(b.program, b.assumptions, leaving_regions=b.may_summarise)),
-    Pass(None, _note_rounding),
+    _NOTE_ROUNDING,
     Pass("wraps", _unwrap_counter, _may_count, reports=True),
     Pass("saturation", _SATURATION.run, lambda b: b.unwrapped),
-    Pass("counters", _make_counters, _may_count),
+    _COUNTERS,
     Pass(None, lambda b: expect_counted(b.program, b.unwrapped), lambda b: b.unwrapped),
-    Pass(None, _shrink, lambda b: b.program.counters),
-    _COARSE,
-    Pass("propagate", lambda b: propagate(b.program), _has_fused_comparisons),
-    Pass(None, _TIDY.run, _has_fused_comparisons),
-    Pass("wide", lambda b: leave_wide_draws_open(b.entry), _is_exploring),
+    *_FUSING_DRAWS,
     Pass("summaries", _summarise_regions, lambda b: b.may_summarise and _is_exploring(b), reports=True),
-    Pass("cards", lambda b: leave_shuffles_open(b.program), _is_exploring),
-    _CUT_POINTS,
-    Pass("cut points", lambda b: relax_cut_points(b.entry), _is_exploring),
+    *_MAKING_STATES,
+)
+
+#: For a generic program. The other passes gain little without constants.
+FOR_ANY_SETTING = (
+    Pass(None, _shrink),
+    _NOTE_ROUNDING,
+    _COUNTERS,
+    *_FUSING_DRAWS,
+    Pass("summaries", _summarise_inner_loops, lambda b: b.allowance, reports=True),
+    *_MAKING_STATES,
 )
 
 #: For a game that is to be one summary from start to end.

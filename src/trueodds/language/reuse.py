@@ -16,6 +16,7 @@ from trueodds.decision import Always, Chooser
 from trueodds.language.compiled import CompiledModel, is_data
 from trueodds.model import Question
 from trueodds.program.heap import Fingerprint, Heap
+from trueodds.typed.text import Typed
 
 _MOST_MODELS = 8
 
@@ -69,7 +70,7 @@ def copies_of(question: Question, chooser: Chooser | None = None, console: Any =
 def _brings_code(chooser: Chooser | None) -> bool:
     """A strategy that the user wrote runs under CPython, and may change what it holds."""
     if isinstance(chooser, Always):
-        return not is_data(chooser.answers)
+        return not all(type(answer) is Typed or is_data(answer) for answer in chooser.answers.values())
     return chooser is not None and not type(chooser).__module__.startswith("trueodds.results")
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from copy import copy
 from typing import Any, TypeVar
 
 from trueodds.program.ir import Block, Exit, Jump, Operand, Register, Step
@@ -88,22 +87,25 @@ def use_counts(blocks: Iterable[Block]) -> Counter[Register]:
     )
 
 
-def copy_of(entry: Block) -> Block:
-    """The same code, in blocks, steps and registers of its own."""
-    blocks = {block: copy(block) for block in blocks_from(entry)}
-    renamed: dict[Any, Any] = {}
+def copy_of(entry: Block, renamed: dict[Any, Any] | None = None) -> Block:
+    """The same code, in blocks, steps and registers of its own. `renamed` may give some, and gets the rest."""
+    renamed = {} if renamed is None else renamed
+    blocks = blocks_from(entry)
+    renamed |= {block: Block(cut=block.cut, is_kept=block.is_kept) for block in blocks}
     for each in instructions(blocks):
         for operand in (each.target, *each.args):
             if operand not in renamed:
                 renamed[operand] = Register(operand.name) if type(operand) is Register else operand
     new = renamed.__getitem__
-    for made in blocks.values():
-        made.steps = [Step(it.op, tuple(map(new, it.args)), new(it.target), it.span, it.detail) for it in made.steps]
-        exit = made.exit = copy(made.exit)
-        exit.args, exit.target = tuple(map(new, exit.args)), new(exit.target)
-        exit.to = tuple(blocks[block] for block in exit.to)
-        made.handler = made.handler and blocks[made.handler]
-    return blocks[entry]
+    for block in blocks:
+        made = new(block)
+        made.steps = [Step(it.op, tuple(map(new, it.args)), new(it.target), it.span, it.detail) for it in block.steps]
+        exit = made.exit = object.__new__(type(block.exit))
+        vars(exit).update(vars(block.exit))
+        exit.args, exit.target, exit.to = tuple(map(new, exit.args)), new(exit.target), tuple(map(new, exit.to))
+        made.handler = block.handler and new(block.handler)
+    copied: Block = new(entry)
+    return copied
 
 
 def split(block: Block, position: int) -> Block:

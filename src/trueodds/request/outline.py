@@ -7,19 +7,22 @@ from functools import cached_property
 from itertools import count
 from typing import get_args
 
-from trueodds import engine as engines
 from trueodds.chain import Outcome
 from trueodds.decision import Chooser
+from trueodds.engine.exploring import ChoosingExplorer
 from trueodds.engine.python.runner import PythonSampler
 from trueodds.errors import TrueOddsError
 from trueodds.fields import fields_of
-from trueodds.language.compiler import SAMPLING, Compiler
+from trueodds.language.compiler import SAMPLING, Compiler, Options
+from trueodds.language.reuse import copies_of
 from trueodds.limits import Limits
 from trueodds.model import Model, Question
 from trueodds.program.graph import blocks_from
 from trueodds.program.ir import Const, Decide, Program
 from trueodds.program.sizes import OutOfMemoryError
 from trueodds.request.models import ready
+
+_DECIDING = Options(deciding=True)
 
 
 class Outline:
@@ -32,18 +35,18 @@ class Outline:
     def endless(self) -> bool:
         if self._model.calls == "repeated" or inspect.isgeneratorfunction(self._model.function):
             return True
-        return not self._declared_fields and Compiler(self._question, SAMPLING).compile().endless
+        return not self._declared_fields and self._compiler(SAMPLING).compile().endless
 
     @cached_property
     def decisions(self) -> tuple[str, ...]:
-        return decisions_in(engines.explorer(self._question, deciding=True, engine="python").program)
+        return decisions_in(self._compiler(_DECIDING).compile())
 
     @cached_property
     def fields(self) -> tuple[str, ...]:
         """Found by playing a game or, if that takes too long, by exploring a little."""
         if self._declared_fields:
             return self._declared_fields
-        sampler = PythonSampler(Compiler(self._question, SAMPLING), in_turn(1), Limits(steps=100_000))
+        sampler = PythonSampler(self._compiler(SAMPLING), in_turn(1), Limits(steps=100_000))
         self.endless = sampler.endless
         for stream in range(3):
             try:
@@ -53,12 +56,12 @@ class Outline:
             except TrueOddsError:
                 # The question itself will meet the error again, and say more about it.
                 continue
-        ends = engines.explorer(self._question, deciding=True, engine="python", limits=self._limits).explore(2_000).ends
+        ends = ChoosingExplorer(self._compiler(_DECIDING), None, "python", self._limits or Limits()).explore(2_000).ends
         return next((tuple(fields_of(end.value)) for end in ends if isinstance(end, Outcome)), ())
 
-    @property
-    def _question(self) -> Question:
-        return Question(ready(self._model))
+    def _compiler(self, options: Options) -> Compiler:
+        copies = copies_of(Question(ready(self._model)))
+        return Compiler(copies.question, options, compiled=copies.compiled)
 
     @property
     def _declared_fields(self) -> tuple[str, ...]:

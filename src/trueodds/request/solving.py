@@ -18,6 +18,7 @@ from trueodds.copying.moment import Moment
 from trueodds.crosscheck import sweeps
 from trueodds.decision import Chooser, as_chooser
 from trueodds.engine.exploring import ChoosingExplorer
+from trueodds.engine.generic import explorer_in_sweep
 from trueodds.errors import InputError, ModelError, Span, TooLargeError
 from trueodds.host import Host
 from trueodds.language.compiled import CompiledModel
@@ -119,7 +120,7 @@ class Asked:
         options = Options(frozenset() if self.doubt else PASSES, deciding=isinstance(request.verb, Best))
         compiled = self.compiled.emptied() if self.doubt else self.compiled
         compiler = Compiler(replace(self.question, given=conditions), options, compiled=compiled)
-        return ChoosingExplorer(compiler, self.chooser, request.engine, request.limits)
+        return explorer_in_sweep(compiler, self.chooser, request.engine, request.limits)
 
     def second_try(
         self, conditions: tuple[Selector, ...], explorer: Explorer, answer: Solved | Strategy

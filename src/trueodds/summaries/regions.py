@@ -41,6 +41,8 @@ class Region:
     ways_out: Mapping[Block, WayOut]
     live: Mapping[Block, set[Register]]
     has_rewards: bool
+    #: Whether its law will be used so often that it is worth solving even where the engines could do without.
+    is_reused: bool = False
 
 
 def region_of(

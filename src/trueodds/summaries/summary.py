@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from trueodds.errors import Span
@@ -86,7 +87,7 @@ class Summary:
 
     def solve(self, inputs: Sequence[Any]) -> tuple[tuple[int, ...], list[Key]]:
         if (key := freeze(inputs, self._heap)) not in self._solved:
-            if len(self._solved) >= _MOST_ENTRIES and self._ways < _FEW_WAYS:
+            if len(self._solved) >= _MOST_ENTRIES and self._ways < _FEW_WAYS and not self.region.is_reused:
                 raise TooCostly("it is entered in too many ways")
             try:
                 with self._algebra.circuit.effort.working(), collection_paused():
@@ -109,8 +110,10 @@ class Summary:
             return self._solved_anew(inputs)
 
     def _solve_round(self, region: Region, inputs: Sequence[Any]) -> list[tuple[Sequence[Any], int]]:
-        inner = self._rounds.setdefault(region.origin, Summary(region, self._heap, self._algebra, None))
-        weights, outcomes = inner.solve(inputs)
+        if region.origin not in self._rounds:
+            region = replace(region, is_reused=self.region.is_reused)
+            self._rounds[region.origin] = Summary(region, self._heap, self._algebra, None)
+        weights, outcomes = self._rounds[region.origin].solve(inputs)
         self.methods.add("loops")
         return list(zip(map(thaw, outcomes), weights, strict=True))
 

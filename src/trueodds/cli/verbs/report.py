@@ -86,12 +86,21 @@ def _write_site(folder: Path, asking: Asking, options: PageOptions) -> None:
         folder.mkdir(exist_ok=True)
     except OSError as error:
         raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
-    pages = {}
+    asked = {}
     for name in BUILT_INS:
         own = dict(PAGES.get(name, {}))
-        tell(f"Working out {name}.")
         studies = replace(asking, spec=name, words=own.pop("words", ()), always=own.pop("always", ())).studies()
-        pages[f"{name}.html"] = _page(studies, replace(options, **own))
+        asked[name] = studies, replace(options, **own)
+
+    def work_out(name: str) -> Page:
+        tell(f"Working out {name}.")
+        return _page(*asked[name])
+
+    # Workers start after two pages, and should then get the longest first.
+    *order, first, second = sorted(asked, key=lambda name: (-len(asked[name][0]), not asked[name][1].runs))
+    order = [first, second, *order]
+    found = dict(zip(order, studies[0].host.map_on_processes(work_out, order, whole_questions=True), strict=True))
+    pages = {f"{name}.html": found[name] for name in BUILT_INS}
     # Only now, so that a game that fails leaves an earlier site whole.
     for address, page in pages.items():
         write_page(folder / address, page, index=_INDEX)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from fractions import Fraction
 from functools import cache
 from itertools import combinations_with_replacement, product
 from typing import Any
@@ -25,6 +24,7 @@ PAYS: dict[str, tuple[int, ...]] = {
     "apple": (5,),
     "cherry": (2,),
 }
+MEAN_EIGHTHS = {symbol: 8 * sum(pays) // len(pays) for symbol, pays in PAYS.items()}
 
 SPACES = 24
 #: Each space's symbol and stops, clockwise from the top left corner.
@@ -57,7 +57,8 @@ def read_board(board: Any) -> Board:
     if board is None:
         return USUAL_BOARD
     if isinstance(board, int):
-        return boards_that_fit()[whole("board, as the number of one that fits,", board, 1, len(boards_that_fit())) - 1]
+        boards = numbered_boards()
+        return boards[whole("board, as the number of one that fits,", board, 1, len(boards)) - 1]
     if not isinstance(board, list | tuple) or len(board) != SPACES:
         found = f"has {len(board)}" if isinstance(board, list | tuple) else f"is {board!r}"
         raise InputError(
@@ -77,23 +78,28 @@ def read_space(name: str, space: Any) -> tuple[str, int]:
     return symbol, whole(f"{name}: its number of stops", space[1], 1, 255)
 
 
-def base_return(board: Board) -> Fraction:
-    """What a credit on each symbol returns per credit, with no feature and no rigging."""
-    eighths = sum(stops * 8 * sum(PAYS[symbol]) // len(PAYS[symbol]) for symbol, stops in board if symbol in PAYS)
-    return Fraction(eighths, 8 * len(SYMBOLS) * sum(stops for _, stops in board))
+def returns_about_102(lengthened: Sequence[str]) -> bool:
+    """Whether a credit on each symbol does, with no feature and no rigging, once these have an extra stop each."""
+    stops = [*(symbol for symbol, _ in USUAL_BOARD * 2), *lengthened]
+    eighths = sum(MEAN_EIGHTHS.get(symbol, 0) for symbol in stops)
+    return 1015 <= 1000 * eighths // (8 * len(SYMBOLS) * len(stops)) < 1025
 
 
 @cache
+def numbered_boards() -> Sequence[Board]:
+    return boards_that_fit()
+
+
 def boards_that_fit() -> Sequence[Board]:
     """Each way to give symbols the extra stops (one on three spaces, two on a fourth) that returns about 102%."""
     spaces = Counter(symbol for symbol, _ in USUAL_BOARD)
-    boards: dict[tuple[str, ...], Board] = {}
+    ways: dict[tuple[str, ...], tuple[str, ...]] = {}
     for double, singles in product(spaces, combinations_with_replacement(spaces, 3)):
         lengthened = (double, *singles)
         way = tuple(sorted((double, *lengthened)))
-        if way not in boards and all(lengthened.count(symbol) <= spaces[symbol] for symbol in lengthened):
-            boards[way] = with_extra_stops(lengthened, (2, 1, 1, 1))
-    return tuple(board for board in boards.values() if 1015 <= 1000 * base_return(board) < 1025)
+        if way not in ways and all(lengthened.count(symbol) <= spaces[symbol] for symbol in lengthened):
+            ways[way] = lengthened
+    return tuple(with_extra_stops(each, (2, 1, 1, 1)) for way, each in ways.items() if returns_about_102(way))
 
 
 def with_extra_stops(symbols: Sequence[str], extras: Sequence[int]) -> Board:

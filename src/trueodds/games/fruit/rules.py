@@ -69,9 +69,9 @@ def forced_stop(machine: Machine, cheats: int) -> int:
     while not cheats >> bit & 1:
         bit += 1
     symbol = choice(machine.reel_cheats[bit])
-    if symbol not in machine.stops_on:
+    if symbol not in machine.symbols:
         raise InputError(f"Bit {bit} of cheats stops the reel on {symbol}, which is not on this board.")
-    return choice(machine.stops_on[symbol])
+    return choice([space for space in machine.stops if machine.symbols[space] == symbol])
 
 
 def multiplier(machine: Machine, pays: tuple[int, ...], limit: int) -> int:

@@ -24,10 +24,9 @@ Bets = dict[str, int]
 class Machine(NamedTuple):
     """All that stays the same from spin to spin."""
 
-    #: Each stop's space, each space's symbol, and each symbol's stops.
+    #: Each stop's space, and each space's symbol.
     stops: tuple[int, ...]
     symbols: tuple[str, ...]
-    stops_on: dict[str, tuple[int, ...]]
     pictures: tuple[str, ...]
     pays: dict[str, tuple[int, ...]]
     double_triple: bool
@@ -100,7 +99,6 @@ def set_up(
     return Machine(
         stops=stops,
         symbols=symbols,
-        stops_on={symbol: tuple(space for space in stops if symbols[space] == symbol) for symbol in symbols},
         pictures=pictures(spaces),
         pays=pays,
         double_triple=switch("double_triple", double_triple),

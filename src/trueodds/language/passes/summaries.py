@@ -51,7 +51,7 @@ def summarise_whole(program: Program, effort: Effort, laws: SolvedLaws) -> bool:
     entry.exit = Jump(span=program.entry.exit.span, to=(program.entry,))
     program.entry = entry
     region = region_of(entry, [entry, *blocks], Liveness(entry).entering, ())
-    return _replace(program, region, Algebra(program.heap, effort, laws), WHOLE)
+    return replace_region(program, region, Algebra(program.heap, effort, laws), WHOLE)
 
 
 def summarise_regions(program: Program, effort: Effort, laws: SolvedLaws, declined: Container[Hashable]) -> None:
@@ -65,7 +65,7 @@ def summarise_regions(program: Program, effort: Effort, laws: SolvedLaws, declin
         region = None if name in declined else region_round(seed, program.entry)
         # To read a wide draw would be to go through all its results.
         if region and wide_registers(blocks_from(program.entry)).isdisjoint(region.reads):
-            _replace(program, region, algebra, name)
+            replace_region(program, region, algebra, name)
 
 
 def _set_ends_apart(program: Program) -> None:
@@ -75,7 +75,7 @@ def _set_ends_apart(program: Program) -> None:
             split(block, len(block.steps))
 
 
-def _replace(program: Program, region: Region, algebra: Algebra, name: Hashable) -> bool:
+def replace_region(program: Program, region: Region, algebra: Algebra, name: Hashable) -> bool:
     summary, entry = Summary(region, program.heap, algebra, name), region.origin
     try:
         if not region.reads:

@@ -6,8 +6,9 @@ import ast
 import inspect
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from importlib.util import find_spec
 from types import FunctionType
 from typing import Any
@@ -26,6 +27,7 @@ _CLOSED_LIBRARIES = {
     *("itertools", "math", "numpy", "operator", "random", "statistics", "string", "trueodds", "types", "typing"),
 }
 _REACHING_OUT = {"open", "input", "eval", "exec"}
+_MOST_FILES = 32
 
 
 def excerpts(model: Callable[..., Any]) -> dict[str, str]:
@@ -157,9 +159,7 @@ class _Cutter:
 
     def _is_as_written(self, source: Source, name: str, node: ast.stmt, values: Mapping[str, Any]) -> bool:
         """Whether this one line makes the constant, from nothing but the user's code."""
-        is_changed = any(_changes(part, name) for part in syntax.walk(source.tree.body))
-        is_changed |= _differs(node, values.get(name, ...))
-        is_changed |= any(name in part.names for part in ast.walk(source.tree) if isinstance(part, ast.Global))
+        is_changed = name in _changed_names(source) or _differs(node, values.get(name, ...))
         return node in top_level(source.tree.body) and not is_changed and self._is_closed(source, node, set())
 
     def _is_closed(self, source: Source, node: ast.AST, seen: set[tuple[Source, str]]) -> bool:
@@ -194,7 +194,12 @@ def _statements(source: Source) -> Iterator[ast.stmt]:
 
 
 def _binders(source: Source, name: str) -> list[ast.stmt]:
-    return [node for node in _statements(source) if name in syntax.bound_names([node])]
+    return [node for node, names in _bindings(source) if name in names]
+
+
+@lru_cache(_MOST_FILES)
+def _bindings(source: Source) -> list[tuple[ast.stmt, Container[str]]]:
+    return [(node, syntax.bound_names([node])) for node in _statements(source)]
 
 
 def _differs(node: Any, value: Any) -> bool:
@@ -204,10 +209,13 @@ def _differs(node: Any, value: Any) -> bool:
     return False
 
 
-def _changes(node: ast.AST, name: str) -> bool:
-    match node:
-        case ast.Expr(ast.Call(ast.Attribute(holder))):
-            return name in syntax.read_names(holder)
-        case ast.Attribute(holder, ctx=ast.Store() | ast.Del()) | ast.Subscript(holder, ctx=ast.Store() | ast.Del()):
-            return name in syntax.read_names(holder)
-    return False
+@lru_cache(_MOST_FILES)
+def _changed_names(source: Source) -> set[str]:
+    names = {name for node in ast.walk(source.tree) if isinstance(node, ast.Global) for name in node.names}
+    for node in syntax.walk(source.tree.body):
+        match node:
+            case ast.Expr(ast.Call(ast.Attribute(holder))):
+                names |= syntax.read_names(holder)
+            case ast.Attribute(holder, ctx=use) | ast.Subscript(holder, ctx=use) if not isinstance(use, ast.Load):
+                names |= syntax.read_names(holder)
+    return names

@@ -33,7 +33,8 @@ def tails(study: Study, most: int) -> dict[str, Any] | None:
     `gaps[i]` is the chance of the unlisted values just before `values[i]`, or after the last. It is absent only where
     there are none.
     """
-    distribution = study.but(exact=False).distribution
+    # The fractions of a long tail are slow to list. An endless game has none, and is slow to solve again.
+    distribution = study.distribution if study.distribution.endless else study.but(exact=False).distribution
     # Read first: later questions may explore further, and find values that the list lacks.
     unresolved = distribution.unresolved + _UNLISTED if distribution.unresolved else 0.0
     ending = 1 - Fraction(distribution.never)

@@ -69,7 +69,7 @@ class Tracer:
         if not loop.blocks.isdisjoint(self._waiting):
             raise Declined("a loop is entered in the middle")
         others = (each for each in loops_in(self._order) if each.has_draws and not each.blocks <= loop.blocks)
-        if paths and not any(others):
+        if paths and not (self._region.is_reused or any(others)):
             raise Declined("one loop by itself is what the engines are for")
         for path in paths:
             self._machine.path = path
