@@ -5,9 +5,11 @@ from fractions import Fraction
 from itertools import islice
 from random import randrange
 
+import numpy as np
 import pytest
 
 from trueodds import Bounded, best, choose, odds
+from trueodds.solve import plan
 
 
 def masked(one_in=100, mask=0xFFFFFFFF, step=1):
@@ -67,6 +69,58 @@ def test_a_likely_wrap_is_followed():
     assert tries.pmf(0) == pytest.approx(float(folded(8192, 4096, 0)), rel=1e-9)
     miss = 1 - 1 / 8192
     assert tries.mean() == pytest.approx(8192 - 4096 * miss**4095 / (1 - miss**4096), rel=1e-9)
+
+
+@pytest.mark.parametrize(("one_in", "step"), [(8192, 1), (8192, -1), (2000, 6), (10**12, 1)])
+def test_a_likely_wrap_at_16_bits_is_folded(one_in, step):
+    tries, laps = odds(masked, params={"one_in": one_in, "mask": 0xFFFF, "step": step}), 2**16 // math.gcd(step, 2**16)
+    miss = math.log1p(-1 / one_in)
+    law = {step * n % 2**16: math.exp(miss * (n - 1)) / one_in / -math.expm1(miss * laps) for n in range(1, laps + 1)}
+    assert tries.states < 5 and tries.support() == (0, max(law))
+    assert [tries.pmf(it) for it in (0, 1, 6, 65_534)] == pytest.approx(
+        [law.get(it, 0) for it in (0, 1, 6, 65_534)], rel=1e-9, abs=0
+    )
+    assert tries.mean() == pytest.approx(math.fsum(value * chance for value, chance in law.items()), rel=1e-9)
+
+
+def test_remainders_too_rare_for_doubles_are_not_taken_for_impossible(monkeypatch):
+    monkeypatch.setattr(plan, "STATES_WORTH_FOLDING", 0)
+    tries = odds(masked, params={"one_in": 2, "mask": 0xFFF, "step": -1}, exact=False)
+    assert tries.support() == (0, 4095) and tries.pmf(0) > 0
+
+
+def hunt(modulus):
+    """It has several states and steps, an end that is no count, and a way never to end."""
+    frames, streak = 3, 0
+    while True:
+        streak = streak + 1 if randrange(4) == 0 else 0
+        frames = (frames + (2 if streak else 5)) % modulus
+        if streak == 4:
+            if (luck := randrange(10)) == 0:
+                return "fled"
+            while luck == 1:
+                pass
+            return frames
+
+
+def test_folding_agrees_with_playing_round_by_round():
+    modulus = 4_099
+    streaks, ended = np.zeros((4, modulus)), np.zeros(modulus)
+    streaks[0, 3] = 1
+    while streaks.sum() > 1e-16:
+        longer = np.roll(streaks, 2, axis=1) / 4
+        streaks, ended = np.vstack([np.roll(streaks.sum(axis=0), 5) * 3 / 4, longer[:3]]), ended + longer[3]
+    frames = odds(hunt, params={"modulus": modulus})
+    expected = dict(enumerate(0.8 * ended)) | {"fled": 0.1}
+    assert dict(frames.items()) == pytest.approx(expected, rel=1e-9, abs=0)
+    assert frames.states < 20 and frames.never == pytest.approx(0.1)
+
+
+def test_a_condition_sees_a_likely_wrap(monkeypatch):
+    monkeypatch.setattr(plan, "STATES_WORTH_FOLDING", 0)
+    tries = odds(masked, params={"one_in": 8192, "mask": 0xFFF}, exact=False).given("result > 0")
+    assert tries.pmf(0) == 0
+    assert tries.pmf(1) == pytest.approx(float(folded(8192, 4096, 1) / (1 - folded(8192, 4096, 0))), rel=1e-9)
 
 
 def with_pity():

@@ -41,6 +41,8 @@ class ChoosingExplorer:
         self._objection = "it was asked for" if engine == "python" else None
         self._summaries = SummaryTrials(compiler)
         self._whole: Chain | None = None
+        #: Folding a counter's totals adds a state that no engine knows.
+        self._added_state: int | None = None
 
     @property
     def engine(self) -> str:
@@ -61,7 +63,7 @@ class ChoosingExplorer:
         return is_never_negative(self.program)
 
     def variables(self, state: int) -> Mapping[str, Hashable]:
-        return (self._native or self._in_python()).variables(state)
+        return {} if state == self._added_state else (self._native or self._in_python()).variables(state)
 
     def explore(self, states: int | None = None) -> Chain:
         chain = self._whole or self._checked(states)
@@ -70,6 +72,7 @@ class ChoosingExplorer:
 
     def _checked(self, states: int | None) -> Chain:
         """Starts afresh without a reduction, if the chain shows that it does not hold."""
+        self._added_state = None
         try:
             chain = self._explore(states)
             if self.program.modulus is not None:
@@ -95,7 +98,9 @@ class ChoosingExplorer:
         program = self.program
         if program.modulus is None:
             return self._explore(states)
-        if program.amounts and program.amounts.are_integers and (found := wrapped(chain, program.modulus)):
+        is_whole, is_conditioned = program.amounts and program.amounts.are_integers, bool(self.compiler.question.given)
+        if is_whole and (found := wrapped(chain, program.modulus, is_conditioned=is_conditioned)):
+            self._added_state = chain.states
             return found
         self._native = self._python = None
         self.compiler.deoptimise(Deoptimisation("off", "wraps"))

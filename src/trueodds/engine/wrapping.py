@@ -1,11 +1,14 @@
-"""Decides whether the chain of a plain counter may stand for that of one which wraps."""
+"""Makes the chain of a counter that wraps from that of the plain counter."""
 
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 
 from trueodds.chain import Chain, Outcome, Wrap, components
+from trueodds.solve import plan
+from trueodds.solve.arithmetic import GaveUpError
 
 #: A wrap must be e to this power times rarer than anything else, which is below the 57 digits of decimals.
 _RARE_ENOUGH = 130
@@ -13,16 +16,31 @@ _MOST_WORK = 1_000_000
 _ROUNDS_WORTH_TRYING = 20
 
 
-def wrapped(chain: Chain, modulus: int) -> Chain | None:
-    """None if the wrap could show in an answer, so that the counter has to be state."""
+def wrapped(chain: Chain, modulus: int, *, is_conditioned: bool) -> Chain | None:
+    """None if the counter has to be state."""
     rows = chain.listed()
-    rewards = rows.rewards or ()
     kept = [end for end in rows.ends if isinstance(end, Outcome) and end.kept]
     offsets = [end.value for end in kept if end.scale]
     if rows.frontier or not offsets or any(end.scale not in (0, 1) for end in kept):
         return None
-    if any(each < 0 or each.denominator != 1 for each in {*rewards, *offsets}):
+    amounts = {*(rows.rewards or ()), *offsets}
+    if any(each.denominator != 1 for each in amounts):
         return None
+    if min(amounts) >= 0 and (plain := _if_wrap_is_rare(chain, kept, modulus)):
+        return plain
+    # A condition has been put to the plain total.
+    if not is_conditioned and plan.folds(rows, modulus):
+        with suppress(GaveUpError, ImportError):
+            from trueodds.solve.folding import folded
+
+            return folded(rows, modulus)
+    return None
+
+
+def _if_wrap_is_rare(chain: Chain, kept: list[Outcome], modulus: int) -> Chain | None:
+    """The plain chain, unless the wrap could show in an answer."""
+    rows = chain.listed()
+    rewards, offsets = rows.rewards or (), [end.value for end in kept if end.scale]
     room = modulus - max(offsets)
     if (highest := _highest_total(rows)) < math.inf:
         return chain if highest < room else None

@@ -22,7 +22,7 @@ _REDUCTIONS = {
     "side by side": "Totals without a bound are run side by side.",
     "symmetry": "Items that the code cannot tell apart are counted, not listed.",
     "histories": "Of a list or string that keeps growing, only what is read from it is kept.",
-    "wraps": "A counter that wraps is counted as a plain one, since a wrap is impossible or too rare to matter.",
+    "wraps": "A counter that wraps is counted as a plain one, and its laps are added up if they can matter.",
 }
 
 

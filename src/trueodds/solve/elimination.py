@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from heapq import heapify, heappop, heappush
+from operator import attrgetter
 
 from trueodds.solve import plan
 from trueodds.solve.arithmetic import SMALLEST_TRUSTED, Arithmetic, GaveUpError, Meter, Value
@@ -13,6 +14,7 @@ from trueodds.solve.cores import Core, Moves
 Row = dict[int, Value]
 
 _MOST_ENTRIES = 12_000_000
+_denominator = attrgetter("denominator")
 
 
 class Elimination:
@@ -37,6 +39,7 @@ class Elimination:
         del self._rows, self._leaks, self._sources
 
     def _eliminate(self, state: int) -> Value:
+        """Gives a number as long as those that it worked on."""
         rows, leaks, sources = self._rows, self._leaks, self._sources
         pivot = sum(rows[state].values(), leaks[state])
         if self._arithmetic.kind == "double" and pivot < SMALLEST_TRUSTED:
@@ -58,7 +61,8 @@ class Elimination:
                     sources[target].add(source)
         rows[state] = onward
         self._steps.append((state, pivot, onward, inward))
-        return pivot
+        # Along a ring every pivot is 1, while the chance of getting round grows long.
+        return max(pivot, leak, key=_denominator) if self._arithmetic.exact else pivot
 
     def _hand_over(self, meter: Meter, last_resort: bool) -> bool:
         """Gives the remaining states to a Core, if one suits them."""

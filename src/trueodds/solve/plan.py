@@ -275,6 +275,19 @@ def _patience(steps: Steps, arithmetic: Arithmetic) -> float:
 STATES_WORTH_ROUNDING = 12_000
 #: So few strategies are quicker to try than the game of beliefs is to build.
 FEW_STRATEGIES = 8
+#: With fewer states than this a counter that wraps is quick as state, where fractions may be had.
+STATES_WORTH_FOLDING = 20_000
+#: Folding lists every remainder, and squares a dense matrix.
+MOST_REMAINDERS, LARGEST_FOLDED_MATRIX = 2**20, 1_000
+
+
+def folds(chain: Chain, modulus: int) -> bool:
+    """For the chain of the plain counter."""
+    return not chain.decisions and modulus <= MOST_REMAINDERS and chain.states * modulus >= STATES_WORTH_FOLDING
+
+
+def can_fold(steps: Steps) -> bool:
+    return sum(steps.delays.values()) <= LARGEST_FOLDED_MATRIX
 
 
 def follows_rounding(chain: Chain) -> bool:

@@ -10,7 +10,7 @@ from trueodds.solve.lattice import COUNTED, LOST
 from trueodds.solve.walk import Stepper
 
 # The first coordinates: counted at the latest level, counted before it, and never to be counted.
-_LATEST, _EARLIER, _LOST = range(3)
+LATEST, EARLIER, LOST_SLOT = range(3)
 
 
 class Split(NamedTuple):
@@ -30,7 +30,7 @@ class Squaring:
         self._is_unbounded = stepper.lattice.last_level == math.inf
         slots = [(state, delay) for state, longest in stepper.lattice.delays.items() for delay in range(longest)]
         place = {slot: index for index, slot in enumerate(slots, 3)}
-        rows = [{_EARLIER: arithmetic.one}, {_EARLIER: arithmetic.one}, {_LOST: arithmetic.one}]
+        rows = [{EARLIER: arithmetic.one}, {EARLIER: arithmetic.one}, {LOST_SLOT: arithmetic.one}]
         for state, delay in slots:
             if delay:
                 rows.append({place[state, delay - 1]: arithmetic.one})
@@ -38,20 +38,20 @@ class Squaring:
             onward = stepper.step({state: arithmetic.one}, self._meter)
             rows.append(
                 {
-                    place[target, step - 1] if step else {COUNTED: _LATEST, LOST: _LOST}[target]: mass
+                    place[target, step - 1] if step else {COUNTED: LATEST, LOST: LOST_SLOT}[target]: mass
                     for step, masses in onward.items()
                     for target, mass in masses.items()
                 }
             )
-        self._start = place[0, 0]
+        self.rows, self.start = rows, place[0, 0]
         self._counted_from = {index: stepper.counted_from[state] for (state, _), index in place.items()}
-        self._powers: list[Any] = [_dense(rows) if arithmetic.kind == "double" else rows]
+        self._powers: list[Any] = [dense(rows) if arithmetic.kind == "double" else rows]
 
     def split(self, level: int) -> Split:
         masses = self._masses_after(level + 1)
         zero = self._arithmetic.zero
         above = self._arithmetic.sum(mass * self._counted_from.get(index, zero) for index, mass in masses.items())
-        return Split(masses.get(_EARLIER, zero), masses.get(_LATEST, zero), above)
+        return Split(masses.get(EARLIER, zero), masses.get(LATEST, zero), above)
 
     def _masses_after(self, levels: int) -> dict[int, Value]:
         while len(self._powers) < levels.bit_length():
@@ -59,7 +59,7 @@ class Squaring:
                 self._meter.expect(self._cost_of_last_square(levels.bit_length() - len(self._powers)))
             self._powers.append(self._squared(self._powers[-1]))
         first, *others = [power for bit, power in enumerate(self._powers) if levels >> bit & 1]
-        masses = first[self._start]
+        masses = first[self.start]
         if self._arithmetic.kind == "double":
             for power in others:
                 masses = masses @ power
@@ -83,9 +83,7 @@ class Squaring:
                 # Giving up beforehand spares every later question the same costly square.
                 self._meter.check_size(2 * max(x.denominator.bit_length() for row in matrix for x in row.values()))
             return [self._times(row, matrix) for row in matrix]
-        # Rows that sum to 1 stop the rounding error from doubling with every squaring.
-        square = matrix @ matrix
-        return square / square.sum(axis=1, keepdims=True)
+        return stochastic(matrix @ matrix)
 
     def _times(self, masses: dict[int, Value], matrix: list[dict[int, Value]]) -> dict[int, Value]:
         product: dict[int, Value] = {}
@@ -96,7 +94,12 @@ class Squaring:
         return product
 
 
-def _dense(rows: list[dict[int, float]]) -> Any:
+def stochastic(matrix: Any) -> Any:
+    """Rows that sum to 1 stop the rounding error from doubling with every squaring."""
+    return matrix / matrix.sum(axis=1, keepdims=True)
+
+
+def dense(rows: list[dict[int, float]]) -> Any:
     import numpy as np
 
     matrix = np.zeros((len(rows), len(rows)))
