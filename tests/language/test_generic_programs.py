@@ -21,7 +21,7 @@ def served(monkeypatch):
         programs.extend([] if explorer.compiler is compiler else [explorer.program])
         return explorer
 
-    monkeypatch.setattr(generic, "_SETTINGS_TO_WAIT", 2)
+    monkeypatch.setattr(generic, "_SETTINGS_BEFORE_SUMMARIES", 0)
     monkeypatch.setattr("trueodds.request.solving.explorer_in_sweep", noted)
     return programs
 

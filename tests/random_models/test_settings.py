@@ -42,7 +42,8 @@ def settings_of(number):
 
 def test_each_setting_is_answered_as_if_alone(monkeypatch):
     monkeypatch.setattr("trueodds.language.generic._SETTINGS_TO_WAIT", 1)
-    specialised = generic = 0
+    monkeypatch.setattr("trueodds.language.generic._SETTINGS_BEFORE_SUMMARIES", 2)
+    specialised = generic = summarised = 0
     for number in range(MODELS):
         source, cases = settings_of(number)
         model = cases and load(with_props(source))
@@ -53,7 +54,9 @@ def test_each_setting_is_answered_as_if_alone(monkeypatch):
                 with suppress(TrueOddsError, CannotTellError):
                     if found := compiler.generic():
                         _check(case, model, explorer_for(found[0]))
-                        generic += found[0].compile() is found[1].program
+                        generic += (served := found[0].compile() is found[1].program)
+                        summarised += served and bool(found[1].program.summaries)
                     _check(case, model, explorer_for(compiler))
                     specialised += place > 0
-    assert specialised > MODELS and generic > MODELS / 4, (specialised, generic)
+    print(f"{specialised} settings were specialised, and {generic} generic, {summarised} of them with summaries.")
+    assert specialised > MODELS and generic > MODELS / 4 and summarised

@@ -19,8 +19,8 @@ from trueodds.program.graph import blocks_from, copy_of, instructions
 from trueodds.program.heap import Heap
 from trueodds.program.ir import Block, Const, Program, Register, Step
 
-#: Making one costs about as much as specialising for this many settings.
-_SETTINGS_TO_WAIT = 10
+#: Making one costs about as much as specialising for this many settings: without summaries, and with them.
+_SETTINGS_TO_WAIT, _SETTINGS_BEFORE_SUMMARIES = 2, 10
 #: The work that its summaries may take, in units of about a microsecond.
 _ALLOWANCE = 500_000
 
@@ -45,13 +45,15 @@ class Generic:
 class GenericMaker:
     def __init__(self, starting_with: Callable[[Values], Block]) -> None:
         self._starting_with = starting_with
-        self._settings = 0
+        #: How many settings have been specialised since one last did not fit, and how many have come at all.
+        self._settings = self._asked = 0
         #: The last setting that was specialised: what its prologue left, and its heap and assumptions.
         self._values: Values = {}
         self._like: Build | None = None
         self._holes: set[Register] = set()
         self._program: Program | None = None
-        self._serves, self._allowance = True, _ALLOWANCE
+        #: The allowance that it was made with, and those whose programs did not serve.
+        self._allowance, self._failed = 0, set[int]()
         #: The register whose value each hole gets, and the holes that nothing else assigns.
         self._sources: dict[Any, Register] = {}
         self._lasting: list[Step] = []
@@ -63,10 +65,15 @@ class GenericMaker:
 
     def program_like(self, latest: Program) -> Program | None:
         """A counter changes which sums are seen to round, so it must have the same ones as a specialised program."""
-        if self._program is None and self._serves and self._settings >= _SETTINGS_TO_WAIT:
-            made = self._made()
-            self._serves = (made.counters, made.rounds, None) == (latest.counters, latest.rounds, latest.modulus)
-            self._program = made if self._serves else None
+        self._asked += 1
+        allowance = _ALLOWANCE if self._asked >= _SETTINGS_BEFORE_SUMMARIES and _ALLOWANCE not in self._failed else 0
+        if allowance in self._failed or self._settings < _SETTINGS_TO_WAIT:
+            return None
+        if self._program is None or allowance != self._allowance:
+            self._allowance = allowance
+            made = self._program = self._made()
+            if (made.counters, made.rounds, None) != (latest.counters, latest.rounds, latest.modulus):
+                self._give_up()
         return self._program
 
     def with_values(self, values: Values, heap: Heap) -> Generic | None:
@@ -90,9 +97,8 @@ class GenericMaker:
         return {each: type(value) if each in self._holes else token(value) for each, value in values.items()}
 
     def _give_up(self) -> None:
-        """One with summaries gets another try without them."""
-        self._serves = bool(self._program and self._program.summaries)
-        self._program, self._allowance = None, 0
+        self._failed |= {self._allowance} if self._program and self._program.summaries else {self._allowance, 0}
+        self._program = None
 
     def _made(self) -> Program:
         like, entry = self._like, self._starting_with(self._values)

@@ -7,6 +7,7 @@ from collections import ChainMap, UserDict, UserList, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from enum import Enum
 from functools import _lru_cache_wrapper
+from operator import is_
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 from weakref import WeakKeyDictionary, ref
@@ -42,8 +43,14 @@ def answers_of(cache: Any) -> dict[Any, Any]:
     return next(part for part in reversed(gc.get_referents(cache)) if type(part) is dict and part is not vars(cache))
 
 
-def contents(thing: Any) -> Iterator[Any]:
+def contents(thing: Any) -> Iterable[Any]:
     """The values that can be reached from this one in one step."""
+    if (kind := type(thing)) is tuple or kind is list:
+        return tuple(thing)
+    return (*thing, *thing.values()) if kind is dict else _contents_of_any(thing)
+
+
+def _contents_of_any(thing: Any) -> Iterator[Any]:
     if isinstance(thing, dict):
         yield from dict.keys(thing)
         yield from dict.values(thing)
@@ -195,6 +202,8 @@ class Fingerprint:
     def verify(self) -> None:
         for thing, objection, before in self._seen:
             now = _outline(thing)
+            if len(now) == len(before) and all(map(is_, now, before)):
+                continue
             if len(now) != len(before) or any(
                 old is not new and not (type(old) is bytes and old == new) for old, new in zip(before, now, strict=True)
             ):
