@@ -87,25 +87,27 @@ class ListedAbsorption(Absorption):
         self.visits = system.visits()
         super().__init__(arithmetic, self.visits, len(chain.ends))
         self._note_visits(self.visits)
+        self._signed = [self.visits]
         for component in system.closed.values():
             self._stay_in(component, arithmetic.sum(self.visits[state] for state in component))
 
     def counter_moments(self, highest: int) -> tuple[Moments, Moments]:
         rewards = self._system.chain.rewards
         assert rewards is not None
-        signed = self.moments(rewards, highest)
+        self._signed = signed = self.moments(rewards, highest, self._signed)
         if not self._arithmetic.exact and min(rewards) < 0 < max(rewards):
             return signed, self.moments([max(reward, -reward) for reward in rewards], highest)
         return signed, signed
 
-    def moments(self, rewards: Sequence[Amount], highest: int) -> Moments:
+    def moments(self, rewards: Sequence[Amount], highest: int, known: Moments | None = None) -> Moments:
+        """`known` holds the lowest of them."""
         system = self._system
         chain, targets, chances = system.chain, system.targets, system.chances
         self._rule_out_hidden_totals()
         meter = Meter(system.arithmetic)
         amounts = {reward: system.arithmetic.of(reward) for reward in set(rewards)}
-        moments = [self.visits]
-        for power in range(1, highest + 1):
+        moments = list(known or [self.visits])
+        for power in range(len(moments), highest + 1):
             flow = system.vector()
             for state in range(chain.states):
                 for edge in edges_of(chain, state):

@@ -24,6 +24,10 @@ def mean(solution: Solution) -> Moment:
 
 
 def variance(solution: Solution) -> Moment:
+    if solution.arithmetic.exact:
+        # Nothing cancels badly in fractions, and a long mean would make every term long.
+        value = _about(solution, solution.arithmetic.zero, 2).value - mean(solution).value ** 2
+        return Moment(value, value)
     return _about(solution, _about(solution, solution.arithmetic.zero, 1, checked=False).value, 2)
 
 
@@ -37,8 +41,9 @@ def _about(solution: Solution, centre: Value, power: int, *, checked: bool = Tru
         value = arithmetic.of(amount(outcome.value))
         shift = value - centre
         terms.append(shift**power * absorption.chances[end])
-        # Rounding the value disturbs its shift, however small that is.
-        bounds.append(abs(terms[-1]) + abs(value * shift * absorption.chances[end]) / 100 * (power - 1))
+        if not arithmetic.exact:
+            # Rounding the value disturbs its shift, however small that is.
+            bounds.append(abs(terms[-1]) + abs(value * shift * absorption.chances[end]) / 100 * (power - 1))
         largest = max(largest, abs(shift))
         if outcome.scale and signed:
             scale = arithmetic.of(outcome.scale)
