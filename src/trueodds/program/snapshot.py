@@ -80,13 +80,13 @@ def _freeze(value: Any, heap: Heap, seen: dict[int, int]) -> Any:
         return _TUPLE, _freeze_all(value, heap, seen), tuple
     if kind is Written or kind is float:
         return _VALUE, value, kind, math.copysign(1, value), getattr(value, "ratio", None)
-    if id(value) in heap.constants:
+    if (address := id(value)) in heap.constants:
         return _SAME, _Same(value)
-    if id(value) in seen:
-        return _SEEN, seen[id(value)]
-    if kind is list:
-        seen[id(value)] = len(seen)
-        return _LIST, _freeze_all(value, heap, seen)
+    if address in seen:
+        return _SEEN, seen[address]
+    if kind is list or (kind is set and _SELF_STANDING.issuperset(map(type, value))):
+        seen[address] = len(seen)
+        return (_LIST, _freeze_all(value, heap, seen)) if kind is list else (_SET, frozenset(value))
     if isinstance(value, Composite):
         if (plain := value.settled()) is not value:
             return _freeze_all([plain], heap, seen)[0]
@@ -98,9 +98,6 @@ def _freeze(value: Any, heap: Heap, seen: dict[int, int]) -> Any:
         return _VALUE, value, kind, repr(value)
     if is_shared(value) or isinstance(value, Method | Bound | ClosureCode):
         return _SAME, _Same(value)
-    if kind is set and all(type(item) in _SELF_STANDING for item in value):
-        seen[id(value)] = len(seen)
-        return _SET, frozenset(value)
     if kind is frozenset or (isinstance(value, tuple) and not getattr(value, "__dict__", None)):
         items = _freeze_all(_elements(value), heap, seen)
         if not heap.tells_tuples_apart or id(value) in seen:
