@@ -14,6 +14,8 @@ from trueodds.program.operations import OPERATIONS
 
 #: Within one pass of a loop, a transition goes on until its draws have split this many ways. Two dice fit.
 _WAYS_BEFORE_A_CUT = 8
+#: A draw by orbit has few ways, and paths seldom meet just before one.
+_WAYS_BEFORE_AN_ORBIT = 32
 
 
 def place_cut_points(entry: Block, deciding: bool) -> None:
@@ -34,7 +36,8 @@ def relax_cut_points(entry: Block) -> None:
     first_in_loop = reach(loop_heads(entry), lambda block: () if isinstance(block.exit, Draw) else block.successors)
     for block in blocks_from(entry):
         if block.cut == 2 and block not in first_in_loop:
-            block.cut = _WAYS_BEFORE_A_CUT
+            is_by_orbit = any(step.op == "orbit_law" for step in block.steps)
+            block.cut = _WAYS_BEFORE_AN_ORBIT if is_by_orbit else _WAYS_BEFORE_A_CUT
 
 
 def _leanest_place(block: Block, live: list[set[Register]]) -> int:
