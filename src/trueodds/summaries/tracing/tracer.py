@@ -105,7 +105,7 @@ class Tracer:
                 )
             before = self._effort.spent
             self._run(loop.body)
-            if rounds == 4 and len(waiting.get(loop.head, ())) == 1:
+            if rounds == 4 and waiting.get(loop.head):
                 self._effort.expect((self._effort.spent - before) * facts.rounds_left(waiting[loop.head][0]))
         self._running.pop()
 
