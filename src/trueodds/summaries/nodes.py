@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -16,7 +16,13 @@ FAR = 1 << 200
 END = -1
 
 
-class Sort(Enum):
+class _QuickEnum(Enum):
+    """Members are in the key of every node, and an Enum would hash its name in Python."""
+
+    __hash__ = object.__hash__
+
+
+class Sort(_QuickEnum):
     """What a node's numbers stand for: themselves, truths, or places in a list of other values."""
 
     INT = auto()
@@ -24,7 +30,7 @@ class Sort(Enum):
     OTHER = auto()
 
 
-class Kind(Enum):
+class Kind(_QuickEnum):
     """What a node's `detail` is, and what its `args` are."""
 
     #: The number.
@@ -51,6 +57,9 @@ class Kind(Enum):
     COUNT = auto()
 
 
+_MAP = Kind.MAP
+
+
 @dataclass(eq=False, slots=True, repr=False)
 class Node:
     kind: Kind
@@ -63,14 +72,12 @@ class Node:
     serial: int
     #: For a draw, when it first met another. That is the order in which the code reads its draws.
     first_read: float = math.inf
+    is_constant: bool = field(init=False)
+    low: int = field(init=False)
+    high: int = field(init=False)
 
-    @property
-    def low(self) -> int:
-        return self.values[0]
-
-    @property
-    def high(self) -> int:
-        return self.values[-1]
+    def __post_init__(self) -> None:
+        self.is_constant, self.low, self.high = self.kind is Kind.CONSTANT, self.values[0], self.values[-1]
 
     @property
     def size(self) -> int:
@@ -80,15 +87,11 @@ class Node:
     @property
     def base(self) -> Node:
         """The one node that it is a table of, or else itself."""
-        return self.args[0] if self.kind is Kind.MAP else self
+        return self.args[0] if self.kind is _MAP else self
 
     @property
     def is_unbounded(self) -> bool:
         return not self.is_constant and self.high - self.low > FAR // 2
-
-    @property
-    def is_constant(self) -> bool:
-        return self.kind is Kind.CONSTANT
 
 
 class Table(dict[Any, int]):
