@@ -301,3 +301,17 @@ def test_a_pool_in_each_round_of_a_loop():
     for health in range(1, 41):
         means[health] = 1 + sum(chance * means[health - hit] for hit, chance in damage.items())
     assert odds(rounds).mean() == means[40]
+
+
+def test_a_summary_that_declines_leaves_no_more_states_than_there_were():
+    def dealer():
+        deck = [min(rank, 10) for rank in range(1, 14)] * 4
+        random.shuffle(deck)
+        total = 0
+        while total < 13:
+            total += deck.pop()
+        return total
+
+    # A state is the start, or the cards of a hand that must draw again.
+    hands = (hand for size in range(1, 8) for hand in combinations_with_replacement(range(1, 11), size))
+    assert odds(dealer).states <= 2 + sum(sum(hand) < 13 and hand.count(1) <= 4 for hand in hands if hand.count(2) <= 4)

@@ -33,6 +33,7 @@ class Compiler:
     allowance: float = 0
     compiled: CompiledModel = field(default_factory=CompiledModel)
     _attempts: int = 0
+    _is_summarised: bool = False
     _program: Program | None = None
 
     def __post_init__(self) -> None:
@@ -54,6 +55,10 @@ class Compiler:
         while self._program is None:
             try:
                 self._program = self._attempt()
+                if self._is_summarised and not self._program.summaries:
+                    # All have declined since, and loops that keep their shape for them make more states.
+                    self.assumptions["off"].pop("reshaping loops", None)
+                    self.allowance, self._program, self._is_summarised = 0, None, False
             except Deoptimisation as failure:
                 self.deoptimise(failure)
             except TrueOddsError:
@@ -90,6 +95,7 @@ class Compiler:
         with suppress(TrueOddsError):
             if trial.compile().summaries:
                 self.assumptions, self.allowance, self._program = trial.assumptions, allowance, trial.compile()
+                self._is_summarised = True
                 return True
         return False
 
