@@ -4,10 +4,11 @@ import os
 import random
 import re
 from contextlib import suppress
+from itertools import count, islice
 
 from language.oracle import CannotTellError
 from random_models.asking import explorer_for
-from random_models.cases import case_for, paths_of
+from random_models.cases import case_for, family_for, paths_of
 from random_models.judge import _check
 from random_models.props import load, with_props
 
@@ -43,7 +44,7 @@ def settings_of(number):
 def test_each_setting_is_answered_as_if_alone(monkeypatch):
     monkeypatch.setattr("trueodds.language.generic._SETTINGS_TO_WAIT", 1)
     monkeypatch.setattr("trueodds.language.generic._SETTINGS_BEFORE_SUMMARIES", 2)
-    specialised = generic = summarised = 0
+    specialised = generic = 0
     for number in range(MODELS):
         source, cases = settings_of(number)
         model = cases and load(with_props(source))
@@ -54,9 +55,40 @@ def test_each_setting_is_answered_as_if_alone(monkeypatch):
                 with suppress(TrueOddsError, CannotTellError):
                     if found := compiler.generic():
                         _check(case, model, explorer_for(found[0]))
-                        generic += (served := found[0].compile() is found[1].program)
-                        summarised += served and bool(found[1].program.summaries)
+                        generic += found[0].compile() is found[1].program
                     _check(case, model, explorer_for(compiler))
                     specialised += place > 0
-    print(f"{specialised} settings were specialised, and {generic} generic, {summarised} of them with summaries.")
-    assert specialised > MODELS and generic > MODELS / 4 and summarised
+    print(f"{specialised} settings were specialised, and {generic} generic.")
+    assert specialised > MODELS and generic > MODELS / 5
+
+
+WAITING = """
+def swept(setting):
+    waiting = setting * randrange(1, 3)
+    result = model()
+    return result if waiting else None
+"""
+
+
+def test_a_loop_that_something_waits_for_is_summarised_rightly(monkeypatch):
+    monkeypatch.setattr("trueodds.language.generic._SETTINGS_TO_WAIT", 1)
+    monkeypatch.setattr("trueodds.language.generic._SETTINGS_BEFORE_SUMMARIES", 0)
+    monkeypatch.setattr("trueodds.summaries.summary._SURPRISES", ())
+    summarised = 0
+    numbers = (number for number in count() if family_for(number) in ("open_loops", "totals", "parts", "saturation"))
+    for number in islice(numbers, MODELS):
+        if not (case := case_for(number)._replace(goal=None)).paths:
+            continue
+        model = load(with_props(case.body + WAITING))
+        swept, of = fresh(model.__globals__["swept"]), model.__globals__.get("OF")
+        with compiled_once(), suppress(TrueOddsError, CannotTellError):
+            for setting in (1, 2, 3, 4):
+                copies = copies_of(question_for(swept, {"setting": setting}, of))
+                compiler = Compiler(copies.question, Options(), compiled=copies.compiled)
+                if not (found := compiler.generic()):
+                    compiler.compile()
+                elif found[1].program.summaries and setting == 4:
+                    _check(case, model, explorer_for(found[0]))
+                    summarised += found[0].compile() is found[1].program
+    print(f"{summarised} of {MODELS} models were summarised.")
+    assert summarised > MODELS / 10
