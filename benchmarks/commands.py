@@ -11,7 +11,9 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
+from typing import NamedTuple
 
 from run import HERE, environment
 
@@ -29,22 +31,36 @@ _OURS = "from summaries import pools; from trueodds import odds; [list(odds(vars
 _THEIRS = "from contenders import icepool_pools as pools; [vars(pools)[n]().probabilities() for n in {}]"
 
 
-def seconds(python: Path, words: list[str], repeats: int) -> float:
-    """The median CPU time of the whole process."""
+class Time(NamedTuple):
+    wall: float
+    cpu: float
+
+    def over(self, other: "Time") -> "Time":
+        return Time(self.wall / other.wall, self.cpu / other.cpu)
+
+
+def timed(python: Path, words: list[str], repeats: int) -> Time:
+    """The medians for the whole process. CPU time includes that of its workers."""
     settings = os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(map(str, (TESTS, HERE)))}
+    settings.pop("PYTHONDONTWRITEBYTECODE", None)
     times = []
     for _ in range(repeats):
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         with tempfile.TemporaryDirectory() as folder:
+            before = _now()
             done = subprocess.run([python, *words], cwd=folder, env=settings, capture_output=True, text=True)
+            times.append([after - earlier for earlier, after in zip(before, _now(), strict=True)])
         if done.returncode:
             sys.exit(f"{' '.join(words)} failed:\n{done.stderr}")
-        times.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
-    return statistics.median(times)
+    return Time(*map(statistics.median, zip(*times, strict=True)))
 
 
-def row(title: str, figure: float, unit: str, target: float) -> None:
-    print(f"| {title} | {figure:.2f}{unit} | {target}{unit}: {'met' if figure <= target else 'MISSED'} |", flush=True)
+def _now() -> Time:
+    return Time(time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]))
+
+
+def row(title: str, figure: Time, unit: str, target: float) -> None:
+    verdict = "met" if figure.wall <= target else "MISSED"
+    print(f"| {title} | {figure.wall:.2f}{unit} | {figure.cpu:.2f}{unit} | {target}{unit}: {verdict} |", flush=True)
 
 
 def main() -> None:
@@ -58,14 +74,16 @@ def main() -> None:
     questions = {name: [f"{TESTS}/summaries/pools.py:{name}"] for name in POOLS}
     questions |= {name: [f"{TESTS}/summaries/puzzles.py:{name}"] for name in puzzles}
     questions["drops rate=1/2 tries=10000"] = ["drops", "rate=1/2", "tries=10000"]
-    print("| question | figure | target |\n| --- | --- | --- |")
+    print("| question | wall clock | CPU | target |\n| --- | --- | --- | --- |")
     for title, words in questions.items():
-        row(title, seconds(python, ["-m", "trueodds", "odds", *words], repeats), " s", MOST_SECONDS)
-    ours, theirs = (seconds(python, ["-c", code.format(POOLS)], repeats) for code in (_OURS, _THEIRS))
-    row(f"all pools, {ours:.1f} s, over icepool's {theirs:.1f} s", ours / theirs, "×", MOST_BESIDE_ICEPOOL)
-    tick = seconds(python, ["-c", "for _ in range(10**7): pass"], max(repeats, 3))
+        row(title, timed(python, ["-m", "trueodds", "odds", *words], repeats), " s", MOST_SECONDS)
+    ours, theirs = (timed(python, ["-c", code.format(POOLS)], repeats) for code in (_OURS, _THEIRS))
+    row(
+        f"all pools, {ours.wall:.1f} s, over icepool's {theirs.wall:.1f} s", ours.over(theirs), "×", MOST_BESIDE_ICEPOOL
+    )
+    tick = timed(python, ["-c", "for _ in range(10**7): pass"], max(repeats, 3))
     for command, target in GAMES.items():
-        row(command, seconds(python, ["-m", "trueodds", *command.split()], repeats) / tick, " ticks", target)
+        row(command, timed(python, ["-m", "trueodds", *command.split()], repeats).over(tick), " ticks", target)
 
 
 if __name__ == "__main__":

@@ -232,7 +232,7 @@ def _instance(value: Any, strictly: bool) -> Any:
         return Fields(_items(value, strictly), own)
     if isinstance(value, _COLLECTIONS):
         collect: Any = frozenset if isinstance(value, set | frozenset) else tuple
-        items = collect(hashable(item, strictly=strictly) for item in value)
+        items = collect([item if type(item) in _PLAIN else hashable(item, strictly=strictly) for item in value])
         return tagged(own or kind, items) if own or hasattr(kind, "_fields") else items
     if dataclasses.is_dataclass(kind):
         return Fields(_items(fields_of(value), strictly), original(kind))
