@@ -1,15 +1,20 @@
 """A question is about the moment at which it was asked, and its result can be shared between threads."""
 
+import builtins
 import functools
 import gc
 import importlib
+import math
 import random
 import sys
+import threading
+import weakref
 from abc import ABC, abstractmethod
 from argparse import Namespace
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from configparser import ConfigParser
 from dataclasses import dataclass, field
 from enum import Enum, Flag, auto
 from fractions import Fraction
@@ -21,7 +26,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from trueodds import Console, best, choose, fresh, odds, simulate, sweep
+from trueodds import Console, ModelError, best, choose, fresh, odds, simulate, sweep
 
 HERE = sys.modules[__name__]
 RATE = 1
@@ -147,6 +152,67 @@ def test_later_changes_behind_views_and_namespaces():
     asked = odds(lambda: proxy["rate"] + sum(values) + look_up("rate") + args.rate + config.rate)
     rates["rate"] = args.rate = config.rate = 2
     assert asked.pmf(5) == 1
+
+
+def parsed(rate):
+    (config := ConfigParser()).read_dict({"drop": {"rate": rate}})
+    return config
+
+
+@pytest.mark.parametrize(
+    ("hold", "read"),
+    [
+        (lambda chest: weakref.WeakValueDictionary(a=chest), lambda held: held["a"].own),
+        (lambda chest: weakref.WeakKeyDictionary({chest: 0}), lambda held: len(held)),
+        (weakref.proxy, lambda held: held.own),
+    ],
+)
+def test_later_changes_behind_weak_references(hold, read):
+    (chest := Chest()).own = 1
+    held = hold(chest)
+    asked = odds(lambda: randrange(10) < read(held))
+    chest.own = 5
+    del chest
+    assert asked.pmf(True) == Fraction(1, 10)
+
+
+def test_later_changes_to_a_librarys_objects(monkeypatch):
+    class Rates(np.ndarray):
+        pass
+
+    monkeypatch.setattr(math, "rates", rates := [1], raising=False)
+    monkeypatch.setattr(builtins, "SHARED_RATE", 1, raising=False)
+    config, local, ram, table = parsed(1), threading.local(), memoryview(bytearray([1])), np.array([1]).view(Rates)
+    local.rate = 1
+    models = [
+        lambda: randrange(10) < math.rates[0],
+        lambda: randrange(10) < math.floor(math.pi) - 2,
+        lambda: randrange(10) < SHARED_RATE,  # noqa: F821
+        lambda: randrange(10) < int(config["drop"]["rate"]),
+        lambda: randrange(10) < local.rate,
+        lambda: ram[0] > randrange(10),
+        lambda: randrange(10) < table[0],
+    ]
+    asked = list(map(odds, models))
+    monkeypatch.setattr(math, "pi", 7)
+    monkeypatch.setattr(builtins, "SHARED_RATE", 5)
+    config["drop"]["rate"] = "5"
+    rates[0] = local.rate = ram[0] = table[0] = 5
+    assert [each.pmf(True) for each in asked] == [Fraction(1, 10)] * len(models)
+    assert [odds(model).pmf(True) for model in models] == [Fraction(1, 2)] * len(models)
+
+
+def test_a_cache_may_not_read_what_changes_in_another_module():
+    @functools.cache
+    def cached_rate():
+        return HERE.RATE
+
+    def boost():
+        HERE.RATE = randrange(2)
+        return cached_rate()
+
+    with pytest.raises(ModelError, match="reads RATE, which changes"):
+        odds(fresh(boost)).mean()
 
 
 def test_containers_keep_their_ways():

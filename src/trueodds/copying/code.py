@@ -7,7 +7,6 @@ import builtins
 import copy
 import dis
 import functools
-import gc
 import sys
 from enum import Enum, Flag
 from types import CellType, CodeType, FunctionType, ModuleType
@@ -15,7 +14,7 @@ from typing import Any, cast
 
 from trueodds.copying.data import DataCopier, can_copy_objects_of, native_base
 from trueodds.fields import COPIER, compares_by_identity
-from trueodds.program.heap import answers_of
+from trueodds.program.caches import answers_of, keys_and_answers
 from trueodds.program.library import is_user_code
 
 #: The members that a class is made with, and those that it does not get afterwards.
@@ -23,6 +22,8 @@ _SKELETON = ("__module__", "__doc__", "__slots__", "__annotations__", "__orig_ba
 _LEFT_OUT = {*_SKELETON, "__dict__", "__weakref__", "__init_subclass__", "_abc_impl", COPIER}
 #: Code that uses one of these may read any name of a module.
 _ANY_NAME = {"getattr", "hasattr", "attrgetter", "vars"}
+#: These hold the interpreter's state, or ours.
+_LIVE_MODULES = ("sys", "os", "builtins", "trueodds")
 _IMPORT = dis.opmap["IMPORT_NAME"]
 
 
@@ -45,6 +46,8 @@ class Copier(DataCopier):
         #: The modules that code holds, and so can read attributes of; and every name that code uses.
         self._held: list[dict[str, Any]] = []
         self._names = {"__getattr__"}
+        #: For each library that code holds: its variables that are yet to be copied, and the namespace for the copies.
+        self._libraries: list[tuple[dict[str, Any], dict[str, Any]]] = []
 
     def original(self, made: Any) -> Any:
         """What a copy stands for. An object that was made from copied classes is made again from the originals."""
@@ -80,7 +83,7 @@ class Copier(DataCopier):
             is_copied = self.follows(thing) and (can_copy_objects_of(thing) or native_base(thing) is type)
             return self._class(thing) if is_copied else thing
         if issubclass(kind, ModuleType):
-            return self._module(thing) if self.follows(thing) else thing
+            return self._module(thing) if self.follows(thing) else self._frozen_library(thing)
         if kind is CellType:
             self.later(self._fill_cell, thing, made := CellType())
             return made
@@ -114,10 +117,10 @@ class Copier(DataCopier):
                 self.later(self._set, setattr, made, name, value)
         setattr(made, COPIER, self)
         self._take(function.__globals__, home, names := names_in(code))
+        self._take(_added_built_ins(names - function.__globals__.keys()), home, names)
         if not names <= self._names:
             self._names |= names
-            for namespace in self._held:
-                self._take_attributes(namespace)
+            self._take_from_modules()
         if any(_IMPORT in each.co_code[::2] for each in nested(code)):
             self.later(self._take_imports, names, function.__globals__.get("__package__"))
         return made
@@ -136,6 +139,23 @@ class Copier(DataCopier):
         self._take_attributes(vars(module))
         return self._home(vars(module))
 
+    def _frozen_library(self, module: ModuleType) -> ModuleType:
+        """Its code stays its own, but a program may set its variables, as in `math.pi = 3`."""
+        if type(module) is not ModuleType or module.__name__.partition(".")[0] in _LIVE_MODULES:
+            return module
+        made = ModuleType(module.__name__)
+        vars(made).update(vars(module), __getattr__=functools.partial(_loaded_later, module))
+        self._libraries.append((dict(vars(module)), vars(made)))
+        self._take_from_modules()
+        return made
+
+    def _take_from_modules(self) -> None:
+        for namespace in self._held:
+            self._take_attributes(namespace)
+        for waiting, home in self._libraries:
+            for name in (waiting.keys() & self._names) - {"__getattr__"}:
+                self.later(self._set, dict.__setitem__, home, name, waiting.pop(name))
+
     def _take_attributes(self, namespace: dict[str, Any]) -> None:
         any_name = {name for name in namespace if not name.startswith("__")} if self._names & _ANY_NAME else set()
         self._take(namespace, vars(self._home(namespace)), self._names | any_name)
@@ -149,8 +169,7 @@ class Copier(DataCopier):
                 self.copy(self.source(module))
                 self.copy(self.source(sys.modules.get(name.partition(".")[0], module)))
         self._names.update(part for name in names for part in name.split("."))
-        for namespace in self._held:
-            self._take_attributes(namespace)
+        self._take_from_modules()
 
     def source(self, module: ModuleType) -> Any:
         """What is copied when the code imports this module."""
@@ -191,13 +210,9 @@ class Copier(DataCopier):
         return made
 
     def _cached(self, wrapper: Any) -> Any:
-        """The cache keeps its answers, as it does under Python. Only the garbage collector is shown them."""
+        """The cache keeps its answers, as it does under Python."""
         made = functools.lru_cache(None, wrapper.cache_parameters()["typed"])(self.copy(wrapper.__wrapped__))
-        parts, answers = gc.get_referents(wrapper), answers_of(wrapper)
-        if wrapper.cache_parameters()["maxsize"]:
-            # A cache with a limit holds links, and shows each one's key and answer in turn.
-            answers = dict(zip(parts[1::3], parts[2::3][: len(answers)], strict=False))
-        self.later(self._fill, answers, answers_of(made), dict)
+        self.later(self._fill, dict(keys_and_answers(wrapper)), answers_of(made), dict)
         return made
 
 
@@ -212,6 +227,23 @@ class _Restorer(DataCopier):
         if isinstance(thing, Flag):
             return self.copy(type(thing))(thing.value)
         return thing if isinstance(thing, type | Enum) else super().make(thing)
+
+
+def _loaded_later(module: ModuleType, name: str) -> Any:
+    """A library may load a part of itself only when that is asked for."""
+    if isinstance(part := vars(module).get(name), ModuleType):
+        return part
+    if "__getattr__" in vars(module):
+        return vars(module)["__getattr__"](name)
+    raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
+
+
+def _added_built_ins(names: frozenset[str]) -> dict[str, Any]:
+    """What a program has put among the built-in names, to share it between its files."""
+    found = {name: vars(builtins)[name] for name in (names & vars(builtins).keys()) - {"NotImplemented", "Ellipsis"}}
+    return {
+        name: it for name, it in found.items() if not name.startswith("__") and (is_user_code(it) or not callable(it))
+    }
 
 
 def _submodules(namespace: dict[str, Any]) -> set[str]:

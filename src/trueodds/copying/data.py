@@ -7,22 +7,22 @@ import functools
 import operator
 import random
 import threading
+import weakref
 from collections import OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterable
 from types import BuiltinFunctionType, MappingProxyType, MethodType, ModuleType, SimpleNamespace, UnionType
 from typing import Any
 
+from trueodds.errors import ModelError
 from trueodds.fields import Fields, Tagged, attributes
-from trueodds.program.heap import SCALARS, VIEWS, viewed
-from trueodds.program.library import is_user_code, type_name
+from trueodds.program.heap import SCALARS, VIEWS, behind_proxy, viewed
+from trueodds.program.library import is_array, is_library_container, is_user_code, type_name
 
-#: Subclasses such as a matrix, and one row of a structured array.
-_OTHER_ARRAYS = {"numpy.ndarray", "numpy.void"}
 #: Library classes whose objects hold the user's data. Those of any other, such as files and loggers, are not copied.
 _HOLDERS = {
     *("builtins.list", "builtins.dict", "builtins.set", "builtins.tuple", "builtins.frozenset", "builtins.bytearray"),
     *("collections.OrderedDict", "collections.defaultdict", "collections.deque", "collections.Counter"),
-    *("collections.ChainMap", "collections.UserDict", "collections.UserList", "types.SimpleNamespace"),
+    *("types.SimpleNamespace", "optparse.Values", "string.Template"),
     *("argparse.Namespace", "dataclasses.Field", "enum.property", "types.DynamicClassAttribute"),
     *("functools.cached_property", "functools.partialmethod"),
 }
@@ -102,8 +102,17 @@ class DataCopier:
 
     def make(self, thing: Any) -> Any:
         kind = type(thing)
-        if is_user_code(kind) or type_name(kind) in _HOLDERS or self.is_holder(kind):
+        if is_array(thing):
+            return self._array(thing)
+        if is_user_code(kind) or type_name(kind) in _HOLDERS or is_library_container(kind) or self.is_holder(kind):
             return self._object(thing)
+        if issubclass(kind, weakref.ref) or kind in weakref.ProxyTypes:
+            return self._weak(thing)
+        if kind is threading.local:
+            self.later(self._fill, vars(thing), vars(made := SimpleNamespace()), dict)
+            return made
+        if kind is memoryview:
+            return self._memory(thing)
         if kind is MethodType:
             owner = self.copy(thing.__self__)
             function = self.copy(thing.__func__)
@@ -124,11 +133,9 @@ class DataCopier:
             parts = self._each(parts)
             self._finish()
             return build(*parts)
-        if type_name(kind) == "numpy.ndarray":
-            return self._array(thing)
-        if not _OTHER_ARRAYS.isdisjoint(map(type_name, kind.__mro__)):
-            return thing.copy()
-        is_table = type_name(kind) == "array.array" or type_name(kind).startswith("pandas.")
+        is_table = type_name(kind) in ("array.array", "numpy.void", "numpy.record") or type_name(kind).startswith(
+            "pandas."
+        )
         return copy.copy(thing) if is_table else thing
 
     def is_holder(self, kind: type) -> bool:
@@ -193,13 +200,39 @@ class DataCopier:
             else:
                 object.__setattr__(made, name, self.copy(value))
 
+    def _weak(self, thing: Any) -> Any:
+        """The copier keeps alive what it leads to."""
+        is_proxy = type(thing) in weakref.ProxyTypes
+        if (held := behind_proxy(thing) if is_proxy else thing()) is None:
+            return thing
+        made = self.copy(held)
+        return (
+            weakref.proxy(made)
+            if is_proxy
+            else weakref.WeakMethod(made)
+            if type(made) is MethodType
+            else weakref.ref(made)
+        )
+
+    def _memory(self, view: Any) -> Any:
+        if (whole := self.copy(view.obj)) is view.obj:
+            return view
+        self._finish()
+        if view.nbytes != memoryview(whole).nbytes or not view.c_contiguous:
+            raise ModelError("A slice of a memoryview cannot be copied.", fix="Index the whole of it, with an offset.")
+        made = memoryview(whole).cast("B").cast(view.format, view.shape)
+        return made.toreadonly() if view.readonly else made
+
     def _array(self, array: Any) -> Any:
         """A view stays a view, since a change to the whole shows in it."""
         whole = array.base
-        if type(whole) is type(array) and whole.flags.c_contiguous and not whole.dtype.hasobject:
+        is_plain_view = is_array(array, or_subclass=False) and is_array(whole, or_subclass=False)
+        if is_plain_view and whole.flags.c_contiguous and not whole.dtype.hasobject:
             offset = array.ctypes.data - whole.ctypes.data
             return type(array)(array.shape, array.dtype, self.copy(whole), offset, array.strides)
         made = array.copy()
+        if is_user_code(type(array)):
+            self.later(self._set_attributes, array, made)
         if array.dtype.kind == "O":
             for place, item in enumerate(array.flat):
                 made.flat[place] = self.copy(item)

@@ -6,19 +6,22 @@ import builtins
 import functools
 import gc
 import sys
+import threading
 from collections import OrderedDict, deque
 from operator import is_
 from types import CellType, FunctionType, ModuleType
 from typing import Any
+from weakref import ProxyTypes
 
 from trueodds.copying.code import Copier
 from trueodds.copying.data import native_base
 from trueodds.fields import attributes
-from trueodds.program.heap import answers_of, contents
-from trueodds.program.library import type_name
+from trueodds.program.caches import answers_of
+from trueodds.program.heap import contents
+from trueodds.program.library import is_array, type_name
 
 #: What these hold does not show in their parts.
-_OPAQUE = (bytearray, BaseException)
+_OPAQUE = (bytearray, BaseException, memoryview, threading.local, *ProxyTypes)
 _BETWEEN = object()
 
 
@@ -32,7 +35,7 @@ class Record:
         homes = {id(thing.__globals__): thing.__globals__ for thing in originals if type(thing) is FunctionType}
         namespaces = [vars(builtins), *(home for key, home in homes.items() if key in copier.homes)]
         self._parts = [(thing, _parts(thing)) for thing in (*originals, *namespaces)] if self.is_whole else []
-        self._arrays = [(thing, _bytes(thing)) for thing, _ in self._parts if _is_array(thing)]
+        self._arrays = [(thing, _bytes(thing)) for thing, _ in self._parts if is_array(thing)]
 
     def still_holds(self) -> bool:
         return (
@@ -43,10 +46,6 @@ class Record:
         )
 
 
-def _is_array(thing: Any) -> bool:
-    return type_name(type(thing)) == "numpy.ndarray"
-
-
 def _bytes(array: Any) -> object:
     return array.shape, array.dtype, array.tobytes()
 
@@ -55,7 +54,8 @@ def _is_opaque(thing: Any, made: Any) -> bool:
     kind = type(thing)
     if made is thing:
         return False
-    is_table = type_name(kind).startswith(("array.", "pandas.", "numpy.")) and not _is_array(thing)
+    is_table = is_array(thing) or type_name(kind).startswith(("array.", "pandas.", "numpy."))
+    is_table &= not is_array(thing, or_subclass=False)
     has_state = native_base(kind).__name__ == "Random"
     # An abstract class has a register of subclasses.
     return is_table or has_state or issubclass(kind, _OPAQUE) or (issubclass(kind, type) and "_abc_impl" in vars(thing))

@@ -283,7 +283,7 @@ PREPARING = (
 #: For a game that is explored, or sampled.
 STATE_BY_STATE = (
     Pass("histories", _fuse_histories, reports=True),
-    Pass("bags", lambda b: sort_bags(b.entry), lambda b: b.is_on("sorting early")),
+    Pass("bags", lambda b: sort_bags(b.program), lambda b: b.is_on("sorting early")),
     _FIND_FIRST_VALUES,
     Pass("discards", lambda b: discard_passed_cards(b.entry)),
     _SATURATION,

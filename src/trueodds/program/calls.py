@@ -16,7 +16,6 @@ from trueodds.program import library
 from trueodds.program.heap import SCALARS, Heap, is_instance_of_user_class, reachable
 from trueodds.program.set_order import has_order, refuse_sets_read_by, refuse_sets_within, set_order_refusal
 from trueodds.program.signals import Deoptimisation, Refusal, refusal
-from trueodds.program.snapshot import freeze
 from trueodds.program.ties import sees_order
 from trueodds.program.values import Closure, Method, Undrawn, bound_for, method_for
 from trueodds.program.watch import watching
@@ -163,20 +162,10 @@ def call(heap: Heap, callee: Any, *rest: Any) -> Any:
 
 
 def _ask_cache(heap: Heap, function: Any, positional: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-    """All games share the cache, which is right only if no answer depends on what was asked before."""
-    arguments = [*positional, *keywords.values()]
-    _refuse_stale_keys(heap, arguments)
+    _refuse_stale_keys(heap, [*positional, *keywords.values()])
     heap.rewind_caches([function, *heap.caches])
-    form = freeze(arguments, heap)
     with watching(heap):
         result = function(*positional, **keywords)
-        is_first_form = heap.caches[function].setdefault((positional, *keywords.items()), form) == form
-        if not is_first_form and repr(function.__wrapped__(*positional, **keywords)) != repr(result):
-            raise refusal(
-                f"The cache of {function.__name__}() takes equal arguments, such as 2 and 2.0, for the same, "
-                "so its answer depends on which came first.",
-                "Take the cache off, or always pass the same type.",
-            )
     heap.pin([result], "an object that a cache holds")
     return result
 

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import gc
-from collections import ChainMap, UserDict, UserList, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from enum import Enum
 from functools import _lru_cache_wrapper
 from operator import is_
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
-from weakref import WeakKeyDictionary, ref
+from weakref import ProxyTypes, WeakKeyDictionary, ref
 
 from trueodds.fields import attributes
-from trueodds.program.library import is_generator, is_user_code, unbound
+from trueodds.program.caches import SharedCache, answers_of
+from trueodds.program.library import is_array, is_generator, is_library_container, is_user_code, unbound
 from trueodds.program.signals import Deoptimisation, Refusal, refusal
 from trueodds.program.values import Composite
 from trueodds.program.written import Written
@@ -38,9 +40,11 @@ def viewed(view: Any) -> dict[Any, Any]:
     return gc.get_referents(view)[0]  # type: ignore[no-any-return]
 
 
-def answers_of(cache: Any) -> dict[Any, Any]:
-    """The dict behind a `functools.cache`."""
-    return next(part for part in reversed(gc.get_referents(cache)) if type(part) is dict and part is not vars(cache))
+def behind_proxy(proxy: Any) -> Any:
+    """None if it is gone."""
+    with suppress(ReferenceError):
+        return proxy.__repr__.__self__
+    return None
 
 
 def contents(thing: Any) -> Iterable[Any]:
@@ -51,6 +55,9 @@ def contents(thing: Any) -> Iterable[Any]:
 
 
 def _contents_of_any(thing: Any) -> Iterator[Any]:
+    if type(thing) in ProxyTypes:
+        yield behind_proxy(thing)
+        return
     if isinstance(thing, dict):
         yield from dict.keys(thing)
         yield from dict.values(thing)
@@ -64,12 +71,14 @@ def _contents_of_any(thing: Any) -> Iterator[Any]:
         yield from (value for name, value in vars(thing).items() if not _is_bookkeeping(name))
     elif isinstance(thing, MethodType | BuiltinFunctionType):
         yield from unbound(thing)[1]
-    elif type(thing).__name__ == "ndarray":
+    elif is_array(thing):
         yield from [thing.base, *(thing.flat if thing.dtype.kind == "O" else ())]
     elif type(thing).__name__ in _WRAPPERS:
         yield from gc.get_referents(thing)
-    elif issubclass(type(thing), ChainMap | UserDict | UserList):
-        yield from vars(thing).values()
+    elif issubclass(type(thing), ref):
+        yield thing()
+    elif is_library_container(type(thing)):
+        yield from attributes(thing).values()
     for kind in _COLLECTIONS:
         if isinstance(thing, kind):
             yield from kind.__iter__(thing)
@@ -147,8 +156,8 @@ class Heap:
         self.has_default_dicts = False
         #: Whether a value of the kind REAL may be a Fraction.
         self.has_fractions = False
-        #: For each cache that this program has met, the exact form in which it was first asked each key.
-        self.caches: dict[Any, dict[Any, Any]] = {}
+        #: The caches that this program has met.
+        self.caches: dict[Any, SharedCache] = {}
         #: The sorts of term that running sums have met.
         self.summands: set[type] = set()
 
@@ -169,7 +178,7 @@ class Heap:
     def about_to_change(self, thing: Any) -> None:
         if id(thing) in self.constants:
             raise self.constants[id(thing)][1]
-        if type(thing).__name__ == "ndarray":
+        if is_array(thing):
             self.about_to_change(thing.base)
 
     def rewind_caches(self, objects: Iterable[Any]) -> None:
@@ -177,13 +186,17 @@ class Heap:
         for thing in objects:
             if type(thing) is _lru_cache_wrapper and not (thing in _ASKERS and _ASKERS[thing]() is self):
                 _ASKERS[thing] = ref(self)
-                self.caches.setdefault(thing, {})
                 answers = answers_of(thing)
                 size = _FIRST_SIZES.setdefault(thing, len(answers))
                 if thing.cache_parameters()["maxsize"] is not None:
                     thing.cache_clear()
                 for key in list(answers)[size:]:
                     answers.pop(key, None)
+                self.caches[thing] = SharedCache(thing)
+
+    def check_caches(self) -> None:
+        for cache in list(self.caches.values()):
+            cache.check_new_answers()
 
     def pin(self, roots: Iterable[Any], why: str) -> None:
         """Makes constants of objects that cannot become state."""
@@ -216,4 +229,4 @@ class Fingerprint:
 
 
 def _outline(thing: Any) -> list[Any]:
-    return [thing.tobytes()] if type(thing).__name__ == "ndarray" else list(contents(thing))
+    return [thing.tobytes()] if is_array(thing) else list(contents(thing))

@@ -5,8 +5,8 @@ from __future__ import annotations
 import random
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
-from enum import EnumType
-from functools import cache
+from enum import Enum, EnumType
+from functools import cache, lru_cache
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -92,6 +92,20 @@ def is_made_by_dataclass(function: FunctionType) -> bool:
 def is_generator(thing: Any) -> bool:
     """Whether this is one of the random number generators that count as ideal."""
     return type_name(type(thing)) in _GENERATOR_TYPES
+
+
+def is_array(thing: Any, or_subclass: bool = True) -> bool:
+    """Whether it is NumPy's, which is not loaded for the sake of asking."""
+    array = getattr(sys.modules.get("numpy"), "ndarray", ())
+    return issubclass(type(thing), array) if or_subclass else type(thing) is array
+
+
+@lru_cache(maxsize=1024)
+def is_library_container(kind: type) -> bool:
+    """Whether it is one of the standard library's that keep their items in attributes, and stand for no file."""
+    is_standard = str(kind.__module__).partition(".")[0] in sys.stdlib_module_names and _is_written_in_python(kind)
+    is_standard &= hasattr(kind, "__contains__")
+    return is_standard and not issubclass(kind, Enum | type) and not hasattr(kind, "close")
 
 
 def type_name(kind: type) -> str:

@@ -81,7 +81,9 @@ def _in_any_order(items: Any, consumer: Any) -> Any:
 
 def _narrate(heap: Heap, items: tuple[Any, ...], is_printed: bool) -> None:
     for item in items:
-        if type(item) not in SCALARS and not isinstance(item, Undrawn):
+        if type(item) is int and is_printed:
+            str(item)
+        elif type(item) not in SCALARS and not isinstance(item, Undrawn):
             if not is_printed:
                 raise refusal("An object is logged, and making its text may change the game.", "Use print().")
             with watching(heap):

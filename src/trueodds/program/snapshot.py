@@ -17,7 +17,7 @@ from typing import Any
 
 from trueodds.fields import attributes
 from trueodds.program.heap import VIEWS, Heap, is_instance_of_user_class, is_shared, viewed
-from trueodds.program.library import is_pure, unbound
+from trueodds.program.library import is_array, is_pure, unbound
 from trueodds.program.signals import refusal
 from trueodds.program.values import Bound, ClosureCode, Composite, Immutable, Method
 from trueodds.program.written import Written
@@ -111,7 +111,7 @@ def _freeze(value: Any, heap: Heap, seen: dict[int, int]) -> Any:
     if isinstance(value, MethodType | BuiltinFunctionType):
         function, owner = unbound(value)
         return (_METHOD, _freeze_all(owner, heap, seen), function) if owner else (_SAME, _Same(value))
-    if kind.__name__ == "ndarray" and value.dtype.kind != "O" and value.base is None:
+    if is_array(value, or_subclass=False) and value.dtype.kind != "O" and value.base is None:
         seen[id(value)] = len(seen)
         return _ARRAY, value.tobytes("A"), value.dtype.str, value.shape, "F" if value.flags.fnc else "C"
     if callable(value) and not is_instance_of_user_class(value) and is_pure(value):
@@ -132,8 +132,8 @@ def _freeze_object(value: Any, heap: Heap, seen: dict[int, int]) -> Key:
     base: Any = next((container for container in _CONTAINERS if isinstance(value, container)), object)
     is_plain_object = is_instance_of_user_class(value) and not isinstance(value, int | float | str)
     is_own_namespace = getattr(value, "__dict__", None) is value
-    if base in (tuple, frozenset) or is_own_namespace or (base is object and not is_plain_object):
-        what = "slice of an array" if kind.__name__ == "ndarray" else kind.__name__
+    if base in (tuple, frozenset) or is_own_namespace or is_array(value) or (base is object and not is_plain_object):
+        what = "slice of an array" if is_array(value, or_subclass=False) else kind.__name__
         raise refusal(
             f"A {what} is kept across a draw, and cannot be copied into a state.",
             "Keep a list, tuple, dict, set or object of your own instead.",

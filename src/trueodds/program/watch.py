@@ -13,21 +13,22 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from types import CodeType, FrameType, FunctionType
+from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 from trueodds import no_effects
 from trueodds.errors import ModelError, Span
 from trueodds.program.heap import SCALARS, Heap, reachable
 from trueodds.program.ideal import refuse_copying
-from trueodds.program.library import full_name, is_pure, is_user_module, unbound
+from trueodds.program.library import full_name, is_pure, is_user_code, is_user_module, unbound
 from trueodds.program.signals import Deoptimisation, Refusal
 
 #: The file name of programs printed as Python.
 PROGRAM_FILE = "<trueodds program>"
 
 #: Python 3.11 raises if two threads set their hooks at once, which an audit hook lets happen.
-_PROFILING = threading.RLock()  #: A float that remembers what was written is of a subclass, which only `type` can tell.
+_PROFILING = threading.RLock()
+#: A float that remembers what was written is of a subclass, which only `type` can tell.
 _FLOAT_BY_TYPE = {"type", "float"}
 _HARMLESS = {iter, next, hash, id, print, setattr, vars}
 
@@ -87,16 +88,21 @@ def _check_entry(frame: FrameType, heap: Heap) -> None:
     outer = {name: frame.f_globals.get(name) for name in read}
     outer |= {name: frame.f_locals.get(name) for name in frame.f_code.co_freevars}
     # A parameter may have an outer object for its default.
-    for name, value in (dict(frame.f_locals) | outer).items():
-        place, held = id(frame.f_globals) if name in read else 0, reachable([value])
-        if (name in outer and (place, name) in heap.stale_variables) or not heap.stale_objects.isdisjoint(held):
+    named = (dict(frame.f_locals) | outer).items()
+    found = [(id(frame.f_globals) if name in read else 0 if name in outer else None, name, it) for name, it in named]
+    for place, name, value in found:
+        held = reachable([value])
+        for home in (vars(it) for it in held.values() if type(it) is ModuleType and is_user_code(it)):
+            if not any(id(home) == each for each, _, _ in found[len(named) :]):
+                found += [(id(home), each, home[each]) for each in frame.f_code.co_names if each in home]
+        if (place, name) in heap.stale_variables or not heap.stale_objects.isdisjoint(held):
             raise _objection(frame, f"reads {name}, which changes during the game")
         if not heap.diaries.isdisjoint(held):
             raise Deoptimisation("off", "containers")
         heap.rewind_caches(held.values())
-        if name in outer and isinstance(value, Iterator):
+        if place is not None and isinstance(value, Iterator):
             raise _objection(frame, f"uses the iterator {name}")
-        if name in read and type(value) not in SCALARS:
+        if place and type(value) not in SCALARS:
             heap.pin([value], f"{name}, which {frame.f_code.co_qualname}() also reads")
 
 
@@ -113,6 +119,7 @@ def watching(heap: Heap) -> Iterator[None]:
             refuse_copying(frame)
             module = frame.f_globals.get("__name__") or ""
             if _is_users(frame):
+                heap.check_caches()
                 if frame.f_code not in checked:
                     checked.add(frame.f_code)
                     _check_entry(frame, heap)
@@ -130,6 +137,7 @@ def watching(heap: Heap) -> Iterator[None]:
         with _PROFILING:
             sys.setprofile(earlier if callable(earlier) else None)
         gc.callbacks[:0] = callbacks
+    heap.check_caches()
 
 
 def _is_impure_module(module: str) -> bool:

@@ -9,9 +9,12 @@ from __future__ import annotations
 from typing import Any
 
 from trueodds.language.passes.aliases import Aliases, alias_groups
-from trueodds.program.graph import blocks_from, registers
-from trueodds.program.ir import Block, Const, Exit, Register, Return, Step
+from trueodds.language.passes.freak_errors import Freaks
+from trueodds.program.graph import blocks_from, reach, registers
+from trueodds.program.ir import Block, Const, Exit, Program, Raise, Register, Return, Step
+from trueodds.program.kinds import OTHER, KindAnalysis, Kinds, kind_of
 from trueodds.program.liveness import Liveness
+from trueodds.program.operations import ARITHMETIC
 from trueodds.program.walking import Order
 
 APPENDING = ("append", list.append, list.extend)
@@ -34,12 +37,15 @@ _READING_ORDER = ("getitem", "has_item", "item_at", "choice_size", "unpack", "to
 _READING_CALLS = (list, tuple, list.pop, list.index, list.remove, list.reverse, list.copy)
 
 
-def sort_bags(entry: Block) -> None:
+def sort_bags(program: Program) -> None:
+    entry = program.entry
     blocks = blocks_from(entry)
-    lists = [group for group in alias_groups(blocks) if group.kind is list]
+    aliases = alias_groups(blocks)
+    lists = [group for group in aliases if group.kind is list]
     groups = [group for group in lists if all(is_private_use(group, use) for use in group.uses)]
     uses = {use for group in groups for use in group.uses}
-    blind = {use for use in uses if ignores_order(use)}
+    walks = [use for use in uses if isinstance(use, Step) and use.detail is Order.CANNOT_MATTER]
+    blind = set(filter(ignores_order, uses)) - {walk for walk in walks if _may_skip_an_error(walk, program, aliases)}
     # A list that is sorted has forgotten its order, which liveness is told by an assignment that reads nothing.
     forgetting = {
         use: Step("copy", use.args[1:2], registers(use.args)[0], use.span)
@@ -69,6 +75,38 @@ def sort_bags(entry: Block) -> None:
             if step in growing and live.isdisjoint(growing[step].registers):
                 steps.append(Step("keep_sorted", (step.args[place_of_subject(step)],), None, step.span))
         block.steps = steps
+
+
+def _may_skip_an_error(walk: Step, program: Program, aliases: list[Aliases]) -> bool:
+    """Whether `any` or `all` may stop before the one item that fails, in a way that its syntax does not show."""
+    blocks, walked = blocks_from(program.entry), {walk.target}
+    copies = [step for block in blocks for step in block.steps if step.op == "copy"]
+    while more := {step.target for step in copies if step.args[0] in walked} - walked:
+        walked |= more
+
+    def having(op: str) -> set[Block]:
+        return {block for block in blocks if any(step.op == op and step.args[0] in walked for step in block.steps)}
+
+    starts, heads = having("item_at"), having("has_item")
+    outside = reach([program.entry], lambda block: set(block.successors) - starts)
+    body = reach(starts, lambda block: set(block.exit.to) - outside)
+    ways_out = {to for block in body for to in block.exit.to} - body
+    if ways_out <= heads and not any(isinstance(block.exit, Return) for block in body):
+        return False
+    containers = {each for group in aliases if group.kind in (set, dict) for each in group.registers}
+    analysis, freaks = KindAnalysis(program.entry), Freaks(program.entry, program.heap)
+
+    def may_fail(step: Step | Exit, kinds: Kinds) -> bool:
+        if not isinstance(step, Step):
+            return isinstance(step, Raise)
+        given = [kind_of(argument, kinds) for argument in step.args]
+        if step.op == "in" and isinstance(container := step.args[1], Const):
+            return isinstance(container.value, bytes | bytearray)
+        if step.op == "in":
+            return bool(given[1] & OTHER) and container not in containers
+        return step.op == "load" or (step.op in ARITHMETIC and freaks.may_fail(step, given))
+
+    return any(may_fail(step, kinds) for block in body for step, kinds in analysis.walk(block))
 
 
 def action_of(use: Step | Exit) -> Any:

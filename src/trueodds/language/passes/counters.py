@@ -17,7 +17,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from trueodds.errors import Span
-from trueodds.language.passes.freak_errors import may_be_caught
+from trueodds.language.passes.freak_errors import must_be_run
 from trueodds.program.amounts import NO_SUM, Amounts, whole_if_possible
 from trueodds.program.graph import blocks_from, blocks_in_cycles, on_edge, predecessors, reach, registers, use_counts
 from trueodds.program.ir import Block, Const, Exit, Operand, Program, Register, Return, Step
@@ -138,7 +138,7 @@ class _Counting:
             for step, kinds in analysis.walk(block):
                 given = [kind_of(argument, kinds) for argument in step.args]
                 terms = _terms(step, given) if isinstance(step, Step) else None
-                if isinstance(step, Step) and terms and not may_be_caught(step, given, block, program.heap):
+                if isinstance(step, Step) and terms and not must_be_run(step, given, block, program.heap):
                     linear[step] = terms
                     self._adds_floats |= step.op != "copy" and any(kind & REAL for kind in given)
         uses = use_counts(self.blocks)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 
-from trueodds.language.passes.freak_errors import errors_on_examples, may_be_caught, template_of
+from trueodds.language.passes.freak_errors import UNREAD, Freaks, errors_on_examples, must_be_run, template_of
 from trueodds.language.passes.tidy import destination
 from trueodds.program.graph import blocks_from, registers
 from trueodds.program.heap import Heap
-from trueodds.program.ir import Branch, Const, Draw, Exit, Jump, Program, Register, Step
+from trueodds.program.ir import Block, Branch, Const, Draw, Exit, Jump, Program, Register, Step
 from trueodds.program.kinds import (
     BOOL,
     INDEXED,
@@ -35,15 +35,20 @@ def drop_dead(program: Program, draws_too: bool) -> None:
     entry = program.entry
     analysis = KindAnalysis(entry)
     droppable: set[Step | Exit] = set()
+    harmless: dict[Step, list[int]] = {}
     blocks = blocks_from(entry)
     for block in blocks:
         for instruction, kinds in analysis.walk(block):
             given = [kind_of(argument, kinds) for argument in instruction.args]
             if isinstance(instruction, Step):
-                if _is_harmless(instruction, given, program.heap) and not may_be_caught(
+                if instruction.target is not None and instruction.target.name == UNREAD:
+                    # What has become known since may show it to be safe.
+                    instruction.target.name = ""
+                if _is_harmless(instruction, given, program.heap) and not must_be_run(
                     instruction, given, block, program.heap
                 ):
                     droppable.add(instruction)
+                    harmless[instruction] = given
             elif isinstance(instruction, Draw) and draws_too and instruction.kind != "shuffle":
                 droppable.add(instruction)
             elif isinstance(instruction, Branch) and within(given[0], SCALAR | INDEXED):
@@ -54,14 +59,26 @@ def drop_dead(program: Program, draws_too: bool) -> None:
     def reads(instruction: Step | Exit, wanted: bool) -> list[Register]:
         return registers(instruction.args) if wanted or instruction not in droppable else []
 
-    liveness = Liveness(entry, reads)
-    for block in blocks_from(entry):
-        after = liveness.within(block)[1:]
-        if block.exit in droppable and block.exit.target not in after[-1]:
+    def unread(blocks: list[Block]) -> dict[Step | Exit, None]:
+        liveness = Liveness(entry, reads)
+        return {
+            each: None
+            for block in blocks
+            for each, live in zip(block.instructions, liveness.within(block)[1:], strict=True)
+            if each.target not in live
+        }
+
+    blocks, freaks = blocks_from(entry), Freaks(entry, program.heap)
+    dead = unread(blocks)
+    if risky := [it for it in dead if isinstance(it, Step) and it in harmless and freaks.may_fail(it, harmless[it])]:
+        droppable.difference_update(risky)
+        dead = unread(blocks)
+        for step in filter(dead.__contains__, risky):
+            step.target = Register(UNREAD)
+    for block in blocks:
+        if block.exit in droppable and block.exit in dead:
             block.exit = Jump(span=block.exit.span, to=block.exit.to)
-        block.steps = [
-            step for step, live in zip(block.steps, after, strict=False) if step.target in live or step not in droppable
-        ]
+        block.steps = [step for step in block.steps if step not in dead or step not in droppable]
 
 
 def _is_harmless(step: Step, given: list[int], heap: Heap) -> bool:
@@ -76,7 +93,7 @@ def _is_harmless(step: Step, given: list[int], heap: Heap) -> bool:
     if op == "format" and isinstance(spec := step.args[1], Const) and spec.value == "":
         return not (heap.text_has_effects or heap.text_may_fail) or within(given[0], SCALAR | UNIFORM)
     if (template := template_of(step, given)) is not None:
-        return errors_on_examples(step, given, template, heap, with_freaks=False) == set()
+        return errors_on_examples(step, given, template, heap, {}) == set()
     if op == "call":
         return _is_safe_call(step, given[1:])
     if all(within(kind, NUMBER | UNIFORM) for kind in given):

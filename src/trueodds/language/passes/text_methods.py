@@ -7,52 +7,41 @@ from __future__ import annotations
 
 import ast
 import builtins
-import dataclasses
 from collections.abc import Iterator
-from contextlib import suppress
-from enum import Enum
-from types import FunctionType, MemberDescriptorType
+from itertools import pairwise
+from types import FunctionType
 from typing import Any
 
 from trueodds.errors import ModelError, Span
 from trueodds.language import source
-from trueodds.program.calls import class_attribute
+from trueodds.language.passes.attribute_kinds import attribute_kinds
+from trueodds.language.passes.freak_errors import Freaks
+from trueodds.language.passes.text_errors import MAKING_TEXT, may_fail
 from trueodds.program.heap import Heap
-from trueodds.program.ir import Block, Const
-from trueodds.program.library import changes_first_argument, is_made_by_dataclass, is_pure, is_user_code
+from trueodds.program.ir import Block, Const, Step
+from trueodds.program.kinds import SCALAR, UNIFORM, UNSET, KindAnalysis, kind_of, within
+from trueodds.program.library import changes_first_argument, is_array, is_made_by_dataclass, is_pure, is_user_code
 
-_MAKING_TEXT = ("__str__", "__repr__", "__format__")
 _CALLED_UNSEEN = ("__len__", "__iter__", "__getitem__", "__getattr__", "__bool__", "__contains__", "__eq__", "__lt__")
 _READING_METHODS = {*dir(str), "get", "items", "keys", "values", "copy"}
 _READING_BUILT_INS = (super, enumerate, zip, map, filter, reversed, iter, vars, print)
 _NEW_VALUES = (ast.Constant, ast.JoinedStr, ast.BinOp, ast.List, ast.ListComp)
-_SHOWING: tuple[type, ...] = (
-    ast.Return,
-    ast.Expr,
-    ast.Assign,
-    ast.If,
-    ast.For,
-    ast.expr_context,
-    ast.Call,
-    ast.keyword,
-)
-_SHOWING += (ast.Constant, ast.JoinedStr, ast.List, ast.Tuple, ast.ListComp, ast.GeneratorExp, ast.comprehension)
-_SHOWING += (ast.IfExp, ast.BoolOp, ast.boolop, ast.Compare, ast.cmpop, ast.UnaryOp, ast.Not, ast.Add)
-_SHOWING_BUILT_INS = ("str", "repr", "len", "range", "map", "list", "type", "super")
-_SHOWING_ATTRIBUTES = {"join", "title", "upper", "lower", "capitalize", "strip", "append", "__name__", *_MAKING_TEXT}
 
 
 def survey_text_methods(objects: dict[int, Any], blocks: list[Block], heap: Heap) -> None:
     classes = [kind for kind in objects.values() if isinstance(kind, type) and is_user_code(kind)]
     reading = _Reading(classes)
-    heap.has_text_methods = any(reading.members(name) for name in _MAKING_TEXT)
+    heap.has_text_methods = any(reading.members(name) for name in MAKING_TEXT)
     heap.text_has_effects = heap.has_text_methods and not all(
-        map(reading.member_only_reads, _MAKING_TEXT + _CALLED_UNSEEN)
+        map(reading.member_only_reads, MAKING_TEXT + _CALLED_UNSEEN)
     )
     showing = _Reading(classes)
-    all(map(showing.member_only_reads, _MAKING_TEXT))
+    all(map(showing.member_only_reads, MAKING_TEXT))
+    has_tests = any(map(reading.members, ("__bool__", "__len__", "__eq__", "__ne__", "__getattribute__")))
+    has_tests |= any(map(is_array, objects.values()))
     deletes = any(step.op == "delattr" for block in blocks for step in block.steps)
-    heap.text_may_fail = deletes or any(_may_fail(function, classes) for function in showing.met)
+    held = attribute_kinds(objects, blocks, heap) if showing.met else {}
+    heap.text_may_fail = deletes or any(may_fail(function, classes, held, has_tests) for function in showing.met)
     # A question's copy of a class has its `__del__` under another name.
     for name in (each for each in ("__del__", "__finaliser__") if not reading.member_only_reads(each)):
         code = reading.members(name)[0].__code__
@@ -62,63 +51,36 @@ def survey_text_methods(objects: dict[int, Any], blocks: list[Block], heap: Heap
             fix="Make it an ordinary method, and call it yourself.",
         )
     heap.needs_watching |= heap.text_has_effects
+    if any(step.op == "narrate" for block in blocks for step in block.steps):
+        _drop_safe_narration(blocks, heap)
+
+
+def _drop_safe_narration(blocks: list[Block], heap: Heap) -> None:
+    analysis, freaks = KindAnalysis(blocks[0]), Freaks(blocks[0], heap)
+    idle, shown = set(), {}
     for block in blocks:
-        if not heap.text_has_effects and not (heap.has_text_methods and block.handler):
+        may_be_seen = heap.text_has_effects or (heap.has_text_methods and block.handler is not None)
+        previous = {step: before for before, step in pairwise(block.instructions)}
+        for step, kinds in analysis.walk(block):
+            if not isinstance(step, Step) or step.op != "narrate":
+                continue
             # Logging swallows an error, and `print` does not.
-            block.steps = [
-                step
-                for step in block.steps
-                if step.op != "narrate" or (heap.text_may_fail and isinstance(how := step.args[1], Const) and how.value)
-            ]
-
-
-def _may_fail(function: FunctionType, classes: list[type]) -> bool:
-    """Whether it does more than join the texts of attributes that are sure to be there."""
-    owners = [kind for kind in classes if function.__qualname__.split(".")[0] in (c.__name__ for c in kind.__mro__)]
-    code = function.__code__
-    names = {*code.co_varnames, *code.co_cellvars, *code.co_freevars, *function.__globals__, *_SHOWING_BUILT_INS}
-    nodes = [node for statement in _statements(function) for node in ast.walk(statement)]
-    names |= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-
-    def is_safe(node: ast.AST) -> bool:
-        match node:
-            case ast.Attribute(attr=name) if owners and _own_attribute(node, function):
-                return all(name in _sure_attributes(kind) for kind in owners)
-            case ast.Attribute(attr=name):
-                return name in _SHOWING_ATTRIBUTES or any(name in _sure_attributes(kind) for kind in classes)
-            case ast.Name(id=name):
-                return name in names
-            case ast.FormattedValue():
-                return node.format_spec is None
-            case ast.BinOp(left=left, right=right):
-                return not any(isinstance(side, ast.Attribute | ast.Name) for side in (left, right))
-            case ast.AugAssign(value=added):
-                return not isinstance(added, ast.Attribute | ast.Name)
-        return isinstance(node, _SHOWING)
-
-    return not all(map(is_safe, nodes))
-
-
-def _sure_attributes(kind: type) -> set[str | None]:
-    names = {name for name in dir(kind) if not isinstance(class_attribute(kind, name), MemberDescriptorType)}
-    names |= {*getattr(kind, "_fields", ()), *(("name", "value") if issubclass(kind, Enum) else ())}
-    initialiser = class_attribute(kind, "__init__")
-    if isinstance(initialiser, FunctionType) and is_made_by_dataclass(initialiser):
-        return {*names, *(field.name for field in dataclasses.fields(kind) if field.init)}
-    stores = (getattr(each, "targets", None) or [getattr(each, "target", None)] for each in _statements(initialiser))
-    parts = (part for targets in stores for target in targets for part in getattr(target, "elts", [target]))
-    return {*names, *(_own_attribute(part, initialiser) for part in parts)} - {None}
-
-
-def _own_attribute(node: ast.expr | None, method: FunctionType) -> str | None:
-    is_own = isinstance(node, ast.Attribute) and (getattr(node.value, "id", ""),) == method.__code__.co_varnames[:1]
-    return getattr(node, "attr", None) if is_own else None
-
-
-def _statements(function: Any) -> list[Any]:
-    with suppress(ModelError):
-        return _body(source.definition(function)) if isinstance(function, FunctionType) else []
-    return []
+            is_printed = isinstance(how := step.args[1], Const) and how.value
+            runs_code = may_be_seen or (heap.text_may_fail and is_printed)
+            if isinstance(items := previous.get(step), Step) and items.op == "tuple" and items.target is step.args[0]:
+                shown[items] = tuple(
+                    item
+                    for item, is_huge in zip(items.args, freaks.may_have_no_text(items), strict=True)
+                    if (is_huge and is_printed)
+                    or (runs_code and not within(kind_of(item, kinds), SCALAR | UNIFORM | UNSET))
+                )
+                runs_code = bool(shown[items])
+            if not runs_code:
+                idle.add(step)
+    for making, arguments in shown.items():
+        making.args = arguments
+    for block in blocks:
+        block.steps = [step for step in block.steps if step not in idle]
 
 
 class _Reading:
