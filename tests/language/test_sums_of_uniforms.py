@@ -8,10 +8,11 @@ from fractions import Fraction
 from itertools import product
 
 import pytest
+from cli.running import run
 from random_models.props import load, with_props
 from random_models.templates import fill
 
-from trueodds import Limits, ModelError, TooLargeError, best, choose, odds
+from trueodds import Limits, ModelError, TooLargeError, best, choose, explain, odds
 
 
 def below(scales, point):
@@ -41,6 +42,11 @@ def broken_stick():
 def stick_in_four():
     a, b, c = sorted(draws(3))
     return all(piece < 0.5 for piece in (a, b - a, c - b, 1 - c))
+
+
+def test_explain_says_when_volumes_were_used():
+    assert "exact volumes" in run("explain", f"{__file__}:broken_stick").out.replace("\n", " ")
+    assert "volumes" not in explain(lambda: random.random() < 0.5).reductions
 
 
 def neighbours():

@@ -10,6 +10,7 @@ from random_models.cpython import outcome_of
 
 from trueodds import Distribution, Limits, ModelError, TooLargeError
 from trueodds.engine.exploring import ChoosingExplorer
+from trueodds.engine.python import joint
 from trueodds.engine.python.compared import Compared
 from trueodds.language.compiler import PASSES, Compiler, Options
 from trueodds.program.values import Undrawn
@@ -20,7 +21,7 @@ from trueodds.summaries.effort import WHOLE
 _LAZY = {kind.__module__.rpartition(".")[2]: kind for base in (Undrawn, Compared) for kind in base.__subclasses__()}
 #: How a summary's law can be found.
 _METHODS = ("parts", "pools", "in order", "loops", "side by side")
-REDUCTIONS = sorted({*PASSES, *_LAZY, *_METHODS})
+REDUCTIONS = sorted({*PASSES, *_LAZY, *_METHODS, "volumes"})
 #: With these, a small model takes the ways that only a large one would.
 _AS_IF_LARGE = {
     "inference.in_order._FEW_MOVES": 0,
@@ -75,19 +76,21 @@ def rows_of(distribution):
 
 
 @contextmanager
-def noting_lazy_values(made):
+def noting_lazy_values(made, may_join):
     """Adds to that set the name of each sort that the engine makes, and that has no pass to report it."""
 
     def noting(name, start):
         def noted(*arguments, **keywords):
             made.add(name)
-            start(*arguments, **keywords)
+            return start(*arguments, **keywords)
 
         return noted
 
+    def unjudged(_):
+        raise CannotTellError
+
     with ExitStack() as stack:
-        # The oracle's uniforms lie on a grid, on which two of them tie too often.
-        stack.enter_context(patch("trueodds.engine.python.joint.joined", side_effect=CannotTellError))
+        stack.enter_context(patch.object(joint, "joined", noting("volumes", joint.joined) if may_join else unjudged))
         for name, kind in _LAZY.items():
             if name not in PASSES:
                 stack.enter_context(patch.object(kind, "__init__", noting(name, kind.__init__)))

@@ -12,6 +12,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 from language.oracle import CannotTellError, Scripted, drawing_from, every_path
+from random_models.linear import LinearDice
 from random_models.props import LASTING, RENEWED, with_props
 
 _MOST_PATHS, _RAREST, _MOST_PASSES, _MOST_LINES, _LONGEST_RANGE = 350, 100, 150, 400, 1_000
@@ -35,6 +36,10 @@ _LASTING = {"__name__": __name__, "range": _short_range, "repr": lambda value: _
 exec("\n".join(LASTING.values()), _LASTING)
 
 
+class PathsByVolume(list):
+    """Their chances hold for uniforms that meet. On the grid, two of those would tie too often."""
+
+
 class Module:
     """A model's module, which is made anew before each game. A loop that goes on and on ends the attempt."""
 
@@ -50,9 +55,13 @@ class Module:
     def paths(self, state=None):
         """With a `state`, each game starts from those values of the variables, and `left` holds their last ones."""
         if not self._has_uniforms:
-            return self._paths(0.5, state)
+            return self._paths(Scripted(0.5, self._rarest), state)
+        with suppress(CannotTellError):
+            paths = self._paths(dice := LinearDice(self._rarest), state)
+            if dice.has_sums:
+                return PathsByVolume(paths)
         # A model that tells two points of one cell apart has a threshold off the grid.
-        first, *others = (self._paths(within_cell, state) for within_cell in (0.4321, 1e-7, 1 - 1e-7))
+        first, *others = (self._paths(Scripted(point, self._rarest), state) for point in (0.4321, 1e-7, 1 - 1e-7))
         if any([path[:3] for path in other] != [path[:3] for path in first] for other in others):
             raise CannotTellError
         return first
@@ -62,14 +71,14 @@ class Module:
         exec(self._code, names)
         return {name: names[name] for name in self.variables}
 
-    def _paths(self, within_cell, state):
+    def _paths(self, dice, state):
         names = _LASTING | {"_count_pass": self._count_pass, "_play": lambda: self._play(names, state)}
 
         def left():
             return None if state is None else {name: names[name] for name in self.variables}
 
         play = eval("lambda: _play()", names)
-        return every_path(play, _MOST_PATHS, left, Scripted(within_cell, self._rarest))
+        return every_path(play, _MOST_PATHS, left, dice)
 
     def _play(self, names, state):
         self._passes = 0
@@ -79,9 +88,7 @@ class Module:
         try:
             result = names["model"]()
         except Exception as error:
-            # The language does not promise to report the overflow of a value that nothing reads.
-            is_freak = isinstance(error, MemoryError | OverflowError)
-            raise error if self._may_crash and not is_freak else CannotTellError from None
+            raise error if self._may_crash and not isinstance(error, MemoryError) else CannotTellError from None
         if "OF" in names and type(result) is not dict:
             raise CannotTellError
         return outcome_of(result[names["OF"]] if "OF" in names else result)

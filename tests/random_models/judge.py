@@ -11,7 +11,7 @@ from typing import NamedTuple
 from language.oracle import CRASH, UNFINISHED, CannotTellError, chances_under, mean_of_every_table
 from native.both import assert_same_games, by_the_clock
 from random_models.asking import compiler_for, distribution_of, explorer_for, noting_lazy_values, rows_of, summarising
-from random_models.cpython import outcome_of
+from random_models.cpython import PathsByVolume, outcome_of
 from random_models.later_calls import judge_later_calls
 from random_models.props import load, with_props
 from random_models.templates import families
@@ -39,7 +39,7 @@ def judge(case):
     try:
         model = load(with_props(case.body))
         compiler = compiler_for(model, case.passes - {"summaries"}, fresh, deciding=bool(case.goal))
-        with noting_lazy_values(fired):
+        with noting_lazy_values(fired, may_join=isinstance(case.paths, PathsByVolume)):
             check = _check(case, model, explorer_for(compiler))
         fired |= compiler.compile().fired
         checks = f"{check}, Python", *_extras(case, model, compiler, check)

@@ -1,6 +1,7 @@
 """The first of the survey's models, and proof that the harness notices what it should."""
 
 from collections import Counter
+from fractions import Fraction
 
 import pytest
 from click.testing import CliRunner
@@ -13,6 +14,7 @@ from random_models.tally import counts_of, shortfalls
 from random_models.templates import families
 from random_models.twists import TWISTS
 
+from trueodds.engine.python import joint
 from trueodds.language import pipeline
 from trueodds.program.graph import blocks_from
 
@@ -87,6 +89,29 @@ def model():
     verdict = judge(Case(body, "discards", extras=frozenset({"summaries"}), paths=paths_of(body)))
     assert verdict.word == RIGHT
     assert "summaries" in verdict.fired
+
+
+@pytest.mark.parametrize(
+    ("test", "chance"),
+    [
+        ("a + b + c < 1", Fraction(1, 6)),
+        ("a < b < c", Fraction(1, 6)),
+        ("abs(a - b) < 0.25", 1 - Fraction(3, 4) ** 2),
+        ("a + b > c and b + c > a and c + a > b", Fraction(1, 2)),
+        ("a + b < 1 and a + b >= 1", 0),
+    ],
+)
+def test_brute_force_knows_the_volumes_of_textbooks(test, chance):
+    paths = paths_of(f"def model():\n    a, b, c = [random.random() for _ in range(3)]\n    return {test}")
+    assert sum(path.chance for path in paths if path.outcome) == chance
+
+
+def test_a_wrong_volume_is_caught(monkeypatch):
+    body = "def model():\n    return random.random() + random.random() < 0.5"
+    case = Case(body, "volumes", paths=paths_of(body))
+    assert "volumes" in judge(case).fired
+    monkeypatch.setattr(joint, "chance", lambda *given, true=joint.chance: true(*given) * Fraction(999, 1000))
+    assert judge(case).word == WRONG
 
 
 @pytest.fixture

@@ -62,6 +62,10 @@ class ChoosingExplorer:
     def never_negative(self) -> bool:
         return is_never_negative(self.program)
 
+    @property
+    def has_volumes(self) -> bool:
+        return self._python is not None and self._python.has_volumes
+
     def variables(self, state: int) -> Mapping[str, Hashable]:
         return {} if state == self._added_state else (self._native or self._in_python()).variables(state)
 

@@ -23,6 +23,7 @@ _REDUCTIONS = {
     "symmetry": "Items that the code cannot tell apart are counted, not listed.",
     "histories": "Of a list or string that keeps growing, only what is read from it is kept.",
     "wraps": "A counter that wraps is counted as a plain one, and its laps are added up if they can matter.",
+    "volumes": "Draws of random() are added or compared, so their chances are worked out as exact volumes.",
 }
 
 

@@ -39,6 +39,7 @@ def explanation(request: Request[Explanation], verb: Explain, host: Host) -> Exp
     entries = [program.entry, *(summary.region.entry for summary in program.summaries)]
     exits = [block.exit for entry in entries for block in blocks_from(entry)]
     methods = {method for summary in program.summaries for method in summary.methods}
+    methods |= {"volumes"} if explorer.has_volumes else set()
     return Explanation(
         state={name: len(seen) for name, seen in values.items()},
         counters=program.counters,
