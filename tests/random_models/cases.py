@@ -66,13 +66,16 @@ def case_for(number):
     goal = dice.choice(["max", "min", "max", None]) if has_best_play(paths) else None
     extras = frozenset(extra for extra, share in EXTRAS.items() if dice.random() < share)
     extras |= {"summaries"}.intersection(families()[name].aims)
+    if "side by side" in families()[name].aims and dice.random() < 0.8:
+        # Only a whole game is run side by side.
+        extras -= {"in regions"}
     return Case(body, name, twists, passes, goal, extras, paths)
 
 
 def _model(family, dice):
     """The twists are picked first and tried in several places, so that those which seldom fit get their turns."""
     while True:
-        twists = dice.choices(TWISTS, k=dice.choices(range(4), (5, 55, 32, 8))[0])
+        twists = dice.choices(TWISTS, k=dice.choices(range(4), (family.untwisted, 55, 32, 8))[0])
         is_large, may_crash = dice.random() < 0.02, dice.random() < 0.1
         twists += [enlarge] * is_large
         for _ in range(_TRIES):

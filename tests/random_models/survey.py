@@ -14,7 +14,7 @@ from random_models.cases import Case, case_for, family_for
 from random_models.judge import REFUSED, RIGHT, TOO_LARGE, WRONG, Verdict, judge
 from random_models.props import with_props
 from random_models.shrinking import blamed, shrunk
-from random_models.tally import counts_of, shortfalls, table
+from random_models.tally import counts_of, families_wanted, shortfalls, table
 
 import trueodds
 
@@ -78,6 +78,10 @@ def _batches(folder, version):
     return batches
 
 
+def _added_up(batches):
+    return sum((Counter(batch["counts"]) for batch in batches), Counter())
+
+
 @click.group()
 def survey():
     """Each model depends on its number alone."""
@@ -87,8 +91,9 @@ def survey():
 @click.argument("folder", type=Path)
 @click.argument("first", type=int)
 @click.argument("end", type=int)
-@click.option("--family", multiple=True, help="Judge only this family's models, for a reduction that seldom fires.")
-def run(folder, first, end, family):
+@click.option("--family", multiple=True, help="Judge only this family's models.")
+@click.option("--firings", type=int, help="Judge only models aimed at a reduction that has fired less often than this.")
+def run(folder, first, end, family, firings):
     """Judge the models from FIRST up to END, but for those that FOLDER has. Several runs may share a folder."""
     if first % BATCH or end % BATCH:
         raise click.UsageError(f"FIRST and END must be multiples of {BATCH}.")
@@ -98,6 +103,8 @@ def run(folder, first, end, family):
     for start in range(first, end, BATCH):
         if (file := folder / f"{start:09}.json").exists():
             continue
+        if firings and not (family := families_wanted(_added_up(_batches(folder, version)), firings)):
+            break
         counts, began = Counter(), time.process_time()
         for number in range(start, start + BATCH):
             if family and family_for(number) not in family:
@@ -118,7 +125,7 @@ def run(folder, first, end, family):
 def merge(folder, firings):
     """Add up the counts in FOLDER, and fail if they fall short."""
     batches = _batches(folder, _version())
-    counts = sum((Counter(batch["counts"]) for batch in batches), Counter())
+    counts = _added_up(batches)
     click.echo(f"{table(counts)}\n\n{sum(batch['seconds'] for batch in batches) / 60:.1f} minutes of CPU time")
     if found := list(shortfalls(counts, firings)):
         raise click.ClickException("\n".join(found))

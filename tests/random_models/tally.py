@@ -23,6 +23,14 @@ def counts_of(case, verdict):
     return counts
 
 
+def families_wanted(counts, least_firings):
+    return {
+        name
+        for name, family in families().items()
+        if any(counts[f"fired: {aim}"] < least_firings for aim in family.aims)
+    }
+
+
 def shortfalls(counts, least_firings=1):
     if counts[WRONG]:
         yield f"{counts[WRONG]:,} models are answered wrongly."

@@ -10,7 +10,7 @@ from random_models.asking import REDUCTIONS
 from random_models.cases import Case, case_for, family_for, paths_of
 from random_models.judge import RIGHT, WRONG, judge
 from random_models.shrinking import blamed, shrunk
-from random_models.tally import counts_of, shortfalls
+from random_models.tally import counts_of, families_wanted, shortfalls
 from random_models.templates import families
 from random_models.twists import TWISTS
 
@@ -71,6 +71,12 @@ def test_the_models_reach_both_sides_of_each_edge(counts):
 )
 def test_a_run_that_tests_too_little_fails(counts, change, complaint):
     assert any(complaint in line for line in shortfalls(Counter(dict(counts) | change)))
+
+
+def test_only_the_families_of_rare_reductions_are_wanted_further():
+    enough = Counter({f"fired: {name}": 5 for name in REDUCTIONS})
+    assert families_wanted(enough, 5) == set()
+    assert families_wanted(enough - Counter(["fired: wraps"]), 5) == {"wraps"}
 
 
 def test_a_model_depends_on_its_number_alone(judged):

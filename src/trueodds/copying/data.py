@@ -104,7 +104,7 @@ class DataCopier:
         kind = type(thing)
         if is_array(thing):
             return self._array(thing)
-        if is_user_code(kind) or type_name(kind) in _HOLDERS or is_library_container(kind) or self.is_holder(kind):
+        if is_user_code(kind) or type_name(kind) in _HOLDERS or is_library_container(thing) or self.is_holder(kind):
             return self._object(thing)
         if issubclass(kind, weakref.ref) or kind in weakref.ProxyTypes:
             return self._weak(thing)

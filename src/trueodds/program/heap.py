@@ -77,7 +77,7 @@ def _contents_of_any(thing: Any) -> Iterator[Any]:
         yield from gc.get_referents(thing)
     elif issubclass(type(thing), ref):
         yield thing()
-    elif is_library_container(type(thing)):
+    elif is_library_container(thing):
         yield from attributes(thing).values()
     for kind in _COLLECTIONS:
         if isinstance(thing, kind):

@@ -6,7 +6,7 @@ import random
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
 from enum import Enum, EnumType
-from functools import cache, lru_cache
+from functools import cache
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -100,12 +100,12 @@ def is_array(thing: Any, or_subclass: bool = True) -> bool:
     return issubclass(type(thing), array) if or_subclass else type(thing) is array
 
 
-@lru_cache(maxsize=1024)
-def is_library_container(kind: type) -> bool:
+def is_library_container(thing: Any) -> bool:
     """Whether it is one of the standard library's that keep their items in attributes, and stand for no file."""
-    is_standard = str(kind.__module__).partition(".")[0] in sys.stdlib_module_names and _is_written_in_python(kind)
-    is_standard &= hasattr(kind, "__contains__")
-    return is_standard and not issubclass(kind, Enum | type) and not hasattr(kind, "close")
+    kind = type(thing)
+    if not _is_written_in_python(kind) or kind.__module__.partition(".")[0] not in sys.stdlib_module_names:
+        return False
+    return hasattr(kind, "__contains__") and not hasattr(kind, "close") and not issubclass(kind, Enum | type)
 
 
 def type_name(kind: type) -> str:
