@@ -62,7 +62,8 @@ def case_for(number):
     name = family_for(number)
     body, twists, paths = _model(families()[name], dice)
     share_on = dice.choice([1, 1, 1, 1, 0.8, 0.3])
-    passes = frozenset(each for each in sorted(PASSES) if dice.random() < share_on or each in families()[name].aims)
+    kept_on = families()[name].aims + families()[name].needs
+    passes = frozenset(each for each in sorted(PASSES) if dice.random() < share_on or each in kept_on)
     goal = dice.choice(["max", "min", "max", None]) if has_best_play(paths) else None
     extras = frozenset(extra for extra, share in EXTRAS.items() if dice.random() < share)
     extras |= {"summaries"}.intersection(families()[name].aims)

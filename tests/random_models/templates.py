@@ -34,12 +34,14 @@ class Family(NamedTuple):
     share: int
     #: The weight of getting no twist, against 95 for getting some. It is raised where nearly any twist stops them.
     untwisted: int = 5
+    #: Other passes without which those cannot fire.
+    needs: tuple = ()
 
 
-def family(*aims, share=4, untwisted=5, **rules):
+def family(*aims, share=4, untwisted=5, needs=(), **rules):
     """The rule BODY gives the lines of `model`, and HELPER, if there is one, what stands above it."""
     template = "$HELPER\n" * ("HELPER" in rules) + "def model():\n    $BODY"
-    return Family(aims, lambda dice: fill(template, rules, dice), share, untwisted)
+    return Family(aims, lambda dice: fill(template, rules, dice), share, untwisted, needs)
 
 
 @cache

@@ -7,6 +7,7 @@ FAMILY = family(
     "side by side",
     share=4,
     untwisted=40,
+    needs=("simplify", "propagate", "liveness"),
     HELPER=(
         "def part():\n    tries = $K\n    while $RARELY:\n        tries += $GAIN\n    return tries",
         "def part():\n    total = $COIN\n    while $RARELY:\n        total += $GAIN\n    return total + $K",

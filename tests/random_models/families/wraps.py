@@ -6,6 +6,7 @@ FAMILY = family(
     "wraps",
     share=4,
     untwisted=25,
+    needs=("counters", "simplify", "propagate", "liveness"),
     BODY=(
         """
         tries, turn = $START, 0
