@@ -37,6 +37,7 @@ class SharedCache:
 
     def __init__(self, cache: Any) -> None:
         self._cache, self._answers = cache, answers_of(cache)
+        self.code = getattr(cache.__wrapped__, "__code__", None)
         self._latest = next(reversed(self._answers), None)
         self._clashes: list[Any] = []
 
@@ -52,7 +53,8 @@ class SharedCache:
         self._latest = next(reversed(answers), None)
         while self._clashes:
             clash = self._clashes.pop()
-            if len({repr(answer) for key, answer in keys_and_answers(self._cache) if key == clash}) > 1:
+            rivals = [answer for key, answer in keys_and_answers(self._cache) if key == clash]
+            if not all(_have_one_form(rivals[0], other) for other in rivals[1:]):
                 raise refusal(
                     f"The cache of {self._cache.__name__}() takes equal arguments, such as 2 and 2.0, for the same, "
                     "so its answer depends on which came first.",
@@ -79,9 +81,11 @@ class _StrictKey:
 
 
 def _have_one_form(one: Any, other: Any, depth: int = 10) -> bool:
-    kind = type(one)
-    if one is other or kind is not type(other) or not depth:
+    kind = one.__class__
+    if one is other or kind is not other.__class__ or not depth:
         return one is other
+    if kind is dict:
+        return _have_one_form([*one.items()], [*other.items()], depth)
     if issubclass(kind, tuple | list):
         return len(one) == len(other) and all(
             mine is theirs or _have_one_form(mine, theirs, depth - 1) for mine, theirs in zip(one, other, strict=True)

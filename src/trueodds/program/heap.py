@@ -9,7 +9,7 @@ from contextlib import suppress
 from enum import Enum
 from functools import _lru_cache_wrapper
 from operator import is_
-from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
+from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 from weakref import ProxyTypes, WeakKeyDictionary, ref
 
@@ -73,6 +73,8 @@ def _contents_of_any(thing: Any) -> Iterator[Any]:
         yield from unbound(thing)[1]
     elif is_array(thing):
         yield from [thing.base, *(thing.flat if thing.dtype.kind == "O" else ())]
+    elif isinstance(thing, staticmethod | classmethod) and type(thing.__func__) is _lru_cache_wrapper:
+        yield thing.__func__
     elif type(thing).__name__ in _WRAPPERS:
         yield from gc.get_referents(thing)
     elif issubclass(type(thing), ref):
@@ -135,6 +137,8 @@ class Heap:
         self.tells_tuples_apart = tells_tuples_apart
         #: By id: the object, and what it means if the model changes it.
         self.constants: dict[int, tuple[Any, Deoptimisation | Refusal]] = {}
+        #: Those that were met only while running, each with the parts that it had then.
+        self.pinned: dict[int, tuple[Any, Refusal, list[Any]]] = {}
         #: The ids of those that the compiler has read, so that no step shows it any more.
         self.consulted: set[int] = set()
         #: Module-level variables and objects that the program holds in registers, so that the real ones are stale.
@@ -194,6 +198,10 @@ class Heap:
                     answers.pop(key, None)
                 self.caches[thing] = SharedCache(thing)
 
+    def note_result(self, code: CodeType, result: Any) -> None:
+        if type(result) not in SCALARS and any(cache.code is code for cache in self.caches.values()):
+            self.pin([result], "an object that a cache holds")
+
     def check_caches(self) -> None:
         for cache in list(self.caches.values()):
             cache.check_new_answers()
@@ -202,18 +210,21 @@ class Heap:
         """Makes constants of objects that cannot become state."""
         objection = refusal(f"The model changes {why}.", "Keep what changes in a variable, or change a copy.")
         for key, thing in reachable(roots).items():
-            if self.has_identity(thing):
-                self.constants.setdefault(key, (thing, objection))
+            if self.has_identity(thing) and key not in self.constants:
+                self.constants[key] = thing, objection
+                self.pinned[key] = thing, objection, _outline(thing)
 
 
 class Fingerprint:
     """Notices a change to a constant that got past the guard, as code that CPython runs directly can make."""
 
     def __init__(self, heap: Heap) -> None:
-        self._seen = [(thing, objection, _outline(thing)) for thing, objection in heap.constants.values()]
+        known = (entry for key, entry in heap.constants.items() if key not in heap.pinned)
+        self._seen = [(thing, objection, _outline(thing)) for thing, objection in known]
+        self._pinned = heap.pinned
 
     def verify(self) -> None:
-        for thing, objection, before in self._seen:
+        for thing, objection, before in (*self._seen, *self._pinned.values()):
             now = _outline(thing)
             if len(now) == len(before) and all(map(is_, now, before)):
                 continue

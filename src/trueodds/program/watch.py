@@ -115,6 +115,8 @@ def watching(heap: Heap) -> Iterator[None]:
         if event == "c_call" and _is_users(frame):
             if callee not in _HARMLESS and not is_pure(function := unbound(callee)[0]):
                 raise _objection(frame, f"calls {full_name(function)}")
+        elif event == "return" and heap.caches:
+            heap.note_result(frame.f_code, callee)
         elif event == "call":
             refuse_copying(frame)
             module = frame.f_globals.get("__name__") or ""

@@ -17,6 +17,7 @@ from trueodds.program.kinds import (
     BOOL,
     INT,
     NONE,
+    RANGE,
     REAL,
     SCALAR,
     STR,
@@ -34,6 +35,7 @@ _MOST_FORMATTED = 8
 _FREAKS: dict[int, list[Any]] = {INT: [10**5000], REAL: [math.inf, math.nan]}
 #: The sizes in bits from which a number may not fit a float, an integer has no text, and a text may not fit in memory.
 _PAST_FLOATS, _PAST_TEXT, _PAST_MEMORY = FLOAT_BITS - 24, 14_000, 32
+_PAST_LENGTHS = 61
 #: Names the result of a step that is run only because it may fail.
 UNREAD = "a value that nothing reads"
 
@@ -57,6 +59,8 @@ class Freaks:
         if library_callee(step) is round and step.args[2:]:
             is_coarse = not isinstance(digits := step.args[2], Const) or digits.value < 0
             return is_coarse and self._bounds.given_to(step)[1].overall > _PAST_FLOATS
+        if step.op == "len":
+            return given[0] == RANGE and self._without_loops.given_to(step)[0].exact > _PAST_LENGTHS
         is_repeat = step.op == "mul" and any(kind & STR for kind in given)
         if is_repeat and any(size.exact > _PAST_MEMORY for size in self._without_loops.given_to(step)):
             return True

@@ -241,6 +241,9 @@ class Magnitudes:
                 return Size(*map(_sum, left, right))
             total, term = given if is_fed_back[0] else given[::-1]
             return _largest(total, Size(term.exact + self._slack, term.overall + self._slack))
+        if op == "mul" and isinstance(first := step.args[0], Const) and type(first.value) is str and left != _NONE:
+            # Digits that are repeated may be read as a number.
+            return Size(*[4 * len(first.value) * _value(right.overall)] * 2)
         if op == "mul":
             # A sequence keeps its items.
             items = [it for it, each in zip(given, step.args[-2:], strict=True) if isinstance(each, Register)]

@@ -14,7 +14,21 @@ from typing import Any
 from trueodds.errors import ModelError
 from trueodds.language import source
 from trueodds.program.calls import class_attribute
-from trueodds.program.kinds import ANY, BOOL, INDEXED, INT, NUMBER, RANGE, SCALAR, STR, WHOLE, kind_of_value, within
+from trueodds.program.kinds import (
+    ANY,
+    BOOL,
+    INDEXED,
+    INT,
+    NONE,
+    NUMBER,
+    OTHER,
+    RANGE,
+    SCALAR,
+    STR,
+    WHOLE,
+    kind_of_value,
+    within,
+)
 from trueodds.program.library import is_made_by_dataclass
 
 MAKING_TEXT = ("__str__", "__repr__", "__format__")
@@ -46,6 +60,14 @@ def may_fail(function: Any, classes: list[type], held: dict[str, int], has_tests
     except _MayFailError:
         return True
     return False
+
+
+def lacks_text(kind: type) -> bool:
+    """Whether it may fail in code that is not the user's, as a dataclass does on a field that is yet to be set."""
+    fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
+    unset = {field.name for field in fields if field.repr and field.default_factory is dataclasses.MISSING}
+    has_unset = bool(unset) and not unset <= _sure_attributes(kind)
+    return has_unset or not all(callable(getattr(kind, name)) for name in MAKING_TEXT)
 
 
 def _defines(kind: type, function: Any) -> bool:
@@ -139,7 +161,10 @@ class _Method:
                 return STR
             case ast.Attribute(value=value, attr=name):
                 _require(self._is_self(value) and all(name in _sure_attributes(kind) for kind in self.owners))
-                return self.held.get(name) or ANY
+                kind = self.held.get(name) or ANY
+                # An object that takes the place of None may lead back to this one, whose text then has no end.
+                _require(kind == ANY or not within(OTHER | NONE, kind))
+                return kind
             case ast.IfExp(test=test, body=one, orelse=other):
                 self._test(test, known)
                 return self._kind(one, known) | self._kind(other, known)
@@ -187,7 +212,8 @@ def _sure_attributes(kind: type) -> set[str | None]:
     names |= {*getattr(kind, "_fields", ()), *(("name", "value") if issubclass(kind, Enum) else ())}
     initialiser = class_attribute(kind, "__init__")
     if isinstance(initialiser, FunctionType) and is_made_by_dataclass(initialiser):
-        return {*names, *(field.name for field in dataclasses.fields(kind) if field.init)}
+        names |= {field.name for field in dataclasses.fields(kind) if field.init}
+        initialiser = class_attribute(kind, "__post_init__")
     stores = (getattr(each, "targets", None) or [getattr(each, "target", None)] for each in _statements(initialiser))
     parts = (part for targets in stores for target in targets for part in getattr(target, "elts", [target]))
     return {*names, *(_own_attribute(part, initialiser) for part in parts)} - {None}

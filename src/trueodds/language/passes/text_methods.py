@@ -16,7 +16,7 @@ from trueodds.errors import ModelError, Span
 from trueodds.language import source
 from trueodds.language.passes.attribute_kinds import attribute_kinds
 from trueodds.language.passes.freak_errors import Freaks
-from trueodds.language.passes.text_errors import MAKING_TEXT, may_fail
+from trueodds.language.passes.text_errors import MAKING_TEXT, lacks_text, may_fail
 from trueodds.program.heap import Heap
 from trueodds.program.ir import Block, Const, Step
 from trueodds.program.kinds import SCALAR, UNIFORM, UNSET, KindAnalysis, kind_of, within
@@ -39,9 +39,10 @@ def survey_text_methods(objects: dict[int, Any], blocks: list[Block], heap: Heap
     all(map(showing.member_only_reads, MAKING_TEXT))
     has_tests = any(map(reading.members, ("__bool__", "__len__", "__eq__", "__ne__", "__getattribute__")))
     has_tests |= any(map(is_array, objects.values()))
-    deletes = any(step.op == "delattr" for block in blocks for step in block.steps)
+    may_lack = any(step.op == "delattr" for block in blocks for step in block.steps)
+    may_lack |= any(map(lacks_text, classes))
     held = attribute_kinds(objects, blocks, heap) if showing.met else {}
-    heap.text_may_fail = deletes or any(may_fail(function, classes, held, has_tests) for function in showing.met)
+    heap.text_may_fail = may_lack or any(may_fail(function, classes, held, has_tests) for function in showing.met)
     # A question's copy of a class has its `__del__` under another name.
     for name in (each for each in ("__del__", "__finaliser__") if not reading.member_only_reads(each)):
         code = reading.members(name)[0].__code__
