@@ -1,8 +1,9 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import call
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -77,7 +78,7 @@ def report(asking: Asking, path: Path, options: PageOptions) -> None:
 
 
 def _write_site(folder: Path, asking: Asking, options: PageOptions) -> None:
-    from trueodds.present.report import is_page, write_index, write_page
+    from trueodds.present.report import chart_script, is_page, write_index, write_page
 
     for path in (folder / name for name in (_INDEX, *(f"{name}.html" for name in BUILT_INS))):
         if path.exists() and not is_page(path):
@@ -99,11 +100,12 @@ def _write_site(folder: Path, asking: Asking, options: PageOptions) -> None:
     # Workers start after two pages, and should then get the longest first.
     *order, first, second = sorted(asked, key=lambda name: (-len(asked[name][0]), not asked[name][1].runs))
     order = [first, second, *order]
-    found = dict(zip(order, studies[0].host.map_on_processes(work_out, order, whole_questions=True), strict=True))
-    pages = {f"{name}.html": found[name] for name in BUILT_INS}
+    jobs: list[Callable[[], Any]] = [*(partial(work_out, name) for name in order), chart_script]
+    *found, vega = studies[0].host.map_on_processes(call, jobs, whole_questions=True)
+    pages = {f"{name}.html": found[order.index(name)] for name in BUILT_INS}
     # Only now, so that a game that fails leaves an earlier site whole.
     for address, page in pages.items():
-        write_page(folder / address, page, index=_INDEX)
+        write_page(folder / address, page, index=_INDEX, vega=vega)
     write_index(folder / _INDEX, pages)
     tell(f"Wrote {len(pages)} pages and {folder / _INDEX}.")
 

@@ -83,11 +83,11 @@ def page(studies: Sequence[Study], found: Sequence[Setting], *, with_source: boo
     )
 
 
-def write_page(path: Path, content: Page, *, index: str = "") -> None:
-    """`index` is the address of a list of pages to link to."""
+def write_page(path: Path, content: Page, *, index: str = "", vega: str = "") -> None:
+    """`index` is the address of a list of pages to link to, and `vega` the `chart_script`, if that is at hand."""
     assets = files(__package__) / "templates"
     code = {name: (assets / f"{name}.js").read_text(encoding="utf-8") for name in ("luck", "page")}
-    code["vega"] = _vega()
+    code["vega"] = vega or chart_script()
     _write(path, "page.html", page=content, index=index, code=code, themes={"light": theme(), "dark": theme(dark=True)})
 
 
@@ -105,7 +105,7 @@ def is_page(path: Path) -> bool:
 
 
 @cache
-def _vega() -> str:
+def chart_script() -> str:
     """The library that draws the charts, as one script."""
     return str(renderer().javascript_bundle("window.vegaEmbed = vegaEmbed;"))
 
