@@ -143,6 +143,89 @@ def test_the_order_of_like_draws_makes_no_states():
     assert hits.given("result > 4").pmf(5) == hits.pmf(5) / alive
 
 
+def dice_times_uniforms(health=12, misses=False):
+    hits = 0
+    while health > 0:
+        if not misses or random.randrange(3):
+            health -= random.randint(1, 4) * random.uniform(0.85, 1)
+        hits += 1
+    return hits
+
+
+def survives(hits, health):
+    return (
+        sum(
+            below([Fraction(3 * die, 20) for die in dice], health - Fraction(17, 20) * sum(dice))
+            for dice in product(range(1, 5), repeat=hits)
+        )
+        / 4**hits
+    )
+
+
+def test_a_die_times_a_uniform_makes_one_state_a_turn():
+    hits = odds(dice_times_uniforms)
+    assert [hits.sf(3), hits.sf(4)] == [survives(3, 12), survives(4, 12)]
+    assert hits.support() == (4, 15) and hits.states <= 16
+
+
+def test_a_miss_leaves_the_density_as_it_was():
+    hits = odds(dice_times_uniforms, params={"health": 4, "misses": True})
+    assert hits.mean() == Fraction(3, 2) * (1 + sum(survives(n, 4) for n in range(1, 5)))
+
+
+def duel():
+    mine = yours = 6
+    for _ in range(3):
+        mine -= random.randint(1, 4) * random.uniform(0.85, 1)
+        yours -= random.randint(1, 4) * random.uniform(0.85, 1)
+        if mine < 0 or yours < 0:
+            return False
+    return True
+
+
+def test_two_sums_are_mixed_each_by_itself():
+    assert odds(duel).pmf(True) == survives(3, 6) ** 2
+
+
+def one_die_for_both():
+    mine = yours = 0
+    for _ in range(2):
+        die = random.randint(1, 2)
+        mine, yours = mine + die * random.random(), yours + die * random.random()
+    return random.randrange(2) and mine < 1 and yours < 1
+
+
+def test_sums_that_share_a_die_are_not_taken_to_be_independent():
+    assert odds(one_die_for_both).mean() == sum(below(dice, 1) ** 2 for dice in product((1, 2), repeat=2)) / 8
+
+
+def by_luck():
+    luck, tries = random.random() + random.random(), 1
+    while random.random() > (0.5 if luck > 1 else 0.25):
+        tries += 1
+    return tries
+
+
+def test_a_sum_that_is_only_compared_keeps_its_few_states():
+    assert odds(by_luck).mean() == Fraction(2 + 4, 2)
+
+
+def sorted_in_place(count):
+    cuts = []
+    for _ in range(count):
+        cuts.append(random.random())
+    cuts.sort()
+    return cuts[3] - cuts[2] > 0.1
+
+
+@pytest.mark.parametrize(
+    "model", [sorted_in_place, lambda count: (cuts := sorted(random.random() for _ in range(count)))[1] - cuts[0] > 0.1]
+)
+def test_draws_that_will_be_sorted_are_kept_in_order(model):
+    # Every gap between n uniform cuts is as the first.
+    assert odds(model, params={"count": 8}).pmf(True) == Fraction(9, 10) ** 8
+
+
 def until_past_one():
     total, count = 0, 0
     while total <= 1:
@@ -161,7 +244,7 @@ def test_a_sum_without_end_is_bracketed():
 
 def test_too_many_tied_draws_are_refused():
     with pytest.raises(TooLargeError, match="tied together"):
-        odds(lambda: sorted(draws(9))[4] < 0.5, limits=Limits(states=5_000)).pmf(True)
+        odds(lambda: sorted(drawn := draws(9))[4] == drawn[0], max_states=5_000).pmf(True)
 
 
 def twist_or_stick():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import time
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from typing import Any
 
@@ -11,6 +12,7 @@ from trueodds.chain import Amount, Chain, Crash, Outcome
 from trueodds.decision import Chooser, Decision
 from trueodds.engine.forecast import Forecast
 from trueodds.engine.growth import too_large
+from trueodds.engine.python.mixtures import mixed
 from trueodds.engine.python.outcomes import crash_error, guarded, outcome
 from trueodds.engine.python.paths import EFFORT_OF_A_STATE, Paths, current_paths
 from trueodds.engine.python.printer import Crashed
@@ -39,6 +41,8 @@ _FIRST_EFFORT = 700_000
 
 #: A label, and the frozen values of its registers.
 State = tuple[int, Key]
+#: A target, a reward and a yield.
+_Edge = tuple[int, Amount, int]
 
 
 class OutOfWork(BaseException):
@@ -80,7 +84,7 @@ class PythonExplorer:
     @property
     def has_volumes(self) -> bool:
         """Whether uniform draws have met in a sum or a comparison."""
-        return self._search.effort > 0
+        return self._search.has_volumes
 
     def variables(self, state: int) -> dict[str, Hashable]:
         return self._search.variables(state)
@@ -95,7 +99,7 @@ class _Search:
         self._limits = limits
         self._most_states = limits.states or DEFAULT_STATES
         self._forecast = Forecast(self.printer.program, chooser, compiler.options.deciding, self._most_states)
-        self.most_work = math.inf
+        self.most_work, self.has_volumes = math.inf, False
         self.reset()
 
     @property
@@ -113,6 +117,8 @@ class _Search:
         self._states: list[State] = [(0, ())]
         self._ids: dict[State, int] = {self._states[0]: 0}
         self._parents = [0]
+        #: How many states the rows so far lead to. Any later ones were found by the row at hand.
+        self._settled = 1
         self.work = 0
         #: The effort that has gone into volumes, how much may before a pause, and the most states yet asked for.
         self.effort, self._pause, self._most_wanted = 0, _FIRST_EFFORT, 0
@@ -120,7 +126,7 @@ class _Search:
         self._end_ids: dict[Any, int] = {}
         self._row_starts = [0]
         self._totals: list[int] = []
-        self._edges: list[tuple[int, Amount, int]] = []
+        self._edges: list[_Edge] = []
         self._weights: list[int] = []
         self._decisions: dict[int, Decision] = {}
         #: For a state reached without a draw, how many loop passes have gone by since the last one.
@@ -164,7 +170,11 @@ class _Search:
 
     def _charge_for_volumes(self, paths: Paths) -> None:
         self.effort, paths.effort = self.effort + paths.effort, 0
-        if paths.most_draws > MOST_DRAWS:
+        if not self.has_volumes:
+            # Densities are mixed from now on, and that must begin with the first draw.
+            self.has_volumes = True
+            self.reset()
+        elif paths.most_draws > MOST_DRAWS:
             self._stop(f"{MOST_DRAWS} uniform draws in one sum", None)
         elif self.effort > EFFORT_OF_A_STATE * self._most_states:
             self._stop(f"the work of {self._most_states:,} states on sums of uniform draws", "--max-states")
@@ -185,7 +195,7 @@ class _Search:
             self._limit if frontier else None,
         )
 
-    def _leaves(self, state: int, paths: Paths) -> Iterator[tuple[int, Amount, int]]:
+    def _leaves(self, state: int, paths: Paths) -> Iterator[_Edge]:
         """The target, reward and yield of each path out of a state, while `paths` holds its chance."""
         label, key = self._states[state]
         is_plain = tuple not in map(type, key)
@@ -216,9 +226,11 @@ class _Search:
             self._totals.append(len(leaves))
         else:
             total = math.lcm(*{denominator for _, _, denominator in leaves})
-            row: dict[tuple[int, Amount, int], int] = {}
+            row: dict[_Edge, int] = {}
             for edge, numerator, denominator in leaves:
                 row[edge] = row.get(edge, 0) + numerator * (total // denominator)
+            if self.has_volumes:
+                row = self._mixed(state, row)
             common = math.gcd(*row.values())
             self._edges += row
             self._weights += [weight // common for weight in row.values()]
@@ -226,6 +238,27 @@ class _Search:
             if len(leaves) == 1:
                 self._watch_for_spinning(state, *leaves[0][0][::2])
         self._row_starts.append(len(self._edges))
+        self._settled = len(self._states)
+
+    def _mixed(self, state: int, row: dict[_Edge, int]) -> dict[_Edge, int]:
+        """Takes back the states that this row has found, and keeps only those that mixing leaves."""
+        found = {edge: weight for edge, weight in row.items() if edge[0] < 0}
+        alike = defaultdict[_Edge, dict[Key, int]](dict)
+        for (target, reward, shown), weight in row.items():
+            if target >= 0:
+                label, key = self._states[target]
+                alike[label, reward, shown][key] = weight
+        while len(self._states) > self._settled:
+            del self._ids[self._states.pop()], self._parents[-1]
+        for (label, reward, shown), weights in alike.items():
+            for key, weight in (
+                mixed(self._states[state][1], weights, self._heap) if len(weights) > 1 else weights
+            ).items():
+                if (target := self._ids.setdefault((label, key), len(self._states))) == len(self._states):
+                    self._states.append((label, key))
+                    self._parents.append(state)
+                found[target, reward, shown] = weight
+        return found
 
     def _watch_for_spinning(self, state: int, target: int, yielded: int) -> None:
         if target <= state or yielded >= 0:

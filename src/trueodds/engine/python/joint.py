@@ -26,6 +26,11 @@ class Variable(Composite):
         self.low, self.high = _ZERO, _ONE
         self.joint: Joint | None = None
 
+    @property
+    def density(self) -> Spline:
+        """Until it has a joint."""
+        return Spline(self.low, self.high - self.low, FLAT.terms)
+
     def is_below(self, point: Fraction) -> bool:
         if point <= self.low or point >= self.high:
             return point >= self.high
@@ -56,7 +61,7 @@ class Joint(Composite):
 
 
 def joined(variables: Iterable[Variable]) -> Joint:
-    joints = list(dict.fromkeys(each.joint or _alone(each) for each in variables))
+    joints = list(dict.fromkeys(each.joint or Joint([each], (each.density,)) for each in variables))
     if len(joints) == 1:
         return joints[0]
     members = [variable for joint in joints for variable in joint.variables]
@@ -67,10 +72,6 @@ def joined(variables: Iterable[Variable]) -> Joint:
         given += [(*[0] * before, *row[:-1], *[0] * after, row[-1]) for row in joint.given]
         before += len(joint.variables)
     return Joint(members, tuple(density for joint in joints for density in joint.densities), tuple(given))
-
-
-def _alone(variable: Variable) -> Joint:
-    return Joint([variable], (Spline(variable.low, variable.high - variable.low, FLAT.terms),))
 
 
 def is_below(terms: Terms, point: Fraction) -> bool:

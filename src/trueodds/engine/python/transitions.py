@@ -11,7 +11,8 @@ from typing import Any
 from trueodds.decision import Chooser
 from trueodds.engine.python import cards, outcomes, wide
 from trueodds.engine.python.printer import Printer
-from trueodds.engine.python.uniform import Uniform, compare_uniform
+from trueodds.engine.python.uniform import Uniform, compare_uniform, keep_uniforms_sorted
+from trueodds.language.passes.bags import action_of
 from trueodds.language.passes.lazy_draws import wide_registers
 from trueodds.program.graph import instructions, registers
 from trueodds.program.ir import (
@@ -69,7 +70,10 @@ class TransitionPrinter(Printer):
             for block in self.blocks
         )
         self._wide = wide_registers(self.blocks)
-        everything = instructions(self.blocks)
+        everything = list(instructions(self.blocks))
+        self._lists_to_sort = {
+            each for it in everything if action_of(it) in (sorted, list.sort) for each in registers(it.args)
+        }
         order = {r: None for step in everything for r in registers((*step.args, step.target or Const(None)))}
         #: The registers that make up a state, by label.
         self.layouts = {
@@ -123,6 +127,8 @@ class TransitionPrinter(Printer):
     def step(self, step: Step) -> None:
         if step.op == "reward":
             self.line(f"reward += {self.text(step.args[0])}")
+        elif step.op == "keep_sorted" and self.keeps_uniforms and step.args[0] in self._lists_to_sort:
+            self.assign(step.target, self.apply(keep_uniforms_sorted, *self.arguments(step)))
         elif self._has_cards and step.op in ("getitem", "item_at"):
             self.assign(step.target, self.apply(cards.reveal, self.expression(step)))
         elif self._has_cards and step.op in _WITH_CARDS:

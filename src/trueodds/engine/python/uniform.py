@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+from collections.abc import Iterable
 from contextvars import ContextVar
 from fractions import Fraction
 from numbers import Complex, Number
@@ -15,6 +16,7 @@ from trueodds.engine.python.paths import Paths, current_paths
 from trueodds.program.heap import Heap
 from trueodds.program.signals import refusal
 from trueodds.program.snapshot import Key, freeze
+from trueodds.program.ties import keep_sorted
 from trueodds.program.values import Undrawn
 from trueodds.program.written import Written, ratio_of, written
 
@@ -207,13 +209,18 @@ class Uniform(Undrawn, Compared):
         raise AttributeError(name)
 
 
-def freeze_sums(values: tuple[Any, ...], heap: Heap) -> Key:
-    """A state's key, with the draws that can no longer be told apart integrated out. It changes the values."""
+def with_uniforms(values: Iterable[Any], heap: Heap) -> tuple[Key, list[Uniform]]:
+    """The key of these values, and the uniforms within them."""
     token = _gathered.set(uniforms := list[Uniform]())
     try:
-        key = freeze(values, heap)
+        return freeze(values, heap), uniforms
     finally:
         _gathered.reset(token)
+
+
+def freeze_sums(values: tuple[Any, ...], heap: Heap) -> Key:
+    """A state's key, with the draws that can no longer be told apart integrated out. It changes the values."""
+    key, uniforms = with_uniforms(values, heap)
     if all(each.is_alone for each in uniforms):
         return key
     for each in uniforms:
@@ -227,6 +234,14 @@ def freeze_sums(values: tuple[Any, ...], heap: Heap) -> Key:
         for each, (terms, shift) in zip(group, restated(joint, [each.terms for each in group]), strict=True):
             each.terms, each.shift = terms, each.shift + shift
     return freeze(values, heap)
+
+
+def keep_uniforms_sorted(items: list[Any]) -> None:
+    """For a list that will be sorted anyway. Each draw then takes one of n places, where all would take n! orders."""
+    if all(type(item) is Uniform and item.truth is bool for item in items):
+        items.sort()
+    else:
+        keep_sorted(items)
 
 
 def compare_uniform(paths: Paths, test: str, limit: Any) -> Any:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
 
 from trueodds.engine.python.paths import current_paths
 from trueodds.program.values import Immutable
@@ -94,6 +94,21 @@ class Spline(Immutable):
 
 
 FLAT = Spline(Fraction(0), Fraction(1), ((0, 0, 1), (1, 0, -1)))
+
+
+def mixture(weights: Mapping[Spline, int]) -> Spline:
+    """The density of a value that has each of these with a chance in proportion to its weight."""
+    first, *others = weights
+    if not others:
+        return first
+    unit = reduce(_common_unit, (step for it in weights for step in (it.unit, it.origin - first.origin)))
+    shares = {it: weight / (it._mass * (it.unit / unit) ** (it.degree + 1)) for it, weight in weights.items()}
+    common, terms = math.lcm(*(share.denominator for share in shares.values())), list[Term]()
+    for spline, share in shares.items():
+        current_paths.get().spend(3 * len(spline.terms))
+        shift, factor = int((spline.origin - first.origin) / unit), int(share * common)
+        terms += [(knot + shift, degree, each * factor) for knot, degree, each in spline._in_units_of(unit)]
+    return spline_of(first.origin, unit, terms)
 
 
 def expanded(terms: list[Term], place: int) -> list[int]:
