@@ -35,7 +35,7 @@ class Previews:
         known = self._of(None)
         possible = _possible_outcomes(known, sample.runs, _typical(sample))
         by_field = not (sample.endless or known.lists_all_outcomes) and self._job.question.of is None
-        apart = [name for name in names if by_field and _is_numeric(field_of(sample, name))]
+        apart = {name: part for name in names if by_field and _is_numeric(part := field_of(sample, name))}
         if not known.is_whole:
             possible += self._by_field(sample, apart)
         spans = {None: _span(known, sample.endless)} | {name: _span(self._of(name), False) for name in apart}
@@ -53,10 +53,9 @@ class Previews:
         job = self._job
         return preview(job if field is None else replace(job, question=replace(job.question, of=field)))
 
-    def _by_field(self, sample: Sample, names: list[str]) -> list[tuple[Any, float]]:
+    def _by_field(self, sample: Sample, parts: dict[str, Sample]) -> list[tuple[Any, float]]:
         """One field alone takes far fewer states. Its values stand in the commonest outcome."""
         ((commonest, _),) = sample.counts.most_common(1)
-        parts = {name: field_of(sample, name) for name in names}
         return [
             (Fields(fields_of(commonest) | {name: value}, class_of(commonest)), times)
             for name, part in parts.items()
