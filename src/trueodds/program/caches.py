@@ -74,7 +74,9 @@ class _StrictKey:
     def __eq__(self, other: object) -> bool:
         if type(other) is _StrictKey or self.key != other:
             return False
-        if _have_one_form(self.key, other):
+        # Each call here goes through the profile hook, so the usual keys make none.
+        is_plain = isinstance(other, tuple) and {*map(type, self.key), *map(type, other)} <= {int, str}
+        if is_plain or _have_one_form(self.key, other):
             return True
         self._clashes.append(self.key)
         return False

@@ -5,7 +5,6 @@ from random_models.templates import family
 FAMILY = family(
     "summaries",
     "loops",
-    "side by side",
     HELPER=(
         "def part():\n    tries = 1\n    while $RARELY:\n        tries += 1\n    return tries",
         """
