@@ -9,6 +9,12 @@ from trueodds.present.best import span
 REROLL = f"{Path(__file__).with_name('models.py')}:reroll"
 
 
+def test_a_decision_without_a_strategy_offers_the_best_one():
+    refused = run("odds", REROLL)
+    assert refused.status == 2 and "--always roll=" in refused.err and "add --best" in refused.err
+    assert "4.25" in run("odds", REROLL, "--best").words
+
+
 def test_rows_merge_into_ranges_with_their_costs():
     words = run("best", REROLL, "--always", "roll=keep").words
     assert "1 to 3 again 0.5 to 2.5 4 to 6 keep 0.5 to 2.5" in words

@@ -254,6 +254,12 @@ def test_only_a_proved_test_is_called_exact():
         assert check("drop", log_of_drops).method.startswith("exact test")
 
 
+def test_tries_are_said_to_depend_on_earlier_ones_only_where_they_do():
+    reset, intended = (check("dampe", [4, 9, "7+"], {"method": it}).notes[-1] for it in ("reset", "intended"))
+    assert "number of tries" in reset and "depends" not in reset
+    assert "depends on the tries before" in intended
+
+
 def test_hits_and_tries_under_pity():
     def capped():
         for tries in (1, 2):

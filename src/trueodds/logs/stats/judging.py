@@ -21,8 +21,8 @@ from trueodds.logs.verdict import LEVEL, SMALLEST_P, Verdict
 #: A single row is pointed out if fewer than this share of logs would have one like it.
 _OUTLIER = LEVEL / 5
 _APPROXIMATE = (
-    "The p-value and the total's chance are approximate: they take each try's chance as fixed, although it depends on "
-    "the tries before. `check --stopped-early` gives a p-value that is proved."
+    "The p-value and the total's chance are approximate: they take {}. `check --stopped-early` gives a p-value that "
+    "is proved."
 )
 
 
@@ -46,7 +46,7 @@ def judge(
         p_value, method = max(anytime, SMALLEST_P), "betting test, valid whenever the logging was stopped"
     else:
         p_value, method = max(findings.p_value, SMALLEST_P), findings.method
-        notes = notes if exact else [*notes, _APPROXIMATE]
+        notes = notes if exact else [*notes, _APPROXIMATE.format(_taken_as_fixed(scored))]
     return Verdict(
         n=n,
         unit=log.unit,
@@ -71,6 +71,12 @@ def _is_exact(scored: Scored, log: Log) -> bool:
     if log.reading.layout == "tries" and all(group.law.rate for group in scored.groups):
         return True
     return not scored.in_sequence and not any(group.unfinished for group in scored.groups)
+
+
+def _taken_as_fixed(scored: Scored) -> str:
+    if not scored.in_sequence and all(group.law.rate for group in scored.groups):
+        return "the number of tries as fixed, although each run stops at its hit"
+    return "each try's chance as fixed, although it depends on the tries before"
 
 
 def _findings(scored: Scored, log: Log, seed: int, exact: bool) -> tuple[Findings, float]:
