@@ -51,8 +51,8 @@ class Decision(NamedTuple):
         if chooser is None:
             raise ModelError(
                 f"The model asks the player to decide {self.name!r}, and no strategy was given.",
-                fix=f"Fix the choice: --always {self.name}={self.options[0]}. For the odds under best play, add --best. "
-                f"In Python, give strategy={{{self.name!r}: {self.options[0]!r}}} or strategy=best(...).",
+                fix=f"Fix the choice: --always {self.name}={self.options[0]}. For the odds under best play, add "
+                f"--best. In Python, give strategy={{{self.name!r}: {self.options[0]!r}}} or strategy=best(...).",
             )
         offered = tuple(map(natural, self.options))
         taken = chooser(self.name, offered, {name: natural(value) for name, value in self.seen})

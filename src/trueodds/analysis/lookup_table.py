@@ -24,13 +24,6 @@ _BLOCK = 1_024
 _BANDS = 60
 
 
-class Band(NamedTuple):
-    """The values above one and up to another. The first band has no lower end."""
-
-    above: Any
-    up_to: Any
-
-
 class Row(NamedTuple):
     outcome: Any
     chance: Number
@@ -61,7 +54,7 @@ class LookupTable:
 
     @cached_property
     def banded(self) -> bool:
-        """Whether the solver could not walk as far as the last row, so that each outcome is a `Band`."""
+        """Whether the solver could not walk to the last row. Each outcome is then (above or None, up to)."""
         if self.up_to is None:
             return False
         start, end = self._span
@@ -90,7 +83,7 @@ class LookupTable:
         inner = [edge for edge in round_edges(start, end, _BANDS, whole=False) if start <= edge < end]
         for low, high in pairwise([None, *inner, end]):
             chance = distribution.cdf(high) if low is None else between(self.study, low, high)
-            yield Row(Band(low, high), chance, distribution.cdf(high), above(self.study, high))
+            yield Row((low, high), chance, distribution.cdf(high), above(self.study, high))
 
 
 def lookup_table(study: Study, start: Any = None, end: Any = None, *, ordered: bool = True) -> LookupTable:

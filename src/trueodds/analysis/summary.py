@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
-from numbers import Real
 from typing import Any, NamedTuple
 
 from trueodds.analysis.arithmetic import difference, meant
@@ -24,6 +23,7 @@ _OUTCOMES = ("lowest", *QUANTILES, "highest", "largest_win")
 
 class Figure(NamedTuple):
     #: Its key in JSON; or "chance" for that of an `outcome`, and "true" for that of a yes.
+    #: Two are remarks: the chance left "unresolved" by a mean, and whether the outcomes "listed" before it are all.
     name: str
     #: None where it is unknown, and NaN where it is undefined.
     value: Any
@@ -32,44 +32,30 @@ class Figure(NamedTuple):
     outcome: Any = None
 
 
-@dataclass
-class Summary:
-    #: The first is the headline.
-    figures: list[Figure] = field(default_factory=list)
-    #: For each field whose outcomes are listed, or None for the whole, whether they are all.
-    listed: dict[str | None, bool] = field(default_factory=dict)
-
-
-def headline(study: Study, *, quantiles: bool = False) -> Summary:
-    """All that a sweep or a comparison keeps of a setting, so that its chain can be freed."""
-    if study.has_fields and is_played_for_a_stake(study):
+def headline(study: Study, *, quantiles: bool = False) -> list[Figure]:
+    """Of a par sheet, of one value, or of each field in turn. The first figure is the main one."""
+    if not study.has_fields:
+        found, first = _figures(study, quantiles=quantiles), study
+    elif is_played_for_a_stake(study):
         return stakes(Returns(study))
-    return summary(study, quantiles=quantiles)
+    else:
+        each = (it._replace(field=name) for name in study.fields for it in _figures(study.about(name), quantiles=False))
+        found, first = [figure for figure in each if figure.name != "spread"], study.narrowed()
+    return [*found, Figure("never", never)] if (never := first.distribution.never) else found
 
 
-def stakes(returns: Returns) -> Summary:
+def stakes(returns: Returns) -> list[Figure]:
     names = ("hit_rate", "mean_stake", "mean_win", "spread", "largest_win")
-    return Summary([Figure("return", returns.payback), *(Figure(name, getattr(returns, name)) for name in names)])
+    return [Figure("return", returns.payback), *(Figure(name, getattr(returns, name)) for name in names)]
 
 
-def summary(study: Study, *, quantiles: bool = False) -> Summary:
-    """Of one value, or of each field in turn."""
-    found = Summary()
-    for name in study.fields if (has_fields := study.has_fields) else (None,):
-        part = study if name is None else study.about(name)
-        if (shape := shape_of(part)) == "truth":
-            figures = [Figure("true", part.distribution.pmf(True), outcome=True)]
-        elif shape == "category":
-            outcomes, found.listed[name] = first_outcomes(part, MOST_OUTCOMES)
-            figures = [Figure("chance", chance, outcome=value) for value, chance in outcomes]
-        elif has_fields:
-            figures = [figure for figure in moments(part) if figure.name != "spread"]
-        else:
-            figures = moments(part) + (landmarks(part) if quantiles else [])
-        found.figures += [figure._replace(field=name) for figure in figures]
-    if never := (study.narrowed() if has_fields else study).distribution.never:
-        found.figures.append(Figure("never", never))
-    return found
+def _figures(study: Study, *, quantiles: bool) -> list[Figure]:
+    if (shape := shape_of(study)) == "truth":
+        return [Figure("true", study.distribution.pmf(True), outcome=True)]
+    if shape == "number":
+        return moments(study) + (landmarks(study) if quantiles else [])
+    outcomes, are_all = first_outcomes(study, MOST_OUTCOMES)
+    return [*(Figure("chance", chance, outcome=value) for value, chance in outcomes), Figure("listed", are_all)]
 
 
 def moments(study: Study) -> list[Figure]:
@@ -118,24 +104,22 @@ class Comparison:
     #: By outcome, or by field and outcome.
     chances: dict[Any, Across]
     overruns: list[Overrun]
-    summaries: list[Summary] = field(repr=False)
 
 
 def compare(studies: Sequence[Study]) -> Comparison:
-    summaries = [headline(study, quantiles=True) for study in studies]
-    sides = [{(it.name, it.field, it.outcome): it.value for it in summary.figures} for summary in summaries]
+    sides = [{(it.name, it.field, it.outcome): it.value for it in headline(study, quantiles=True)} for study in studies]
     figures, chances = {}, {}
-    for key in dict.fromkeys(key for side in sides for key in side):
+    for key in dict.fromkeys(key for side in sides for key in side if key[0] != "listed"):
         name, part, outcome = key
         # An outcome that a whole list lacks cannot happen.
-        zeros = (name == "never" or (name == "chance" and summary.listed.get(part)) for summary in summaries)
+        zeros = (name == "never" or (name == "chance" and side.get(("listed", part, None))) for side in sides)
         values = [side.get(key, Fraction(0) if zero else None) for side, zero in zip(sides, zeros, strict=True)]
         changes = [None if name == "mean_at_least" else change(values[0], it, name in _OUTCOMES) for it in values[1:]]
         if name in ("chance", "true"):
             chances[outcome if part is None else (part, outcome)] = Across(tuple(values), tuple(changes))
         else:
             figures[name if part is None else f"{part}_{name}"] = Across(tuple(values), tuple(changes))
-    return Comparison(figures, chances, list(_overruns(studies, sides)), summaries)
+    return Comparison(figures, chances, list(overruns(studies)))
 
 
 def change(first: Any, second: Any, are_outcomes: bool) -> Number | None:
@@ -149,19 +133,11 @@ def _exact(number: Any) -> Any:
     return number if isinstance(number, Bounded) else Fraction(number) if isinstance(number, int) else meant(number)
 
 
-def _overruns(studies: Sequence[Study], sides: Sequence[dict[Any, Any]]) -> Iterator[Overrun]:
+def overruns(studies: Sequence[Study]) -> Iterator[Overrun]:
     """Where one of a model's two settings has a ceiling, how often the other goes past it."""
-    highest = ("highest", None, None)
-    if (
-        len(studies) == 2
-        and len({it.request.origin.name for it in studies}) == 1
-        and all(highest in it for it in sides)
-    ):
+    is_pair = len(studies) == 2 and studies[0].request.origin.name == studies[1].request.origin.name
+    if is_pair and all(not study.has_fields and shape_of(study) == "number" for study in studies):
         for capped, other in ((0, 1), (1, 0)):
-            ceiling = sides[capped][highest]
-            if (
-                isinstance(ceiling, Real)
-                and ceiling != math.inf
-                and (chance := studies[other].distribution.sf(ceiling))
-            ):
+            ceiling = extremes(studies[capped])[1]
+            if ceiling not in (None, math.inf) and (chance := studies[other].distribution.sf(ceiling)):
                 yield Overrun(capped, other, ceiling, chance)

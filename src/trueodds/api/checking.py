@@ -6,12 +6,10 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, TypeVar
 
-from trueodds.api.scoring import Scorer
+from trueodds.api.scoring import Scorer, scorer_for
 from trueodds.consoles.checks import whole_number
 from trueodds.crosscheck.sweeps import checked_once
 from trueodds.errors import InputError
-from trueodds.host import Host
-from trueodds.hosts.computer import Computer
 from trueodds.limits import Limits
 from trueodds.logs.estimates import Fit
 from trueodds.logs.log import Log
@@ -20,9 +18,8 @@ from trueodds.logs.reading.reader import read_log
 from trueodds.logs.stats.judging import judge
 from trueodds.logs.verdict import Verdict
 from trueodds.model import Selector
-from trueodds.request import Odds, Request, StrategyLike
+from trueodds.request import StrategyLike
 from trueodds.request.models import ModelLike, Params
-from trueodds.request.questions import request_for
 
 Found = TypeVar("Found", Verdict, Fit)
 
@@ -47,24 +44,18 @@ def check(
     `stopped_early` picks the test that stays valid for someone who stopped logging when it looked bad.
     `difference` is the relative error in the rate or mean for which the verdict says how long a log must be.
     """
-    request = request_for(Odds(), model, params, of=of, strategy=strategy, engine=engine, limits=limits)
-    return checked(request, Computer(), observed, log_format or LogFormat(), stopped_early, difference, seed)
+    scorer = scorer_for(model, params, of=of, strategy=strategy, engine=engine, limits=limits)
+    return checked(scorer, observed, log_format or LogFormat(), stopped_early, difference, seed)
 
 
 def checked(
-    request: Request[Any],
-    host: Host,
-    observed: Any,
-    log_format: LogFormat,
-    stopped_early: bool,
-    difference: float,
-    seed: int,
+    scorer: Scorer, observed: Any, log_format: LogFormat, stopped_early: bool, difference: float, seed: int
 ) -> Verdict:
     if not 0 < difference < float("inf"):
         raise InputError(
             f"A difference of {difference} cannot be looked for.", fix="Give a share above 0, such as 10%."
         )
-    scorer, seed = Scorer(request, host), whole_number("seed", seed, least=0)
+    seed = whole_number("seed", seed, least=0)
     verdict = partial(verdict_on, scorer=scorer, stopped_early=stopped_early, difference=difference, seed=seed)
     return answer_from_log(observed, scorer, log_format, verdict)
 

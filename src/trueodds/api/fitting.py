@@ -11,12 +11,10 @@ from statistics import NormalDist
 from typing import Any
 
 from trueodds.api.checking import answer_from_log, verdict_on
-from trueodds.api.scoring import Scorer
-from trueodds.api.varying import axis_of, past_guessed_ends, pick_parameter, with_fractions
+from trueodds.api.scoring import Scorer, scorer_for
+from trueodds.api.varying import Between, axis_of, past_guessed_ends, pick_parameter, with_fractions
 from trueodds.crosscheck.sweeps import checked_once
 from trueodds.errors import InputError, ModelError, TooLargeError, TrueOddsError
-from trueodds.host import Host
-from trueodds.hosts.computer import Computer
 from trueodds.limits import Limits
 from trueodds.logs.estimates import Fit, Rival
 from trueodds.logs.log import Log
@@ -26,9 +24,8 @@ from trueodds.logs.stats.ratios import chance_of_such_a_lead, needs_whole_laws
 from trueodds.logs.stats.search import CERTAIN, Axis, Curve, best_step, highest, other_hills, reach
 from trueodds.logs.verdict import LEVEL
 from trueodds.model import Selector
-from trueodds.request import Odds, Request, StrategyLike
+from trueodds.request import StrategyLike
 from trueodds.request.models import ModelLike, Params
-from trueodds.request.questions import request_for
 
 Rivals = Mapping[str, Iterable[Any]] | Sequence[Mapping[str, Any]] | None
 
@@ -46,7 +43,7 @@ def fit(
     params: Params = None,
     *,
     parameter: str | None = None,
-    between: tuple[float, float] | None = None,
+    between: Between = None,
     rivals: Rivals = None,
     of: Selector | None = None,
     strategy: StrategyLike = None,
@@ -55,20 +52,13 @@ def fit(
     limits: Limits | None = None,
 ) -> Fit:
     """The likeliest value of one `parameter` with its interval, or `rivals` ranked: {"threshold": [38, 42, 46]}."""
-    request = request_for(Odds(), model, params, of=of, strategy=strategy, engine=engine, limits=limits)
-    return fitted(request, Computer(), observed, log_format or LogFormat(), parameter, between, rivals)
+    scorer = scorer_for(model, params, of=of, strategy=strategy, engine=engine, limits=limits)
+    return fitted(scorer, observed, log_format or LogFormat(), parameter, between, rivals)
 
 
 def fitted(
-    request: Request[Any],
-    host: Host,
-    observed: Any,
-    log_format: LogFormat,
-    parameter: str | None,
-    between: tuple[float, float] | None,
-    rivals: Rivals,
+    scorer: Scorer, observed: Any, log_format: LogFormat, parameter: str | None, between: Between, rivals: Rivals
 ) -> Fit:
-    scorer = Scorer(request, host)
     if rivals is not None:
         if parameter is not None or between is not None:
             raise InputError(
@@ -174,22 +164,19 @@ def _search(log: Log, scorer: Scorer, name: str, axis: Axis, is_guessed: bool) -
             f"{name} makes no difference to this log's chance, from {min(tried):g} to {max(tried):g}.",
             fix="Fit another parameter with --for, or another field with --of.",
         )
-    standing = _standing(log, scorer, name, curve, best)
-    low, high = _interval(curve, standing, axis, best)
+    standing = cache(partial(_standing, log, scorer, name, curve))
+    low, high = _interval(curve, standing(best), axis, best)
     if is_guessed and curve(best) < -CERTAIN and (opened := past_guessed_ends(curve, axis, low, high)) != axis:
-        axis = opened
-        best = max(best, highest(curve, axis), key=curve)
-        standing = _standing(log, scorer, name, curve, best)
-        low, high = _interval(curve, standing, axis, best)
+        axis, best = opened, max(best, highest(curve, opened), key=curve)
+        low, high = _interval(curve, standing(best), axis, best)
     climbed = not axis.whole and axis.low < best < axis.high and curve(best) < -CERTAIN
     if climbed and best != (best := best_step(curve, best, low, high)):
-        standing = _standing(log, scorer, name, curve, best)
-        low, high = _interval(curve, standing, axis, best)
+        low, high = _interval(curve, standing(best), axis, best)
     verdict = verdict_on(log, scorer.with_params({name: best}))
     notes = [_LENIENT]
     for hill in hills:
-        if not low <= hill <= high and standing(hill) >= 0:
-            start, end = _interval(curve, standing, axis, hill)
+        if not low <= hill <= high and standing(best)(hill) >= 0:
+            start, end = _interval(curve, standing(best), axis, hill)
             notes.append(f"{name}={hill:.6g} fits too. The interval spans both, though values between them do not fit.")
             low, high = min(low, start), max(high, end)
     if _vanishes(curve, axis, best):

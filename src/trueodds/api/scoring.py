@@ -12,6 +12,7 @@ from typing import Any
 from trueodds.decision import Always, Chooser, as_chooser
 from trueodds.errors import InputError, TooLargeError, nearest_names
 from trueodds.host import Host
+from trueodds.hosts.computer import Computer
 from trueodds.logs.log import Log, Observation, Rows, Setting
 from trueodds.logs.reading.expectations import Outcomes
 from trueodds.logs.reading.words import FINISHED_HEADINGS, heading
@@ -19,11 +20,11 @@ from trueodds.logs.stats.groups import Scored, score
 from trueodds.logs.stats.law import Law, is_numeric
 from trueodds.logs.stats.sequences import Forward
 from trueodds.logs.stats.tabulating import kind_of_names, kind_of_outcomes, kind_of_values, tabulate
-from trueodds.metadata import about_of
 from trueodds.model import Model, Selector
-from trueodds.request import Explore, Request, ask
-from trueodds.request.models import missing_parameters, parameters, resolve
+from trueodds.request import Explore, Odds, Request, ask
+from trueodds.request.models import ModelLike, Params, missing_parameters, parameters, resolve
 from trueodds.request.outline import Outline
+from trueodds.request.questions import request_for
 from trueodds.results.distribution import Distribution
 from trueodds.typed import ANYTHING, Kind, parameter_kind
 
@@ -111,7 +112,7 @@ class Scorer:
 
     @property
     def unit(self) -> str | None:
-        return about_of(self.model.function).units.get(self.field or "result")
+        return self.request.about.units.get(self.field or "result")
 
     @cached_property
     def hit_rate(self) -> float:
@@ -175,6 +176,10 @@ class Scorer:
         if stop is None:
             return scored, (), notes
         return scored, (Rows(f"{log.sequence[stop]} at that point", 1, (log.rows[stop],)),), notes
+
+
+def scorer_for(model: ModelLike, params: Params, **how: Any) -> Scorer:
+    return Scorer(request_for(Odds(), model, params, **how), Computer())
 
 
 @dataclass(frozen=True)

@@ -5,21 +5,17 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
-from trueodds.api.scoring import Scorer
-from trueodds.api.varying import axis_of, pick_parameter
+from trueodds.api.scoring import Scorer, scorer_for
+from trueodds.api.varying import Between, axis_of, pick_parameter
 from trueodds.crosscheck.sweeps import checked_once
 from trueodds.errors import InputError, ModelError
-from trueodds.host import Host
-from trueodds.hosts.computer import Computer
 from trueodds.limits import Limits
 from trueodds.logs.estimates import Tuning
 from trueodds.logs.stats.roots import Survey
 from trueodds.model import Selector
-from trueodds.request import Odds, Request, StrategyLike
+from trueodds.request import StrategyLike
 from trueodds.request.models import ModelLike, Params
-from trueodds.request.questions import request_for
 
 #: The look for further solutions passes over values that make the model much larger than it is at the start.
 _FEWEST_STATES = 3_000
@@ -34,7 +30,7 @@ def tune(
     parameter: str | None = None,
     chance: float | None = None,
     mean: float | None = None,
-    between: tuple[float, float] | None = None,
+    between: Between = None,
     of: Selector | None = None,
     strategy: StrategyLike = None,
     engine: str = "auto",
@@ -44,19 +40,12 @@ def tune(
 
     For a model that counts the tries to a hit, `chance` is the long-run share of tries that hit.
     """
-    request = request_for(Odds(), model, params, of=of, strategy=strategy, engine=engine, limits=limits)
-    return tuned(request, Computer(), parameter, chance, mean, between)
+    scorer = scorer_for(model, params, of=of, strategy=strategy, engine=engine, limits=limits)
+    return tuned(scorer, parameter, chance, mean, between)
 
 
-def tuned(
-    request: Request[Any],
-    host: Host,
-    parameter: str | None,
-    chance: float | None,
-    mean: float | None,
-    between: tuple[float, float] | None,
-) -> Tuning:
-    wanted, scorer = _wanted(chance, mean), Scorer(request, host)
+def tuned(scorer: Scorer, parameter: str | None, chance: float | None, mean: float | None, between: Between) -> Tuning:
+    wanted, limits = _wanted(chance, mean), scorer.request.limits
     name = pick_parameter(scorer.model, parameter)
     axis = axis_of(scorer.model, name, between)
     start = scorer.with_params({name: axis.start})
@@ -69,7 +58,7 @@ def tuned(
         )
     measure = "mean" if chance is None else "chance per try" if per_try else "chance"
     most_states = max(_FEWEST_STATES, _STATES_BEYOND_START * start.distribution.states)
-    thrifty = scorer.but(limits=replace(request.limits, states=min(most_states, request.limits.states or most_states)))
+    thrifty = scorer.but(limits=replace(limits, states=min(most_states, limits.states or most_states)))
 
     def figure(judge: Scorer, value: float) -> float:
         try:

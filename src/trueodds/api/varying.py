@@ -15,6 +15,9 @@ from trueodds.logs.stats.search import Axis, Curve
 from trueodds.model import Model
 from trueodds.request.models import parameters
 
+#: The range to search, if the user gives one.
+Between = tuple[float, float] | None
+
 
 def pick_parameter(model: Model, name: str | None) -> str:
     """Unless named, it is the only parameter, or the only one that is a fraction."""
@@ -34,7 +37,7 @@ def pick_parameter(model: Model, name: str | None) -> str:
     return found[0]
 
 
-def axis_of(model: Model, name: str, between: tuple[float, float] | None) -> Axis:
+def axis_of(model: Model, name: str, between: Between) -> Axis:
     """Without `between`, a value from 0 to 1 is taken for a chance, and any other keeps its sign."""
     value = parameters(model)[name]
     hints = _hints(model, name)

@@ -47,7 +47,7 @@ class Seat:
     def __init__(self, strategy: StrategyLike, reveal: Reveal | None) -> None:
         self.reveal, self._strategy, self._was_asked = reveal, strategy, False
         self._typed_ahead: deque[str] = deque()
-        if sys.stdin is not None and sys.stdin.isatty():
+        if sys.stdin.isatty():
             # Importing it gives `input` line editing and history, where it exists.
             with suppress(ImportError):
                 import readline  # noqa: F401
@@ -98,8 +98,6 @@ class Seat:
 
 
 def read_line(prompt: str) -> str:
-    if sys.stdin is None:
-        raise Left
     try:
         line = None
         with terminal.writing():

@@ -6,7 +6,6 @@ import heapq
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain, compress
-from typing import NamedTuple
 
 
 @dataclass(frozen=True)
@@ -39,11 +38,8 @@ class Stopped(KeyboardInterrupt):
         self.search = search
 
 
-class Window(NamedTuple):
-    #: The number of its first run.
-    start: int
-    #: How many frames in a row match; None where that was not looked for.
-    width: int | None
+#: The number of its first run, and how many frames in a row match; None where that was not looked for.
+Window = tuple[int, int | None]
 
 
 class FirstMatches:
@@ -54,7 +50,7 @@ class FirstMatches:
     def feed(self, marks: bytes) -> None:
         place = -1
         while len(self._found) < self._top and (place := marks.find(1, place + 1)) >= 0:
-            self._found.append(Window(self._position + place, None))
+            self._found.append((self._position + place, None))
         self._position += len(marks)
 
     def picked(self) -> list[Window]:
@@ -89,7 +85,7 @@ class Windows:
         """Ends the search, wherever it has got to."""
         self._offer(self._position - self._tail, self._tail)
         self._offer(self._position - self._position % (self._lap or 1), self._head)
-        return [Window(-start, width) for _, start, width in sorted(self._best, reverse=True)]
+        return [(-start, width) for _, start, width in sorted(self._best, reverse=True)]
 
     def _scan(self, marks: bytes) -> None:
         offset, first, last = self._position, marks.find(0), marks.rfind(0)
@@ -132,7 +128,7 @@ class FollowedWindows:
 
     def picked(self) -> list[Window]:
         widest = heapq.nlargest(self._top, self._windows())
-        return [Window(-seed - self._seeds.start, width) for width, seed in widest]
+        return [(-seed - self._seeds.start, width) for width, seed in widest]
 
     def _windows(self) -> Iterator[tuple[int, int]]:
         following = {seed: self._next_frame(seed) for seed in compress(self._seeds, self._marks)}

@@ -137,19 +137,7 @@ class Term(str):
 class Assumed(str):
     """The note on an assumed parameter."""
 
-    parts: tuple[str, str]
-
-    def __new__(cls, setting: str, why: str) -> Assumed:
-        self = super().__new__(cls, f"Assumed, not known: {setting}. {why}")
-        self.parts = setting, why
-        return self
-
-    def __getnewargs__(self) -> tuple[str, str]:  # type: ignore[override]
-        return self.parts
-
-    @property
-    def setting(self) -> str:
-        return self.parts[0]
+    setting: str
 
 
 class Aside(str):

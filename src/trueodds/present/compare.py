@@ -5,18 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from trueodds.analysis.study import Study
-from trueodds.analysis.summary import change, compare
+from trueodds.analysis.summary import change, overruns
 from trueodds.present import context
 from trueodds.present.answer import Answer, AtLeast, Block, Cell, Chance, Change, Column, Points, Quantity, Ratio, Table
-from trueodds.present.measures import worded
+from trueodds.present.measures import headline
 from trueodds.present.numbers import one_in
 from trueodds.present.sweep import aligned
 from trueodds.present.values import settings, shown
 
 
 def compare_answer(studies: Sequence[Study]) -> Answer:
-    found = compare(studies)
-    results = list(map(worded, studies, found.summaries))
+    results = [headline(study, quantiles=True) for study in studies]
     names, cells = aligned(results)
     labels, title = _labels(studies)
     if len(names) == 1:
@@ -43,7 +42,7 @@ def compare_answer(studies: Sequence[Study]) -> Answer:
     blocks += [
         f"With {labels[capped]}, {studies[capped].label} cannot pass {shown(ceiling)}. "
         f"With {labels[other]} the chance of that is {Chance(chance)} ({one_in(chance)})."
-        for capped, other, ceiling, chance in found.overruns
+        for capped, other, ceiling, chance in overruns(studies)
     ]
     sides = [{"label": label, **context.data(study)} for label, study in zip(labels, studies, strict=True)]
     notes = [note for study in studies for note in context.warnings(study.request, context.used_fields(study))]

@@ -61,9 +61,9 @@ def warnings(request: Request[Any], fields: Collection[str] | None) -> list[str]
     values, assumed = parameters(request.model), []
     for name, assumption in request.about.assumptions_behind(values, request.origin.typed, fields).items():
         setting = settings({name: values[name]})
-        assumed.append(
-            Assumed(name if values[name] is None or len(setting) > _LONGEST_SETTING else setting, assumption.text)
-        )
+        setting = name if values[name] is None or len(setting) > _LONGEST_SETTING else setting
+        assumed.append(note := Assumed(f"Assumed, not known: {setting}. {assumption.text}"))
+        note.setting = setting
     return [*assumed, *request.about.caveats_on(values, fields), *loading_notes(request)]
 
 

@@ -55,14 +55,11 @@ class Kinds:
 
     headings: dict[Kind, dict[str, None]] = field(default_factory=dict)
 
-    def add(self, heading: str, kind: Kind) -> None:
-        self.headings.setdefault(kind, {})[heading] = None
-
     def notes(self, answer: Answer) -> list[str]:
         """The answer's notes, and then what kind its numbers are. Call it once the tables are written."""
         for name, quantity in _quantities(answer.data, ""):
             if (kind := kind_of(quantity.number)) not in self.headings:
-                self.add(name.replace("_", " "), kind)
+                self.headings[kind] = {name.replace("_", " "): None}
         return [printable(note) for note in (*answer.notes, *self._sentence())]
 
     def _sentence(self) -> list[str]:
@@ -101,7 +98,7 @@ class Grid:
             # Among exact numbers, a heading cannot tell which ones are not.
             kind = kind_of(cell.number)
             marked = kind != "exact" and "exact" in kinds
-            self._kinds.add("those marked ~" if marked else column.heading, kind)
+            self._kinds.headings.setdefault(kind, {})["those marked ~" if marked else column.heading] = None
             return f"~{cell}" if marked else str(cell)
 
         yield View(printable(column.heading), index, write, numeric)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from trueodds.analysis.lookup_table import LookupTable, lookup_table
@@ -13,24 +12,18 @@ from trueodds.analysis.summary import QUANTILES
 from trueodds.analysis.tails import shape_of
 from trueodds.present import context
 from trueodds.present.answer import Answer, Block, Chance, Column, Row, Table
-from trueodds.present.measures import NEVER, never_note, with_unit
+from trueodds.present.measures import band_name, never_note, never_row, with_unit
 from trueodds.present.numbers import one_in
 from trueodds.present.values import listed, outcome, shown
 
 
-@dataclass(frozen=True)
-class _Rows:
-    tables: Sequence[LookupTable]
-
-    def __iter__(self) -> Iterator[Row]:
-        for table in self.tables:
-            swept = tuple(table.study.swept.values())
-            if table.up_to is None:
-                yield from ((*swept, outcome(row.outcome), Chance(row.chance)) for row in table)
-                yield from [(*swept, f"({NEVER})", Chance(table.never))] if table.never else ()
-                continue
-            for value, *chances in table:
-                yield *swept, _band(*value) if table.banded else value, *map(Chance, chances)
+def _rows(table: LookupTable) -> Iterator[Row]:
+    if table.up_to is None:
+        yield from ((outcome(row.outcome), Chance(row.chance)) for row in table)
+        yield from never_row(table.study)
+    else:
+        for value, *chances in table:
+            yield band_name(*value) if table.banded else value, *map(Chance, chances)
 
 
 def table_answer(studies: Sequence[Study], *, start: Any = None, up_to: Any = None) -> Answer:
@@ -39,7 +32,8 @@ def table_answer(studies: Sequence[Study], *, start: Any = None, up_to: Any = No
     tables = [lookup_table(study, start, up_to, ordered=ordered) for study in studies]
     columns = [*map(Column, first.swept), Column(first.label, key="outcome"), Column("chance", one_in=True, bar=True)]
     columns += [Column("this or less", key="cumulative"), Column("more than this", key="beyond")] * ordered
-    blocks: list[Block] = [*context.terms(first), Table("table", columns, _Rows(tables), keys=len(first.swept) + 1)]
+    rows = ((*table.study.swept.values(), *row) for table in tables for row in _rows(table))
+    blocks: list[Block] = [*context.terms(first), Table("table", columns, rows, keys=len(first.swept) + 1)]
     data: dict[str, Any] = {}
     if any(table.banded for table in tables):
         blocks.append("There are too many values to list one by one, so the rows are bands.")
@@ -47,10 +41,6 @@ def table_answer(studies: Sequence[Study], *, start: Any = None, up_to: Any = No
         blocks.append(" ".join(_sentences(table := tables[0])))
         data |= {"up_to": table.up_to, "beyond": Chance(table.beyond), "never": Chance(table.never)}
     return context.answer(studies, blocks, context.other_fields(first), **data)
-
-
-def _band(above: Any, up_to: Any) -> str:
-    return f"up to {shown(up_to)}" if above is None else f"over {shown(above)} to {shown(up_to)}"
 
 
 def _sentences(table: LookupTable) -> Iterator[str]:

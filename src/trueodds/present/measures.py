@@ -9,7 +9,7 @@ from typing import Any
 
 from trueodds.analysis import summary, tails
 from trueodds.analysis.study import Study
-from trueodds.analysis.summary import MOST_OUTCOMES, Figure, Summary
+from trueodds.analysis.summary import MOST_OUTCOMES, Figure
 from trueodds.present.answer import Aside, AtLeast, Cell, Chance, Quantity, Ratio, Term
 from trueodds.present.numbers import percent
 from trueodds.present.values import shown
@@ -31,7 +31,7 @@ _RETURN_NOTE = "The return is the mean win over the mean stake. The hit rate is 
 
 @dataclass
 class Measures:
-    """Named cells, with the first as the headline."""
+    """Named cells, with the first as the headline. They are all that a sweep keeps of a setting."""
 
     figures: dict[str, Cell] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -47,31 +47,28 @@ def headline(study: Study, *, quantiles: bool = False) -> Measures:
     return worded(study, summary.headline(study, quantiles=quantiles))
 
 
-def worded(study: Study, found: Summary) -> Measures:
-    labels = {it.field: study.but(of=it.field).label if it.field else study.label for it in found.figures}
+def worded(study: Study, figures: list[Figure]) -> Measures:
     measures, cell = Measures(), None
-    for figure in found.figures:
+    for figure in figures:
+        label = study.but(of=figure.field).label if figure.field else study.label
         if figure.name == "unresolved":
             measures.notes.append(
                 f"Not every state could be explored. The games left out ({percent(figure.value)}) could make the mean "
                 f"far larger or infinite{'' if isinstance(cell, AtLeast) else ', or far smaller'}."
             )
-            continue
-        measures.figures[_name(figure, labels[figure.field], study)] = cell = cell_of(figure.name, figure.value)
-        if cell == "undefined":
-            measures.notes.append("A game that may never end has no mean.")
-    is_par_sheet = any(figure.name == RETURN for figure in found.figures)
-    measures.notes += [Aside(_RETURN_NOTE)] * is_par_sheet
-    if any(figure.name == SPREAD for figure in found.figures):
-        measures.notes.append(Aside(f"The spread is the standard deviation{' of the win' * is_par_sheet}."))
-    for part, are_all in found.listed.items():
-        label = labels.get(part, part)
-        if are_all:
-            measures.complete.append(f"{label} = " if part else "")
-        else:
+        elif figure.name == "listed" and figure.value:
+            measures.complete.append(f"{label} = " if figure.field else "")
+        elif figure.name == "listed":
             measures.notes.append(
                 f"Only the first {MOST_OUTCOMES} values of {label} are shown. `trueodds table` lists them all."
             )
+        else:
+            measures.figures[_name(figure, label, study)] = cell = cell_of(figure.name, figure.value)
+            measures.notes += ["A game that may never end has no mean."] * (cell == "undefined")
+    is_par_sheet = any(figure.name == RETURN for figure in figures)
+    measures.notes += [Aside(_RETURN_NOTE)] * is_par_sheet
+    if any(figure.name == SPREAD for figure in figures):
+        measures.notes.append(Aside(f"The spread is the standard deviation{' of the win' * is_par_sheet}."))
     return measures
 
 
@@ -88,6 +85,14 @@ def cell_of(name: str, value: Any) -> Cell:
 def extremes(study: Study) -> tuple[Cell, Cell]:
     lowest, highest = tails.extremes(study)
     return cell_of("lowest", lowest), cell_of("highest", highest)
+
+
+def band_name(above: Any, up_to: Any) -> str:
+    return f"up to {shown(up_to)}" if above is None else f"over {shown(above)} to {shown(up_to)}"
+
+
+def never_row(study: Study) -> list[tuple[str, Chance]]:
+    return [(f"({NEVER})", Chance(never))] if (never := study.distribution.never) else []
 
 
 def never_note(study: Study) -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -11,13 +11,13 @@ from typing import Any
 
 from trueodds.analysis.par_sheet import Returns, is_played_for_a_stake
 from trueodds.analysis.study import Study
-from trueodds.analysis.summary import MOST_OUTCOMES, Summary, landmarks, moments, stakes
+from trueodds.analysis.summary import MOST_OUTCOMES, landmarks, moments, stakes
 from trueodds.analysis.tails import between, first_outcomes, round_edges, shape_of, upper_tail
 from trueodds.copying.moment import classes_with_field
 from trueodds.errors import TooLargeError
 from trueodds.present import context
 from trueodds.present.answer import Answer, Block, Chance, Column, Hint, Ratio, Row, Table
-from trueodds.present.measures import LEAST_MEAN, NEVER, RETURN, extremes, headline, worded
+from trueodds.present.measures import LEAST_MEAN, RETURN, band_name, extremes, headline, never_row, worded
 from trueodds.present.numbers import percent
 from trueodds.present.sweep import ranges
 from trueodds.present.values import outcome, shown, told_apart
@@ -72,16 +72,13 @@ def _of_classes(study: Study) -> list[Block]:
 def _of_value(study: Study) -> tuple[list[Block], list[str]]:
     if shape_of(study) != "number":
         return [_outcomes(study, "outcomes")], []
-    found = worded(study, Summary(moments(study) + landmarks(study)))
+    found = worded(study, moments(study) + landmarks(study))
     columns, row = [Column(name) for name in found.figures], list(found.figures.values())
     summary = Table("summary", columns, [row], f"Summary of {study.label}", rank="headline")
     if _is_short(study):
         return [_outcomes(study, "outcomes"), summary], found.notes
-    found.notes.insert(0, Hint("`trueodds table` gives the chances in more detail."))
-    return [
-        Table("bands", [Column(study.label, key="band"), _CHANCE], [*_bands(study), *_never(study)]),
-        summary,
-    ], found.notes
+    bands = Table("bands", [Column(study.label, key="band"), _CHANCE], [*_bands(study), *never_row(study)])
+    return [bands, summary], [Hint("`trueodds table` gives the chances in more detail."), *found.notes]
 
 
 def _of_fields(study: Study) -> tuple[list[Block], list[str]]:
@@ -93,14 +90,14 @@ def _of_fields(study: Study) -> tuple[list[Block], list[str]]:
     for name in study.fields:
         one = study.about(name)
         if (shape := shape_of(one)) == "number":
-            own = worded(one, Summary(moments(one)))
+            own = worded(one, moments(one))
             notes += own.notes
             numbers[one.label] = own.figures | dict(zip(("lowest", "highest"), extremes(one), strict=True))
         elif shape == "truth":
             truths.append((name, Chance(one.distribution.pmf(True))))
         else:
             others.append(_outcomes(one, f"outcomes_of_{name}"))
-    truths += _never(study.narrowed())
+    truths += never_row(study.narrowed())
     tables: list[Block] = []
     if numbers:
         headings = sorted(
@@ -116,36 +113,21 @@ def _of_fields(study: Study) -> tuple[list[Block], list[str]]:
 
 
 def _outcomes(study: Study, name: str) -> Table:
-    distribution = study.distribution
-    rows: list[Row]
+    distribution, rest = study.distribution, list[Row]()
     if shape_of(study) == "truth":
-        rows = [(value, Chance(distribution.pmf(value))) for value in (True, False)]
+        items = [(value, distribution.pmf(value)) for value in (True, False)]
+    elif distribution.finite:
+        items = list(distribution.items())
     else:
-        rows = _rows(distribution.items()) if distribution.finite else _cut(study)
-    return Table(name, [Column(study.label, key="outcome"), _CHANCE], [*rows, *_never(study)])
-
-
-def _rows(items: Iterable[tuple[Any, Any]]) -> list[Row]:
-    listed = list(items)
-    apart = told_apart(value for value, _ in listed)
-    return [(outcome(apart(value)), Chance(chance)) for value, chance in listed]
-
-
-def _cut(study: Study) -> list[Row]:
-    outcomes, complete = first_outcomes(study, MOST_OUTCOMES)
-    rows = _rows(outcomes)
-    if not complete:
-        return [*rows, ("(and more)", "")]
-    return [*rows, ("(not explored)", Chance(study.distribution.unresolved))]
+        items, complete = first_outcomes(study, MOST_OUTCOMES)
+        rest = [("(not explored)", Chance(distribution.unresolved)) if complete else ("(and more)", "")]
+    apart = told_apart(value for value, _ in items)
+    rows = [(outcome(apart(value)), Chance(chance)) for value, chance in items]
+    return Table(name, [Column(study.label, key="outcome"), _CHANCE], [*rows, *rest, *never_row(study)])
 
 
 def _is_short(study: Study) -> bool:
     return study.distribution.finite and first_outcomes(study, _MOST_LISTED)[1]
-
-
-def _never(study: Study) -> list[Row]:
-    never = study.distribution.never
-    return [(f"({NEVER})", Chance(never))] if never else []
 
 
 def _par_sheet(study: Study, *, with_ranges: bool) -> Answer:
@@ -188,10 +170,10 @@ def _bands(study: Study) -> Iterator[Row]:
 
     def band(above: Any, up_to: Any) -> str:
         if not whole:
-            return f"over {shown(above)} to {shown(up_to)}"
+            return band_name(above, up_to)
         return shown(up_to) if above + 1 == up_to else f"{shown(above + 1)} to {shown(up_to)}"
 
-    first = band(lowest - 1, edges[0]) if whole and isinstance(lowest, int) else f"up to {shown(edges[0])}"
+    first = band(lowest - 1, edges[0]) if whole and isinstance(lowest, int) else band_name(None, edges[0])
     yield first, Chance(distribution.cdf(edges[0]))
     for above, up_to in pairwise(edges):
         yield band(above, up_to), Chance(between(study, above, up_to))

@@ -24,23 +24,13 @@ _ROUNDING = 1e-8
 
 
 @dataclass(frozen=True)
-class Quoted:
-    """Text that is shown in quotes, lest it be taken for a number or a blank."""
-
-    text: str
-
-    def __str__(self) -> str:
-        return repr(self.text)
-
-
-@dataclass(frozen=True)
 class Spelled:
-    """A value that is shown with all its classes' names, lest it be taken for another."""
+    """A value that could be taken for another. Text is shown in quotes, and all else with its classes' names."""
 
     value: Any
 
     def __str__(self) -> str:
-        return shown(self.value, fully=True)
+        return repr(self.value) if type(self.value) is str else shown(self.value, fully=True)
 
 
 def told_apart(values: Iterable[Any]) -> Callable[[Any], Any]:
@@ -54,7 +44,7 @@ def told_apart(values: Iterable[Any]) -> Callable[[Any], Any]:
 
 def outcome(value: object) -> object:
     """An outcome as a table's cell, where plain text is taken for our own words."""
-    return Quoted(value) if type(value) is str and _MISTAKABLE.fullmatch(value) else value
+    return Spelled(value) if type(value) is str and _MISTAKABLE.fullmatch(value) else value
 
 
 def printable(text: str) -> str:
@@ -78,7 +68,7 @@ def shown(value: object, *, fully: bool = False) -> str:
         return (f"{kind.__name__}." if kind else "") + str(value.name or value.value)
     if isinstance(value, str):
         return str(outcome(value))
-    if isinstance(value, bool | Quoted | Spelled) or value is None:
+    if isinstance(value, bool | Spelled) or value is None:
         return str(value)
     if isinstance(value, int | Fraction):
         return _rational(Fraction(value))
@@ -119,11 +109,11 @@ def json_key(name: object) -> str:
 
 
 def value_json(value: object) -> Any:
+    if isinstance(value, Spelled) and type(value.value) is str:
+        return value.value
     if isinstance(value, Enum | Spelled):
         return shown(value)
     value = untagged(value)
-    if isinstance(value, Quoted):
-        return value.text
     if value is None or isinstance(value, bool | str):
         return value
     if isinstance(value, Bounded) and not _is_one_total(value):

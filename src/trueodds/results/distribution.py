@@ -113,13 +113,15 @@ class Distribution(LazyResult):
         """Where states have no end the mean may be infinite: `partial` accepts the mean of the resolved part."""
         if unrounded := self._for_averages():
             return unrounded.mean(partial=partial)
-        return averages.mean(self._resolver.settled() if partial else self._resolver.closed_for_mean())
+        return averages.mean(self._resolver.settled() if partial else self._resolver.closed_for_averages(is_mean=True))
 
     @vouched
     def var(self, *, partial: bool = False) -> Number:
         if unrounded := self._for_averages():
             return unrounded.var(partial=partial)
-        return averages.variance(self._resolver.settled() if partial else self._resolver.closed_for_averages())
+        return averages.variance(
+            self._resolver.settled() if partial else self._resolver.closed_for_averages(is_mean=False)
+        )
 
     def std(self, *, partial: bool = False) -> Number:
         return averages.square_root(self.var(partial=partial))

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
 from itertools import groupby
+from operator import methodcaller
 from typing import Any
 
 from trueodds.errors import InputError
@@ -74,13 +75,9 @@ def _counted(solved: Solved, start: Any) -> Iterator[Fraction]:
     if not lattices or is_infinite(start := max(start, min(lattice.lowest for lattice in lattices))):
         return
     value: Fraction | None = start - min(abs(lattice.stride) for lattice in lattices)
-    while (value := _after(solved, value)) is not None:
+    while (value := solved.ask(methodcaller("counted_after", value), solved.exact)) is not None:
         if value >= start:
             yield value
-
-
-def _after(solved: Solved, value: Any) -> Fraction | None:
-    return solved.ask(lambda solution: solution.counted_after(value), solved.exact)
 
 
 def exactly(solution: Solution, value: Any) -> Value:

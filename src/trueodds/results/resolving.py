@@ -94,24 +94,19 @@ class Resolver:
             raise exploration.too_large(f"The table is not complete: a chance of {left} is still unexplored.")
         return exploration.tabled
 
-    def closed_for_averages(self) -> Solved:
-        averages.require_defined(self._exploration.solved)
-        solved = self._exploration.close()
-        if solved.chain.frontier:
-            raise self._exploration.too_large(
-                "What is left unexplored, however unlikely, could make the mean and the spread infinite."
-            )
-        return solved
-
-    def closed_for_mean(self) -> Solved:
-        """The error gives a lower bound, where unexplored play can only add to the mean."""
-        averages.require_defined(self._exploration.solved)
-        solved = self._exploration.close()
-        if not (solved.chain.frontier and solved.outcomes.kept and self._exploration.explorer.never_negative):
-            return self.closed_for_averages()
-        least = averages.least_mean(solved)
-        consequence = f"The mean is at least {least:.10g}. What is left unexplored could make it infinite."
-        raise self._exploration.too_large(consequence, (least, math.inf))
+    def closed_for_averages(self, *, is_mean: bool) -> Solved:
+        """A mean's error gives a lower bound, where unexplored play can only add to it."""
+        exploration = self._exploration
+        averages.require_defined(exploration.solved)
+        if not (solved := exploration.close()).chain.frontier:
+            return solved
+        if is_mean and solved.outcomes.kept and exploration.explorer.never_negative:
+            least = averages.least_mean(solved)
+            consequence = f"The mean is at least {least:.10g}. What is left unexplored could make it infinite."
+            raise exploration.too_large(consequence, (least, math.inf))
+        raise exploration.too_large(
+            "What is left unexplored, however unlikely, could make the mean and the spread infinite."
+        )
 
     def quantile(self, share: Fraction) -> Any:
         try:

@@ -112,6 +112,7 @@ def _log_of(operands: list[str]) -> str:
 @SEED
 @_LOG
 @OUTPUT
+@_offering_commands()
 def check(
     asking: Asking, stopped_early: bool, difference: str, seed: int | None, log: LogFormat, output: Output
 ) -> None:
@@ -120,12 +121,12 @@ def check(
     After MODEL comes the log: a file, - for standard input, or hits and tries such as 211/305.
     """
     from trueodds.api.checking import checked
+    from trueodds.api.scoring import Scorer
 
     operands, asking = asking.operands()
     [request] = asking.single().requests(whole=True)
     share, observed = parse_number("--difference", difference), _log_of(operands)
-    with _offering_commands():
-        verdict = checked(request, asking.host(), observed, log, stopped_early, share, seed or 0)
+    verdict = checked(Scorer(request, asking.host()), observed, log, stopped_early, share, seed or 0)
     output.show(check_answer(request, verdict))
 
 
@@ -135,17 +136,19 @@ def check(
 @_BETWEEN
 @_LOG
 @OUTPUT
+@_offering_commands()
 def fit(asking: Asking, parameter: str | None, between: Between, log: LogFormat, output: Output) -> None:
     """Which parameter explains my log?
 
     After MODEL comes the log, as for `check`. One parameter is searched, or the settings of a sweep are ranked.
     """
     from trueodds.api.fitting import fitted
+    from trueodds.api.scoring import Scorer
 
     operands, asking = asking.operands()
     requests = asking.requests(whole=True)
-    with _offering_commands():
-        found = fitted(requests[0], asking.host(), _log_of(operands), log, parameter, between, lookup.rivals(requests))
+    scorer = Scorer(requests[0], asking.host())
+    found = fitted(scorer, _log_of(operands), log, parameter, between, lookup.rivals(requests))
     output.show(fit_answer(requests[0], found))
 
 
@@ -164,7 +167,8 @@ def tune(
     asking: Asking, parameter: str | None, between: Between, chance: float | None, mean: float | None, output: Output
 ) -> None:
     """Which parameter gives this chance or mean?"""
+    from trueodds.api.scoring import Scorer
     from trueodds.api.tuning import tuned
 
     [request] = asking.single().requests(whole=True)
-    output.show(tune_answer(request, tuned(request, asking.host(), parameter, chance, mean, between)))
+    output.show(tune_answer(request, tuned(Scorer(request, asking.host()), parameter, chance, mean, between)))

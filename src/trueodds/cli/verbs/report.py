@@ -21,7 +21,7 @@ from trueodds.present.sweep import for_each
 from trueodds.request import Simulate
 
 if TYPE_CHECKING:
-    from trueodds.present.report import Page
+    from trueodds.present.report.page import Page
 
 _MOST_SETTINGS = 100
 _INDEX = "index.html"
@@ -71,14 +71,14 @@ def report(asking: Asking, path: Path, options: PageOptions) -> None:
         return _write_site(path, replace(asking, best=False), options)
     if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
         raise InputError(f"A report is an HTML file, and {path} is not named like one.", fix="Try -o page.html.")
-    from trueodds.present.report import write_page
+    from trueodds.present.report.page import write_page
 
     write_page(path, _page(asking.studies(), options))
     tell(f"Wrote {path}.")
 
 
 def _write_site(folder: Path, asking: Asking, options: PageOptions) -> None:
-    from trueodds.present.report import chart_script, is_page, write_index, write_page
+    from trueodds.present.report.page import chart_script, is_page, write_index, write_page
 
     for path in (folder / name for name in (_INDEX, *(f"{name}.html" for name in BUILT_INS))):
         if path.exists() and not is_page(path):
@@ -112,7 +112,8 @@ def _write_site(folder: Path, asking: Asking, options: PageOptions) -> None:
 
 @checked_once()
 def _page(studies: Sequence[Study], options: PageOptions) -> Page:
-    from trueodds.present.report import page, simulated_setting, solved_setting
+    from trueodds.present.report.page import Page
+    from trueodds.present.report.settings import simulated_setting, solved_setting
 
     if len(studies) > _MOST_SETTINGS:
         raise InputError(
@@ -122,7 +123,7 @@ def _page(studies: Sequence[Study], options: PageOptions) -> Page:
     if options.runs is not None:
         samples = samples_of(studies, Simulate(options.runs, seed=options.seed))
         found = list(map(partial(simulated_setting, track=options.track), studies, samples))
-        return page(studies, found, with_source=not options.no_source)
+        return Page(studies, found, with_source=not options.no_source)
     solved = partial(
         solved_setting,
         among=len(studies),
@@ -135,4 +136,4 @@ def _page(studies: Sequence[Study], options: PageOptions) -> Page:
     except TooLargeError as error:
         error.fix = f"{error.fix or ''} For a page of simulated figures, add --runs 10000.".strip()
         raise
-    return page(studies, found, with_source=not options.no_source)
+    return Page(studies, found, with_source=not options.no_source)

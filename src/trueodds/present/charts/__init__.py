@@ -23,16 +23,7 @@ from trueodds.present.measures import headline
 from trueodds.present.values import settings
 from trueodds.results.sample import Sample
 
-__all__ = [
-    "Figure",
-    "distribution_figures",
-    "odds_figures",
-    "sample_figures",
-    "save",
-    "sitting_figures",
-    "state_figures",
-    "strategy_figures",
-]
+__all__ = ["Figure", "odds_figures", "save", "state_figures", "strategy_figures"]
 
 
 def luck_figures(studies: Sequence[Study], runs: Sequence[Run]) -> list[Figure]:

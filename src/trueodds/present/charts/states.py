@@ -21,6 +21,7 @@ from trueodds.present.numbers import percent
 from trueodds.present.values import printable, settings, shown
 from trueodds.request import Explain
 from trueodds.results.explanation import Explanation
+from trueodds.solve.graph import edges_of
 
 _MOST_STATES = 60
 _MOST_EXPLORED = 5_000
@@ -70,7 +71,7 @@ def _arrows(chain: Chain) -> dict[Edge, list[str]]:
     chances: dict[Edge, dict[str, Fraction]] = defaultdict(lambda: defaultdict(Fraction))
     arrows: dict[Edge, list[str]] = defaultdict(list)
     for state in range(chain.states):
-        for option, edge in enumerate(range(chain.row_starts[state], chain.row_starts[state + 1])):
+        for option, edge in enumerate(edges_of(chain, state)):
             arrow = (state, int(chain.targets[edge]))
             if state in chain.decisions:
                 arrows[arrow].append(shown(chain.decisions[state].options[option]))

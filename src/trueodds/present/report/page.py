@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import jinja2
 
@@ -17,70 +17,46 @@ from trueodds.analysis.study import Study
 from trueodds.errors import InputError
 from trueodds.files import replacing
 from trueodds.model import Model
-from trueodds.present import charts, context
+from trueodds.present import context
 from trueodds.present.best import best_answer
+from trueodds.present.charts.figure import Figure
 from trueodds.present.charts.picture import theme
+from trueodds.present.charts.strategy import strategy_figures
+from trueodds.present.charts.sweep import odds_figures
 from trueodds.present.games import description
 from trueodds.present.grid import Kinds
 from trueodds.present.renderer import renderer
 from trueodds.present.report.parts import Part, answer_parts, figure_parts
 from trueodds.present.report.settings import Setting, aim_of
-from trueodds.present.report.source import SourceFile, source_files
+from trueodds.present.report.source import source_files
 from trueodds.present.sweep import sweep_answer
 from trueodds.present.values import printable, settings, shown
 from trueodds.request.models import parameters
 
 
-class Selector(NamedTuple):
-    name: str
-    options: list[str]
-
-
-@dataclass(frozen=True)
 class Page:
-    title: str
-    rules: Sequence[Part]
-    selectors: Sequence[Selector]
-    #: By their options' places, joined with commas.
-    settings: Mapping[str, Setting]
-    #: The setting that the page opens with, and its parameters in words.
-    opening: str
-    opening_name: str
-    sweep: Sequence[Part]
-    strategy: Sequence[Part]
-    provenance: Sequence[Part]
-    sources: Sequence[SourceFile]
+    """All that the templates lay out."""
 
-
-def page(studies: Sequence[Study], found: Sequence[Setting], *, with_source: bool) -> Page:
-    request = studies[0].request
-    swept = [{name: printable(shown(value)) for name, value in study.swept.items()} for study in studies]
-    selectors = [Selector(name, list(dict.fromkeys(setting[name] for setting in swept))) for name in swept[0]]
-    keys = [",".join(str(options.index(setting[name])) for name, options in selectors) for setting in swept]
-    defaults = {name: meant(value) for name, value in parameters(Model(request.model.function)).items()}
-    opening = max(
-        range(len(studies)),
-        key=lambda at: sum(defaults.get(name) == meant(value) for name, value in studies[at].swept.items()),
-    )
-    # The table of parameters gives their defaults, and the title what was changed.
-    described = description(replace(request.named(notes=()), model=Model(request.model.function)))
-    about = answer_parts(described, Kinds())
-    return Page(
-        title=printable(
-            context.title(request)
-            if request.about.title
-            else context.title(request).replace(context.model_name(request), _bare(request.origin.name), 1)
-        ),
-        rules=[part for part in about if part.kind != "table"],
-        selectors=selectors,
-        settings=dict(zip(keys, found, strict=True)),
-        opening=keys[opening],
-        opening_name=printable(settings(studies[opening].swept)),
-        sweep=_sweep(studies, found),
-        strategy=_strategy(studies, found),
-        provenance=[*(part for part in about if part.kind == "table"), *_notes(described.notes)],
-        sources=source_files(studies[opening].request.model.function) if with_source else (),
-    )
+    def __init__(self, studies: Sequence[Study], found: Sequence[Setting], *, with_source: bool) -> None:
+        request, title = studies[0].request, context.title(studies[0].request)
+        bare = title.replace(context.model_name(request), _bare(request.origin.name), 1)
+        self.title = printable(title if request.about.title else bare)
+        swept = [{name: printable(shown(value)) for name, value in study.swept.items()} for study in studies]
+        #: Each swept parameter's options. Settings go by their places among those, joined with commas.
+        self.selectors = {name: list(dict.fromkeys(setting[name] for setting in swept)) for name in swept[0]}
+        keys = [",".join(str(self.selectors[name].index(option)) for name, option in it.items()) for it in swept]
+        self.settings = dict(zip(keys, found, strict=True))
+        defaults = {name: meant(value) for name, value in parameters(Model(request.model.function)).items()}
+        at_default = [sum(defaults.get(name) == meant(value) for name, value in it.swept.items()) for it in studies]
+        opening = studies[place := at_default.index(max(at_default))]
+        self.opening, self.opening_name = keys[place], printable(settings(opening.swept))
+        # The table of parameters gives their defaults, and the title what was changed.
+        described = description(replace(request.named(notes=()), model=Model(request.model.function)))
+        about = answer_parts(described, Kinds())
+        self.rules = [part for part in about if part.kind != "table"]
+        self.provenance = [*(part for part in about if part.kind == "table"), *_notes(described.notes)]
+        self.sweep, self.strategy = _sweep(studies, found), _strategy(studies, found)
+        self.sources = source_files(opening.request.model.function) if with_source else []
 
 
 def write_page(path: Path, content: Page, *, index: str = "", vega: str = "") -> None:
@@ -141,7 +117,7 @@ def _sweep(studies: Sequence[Study], found: Sequence[Setting]) -> list[Part]:
     studies = [study.narrowed() for study in studies]
     answer, kinds = sweep_answer(studies, results), Kinds()
     table = answer_parts(answer, kinds, context.terms(studies[0])) + _notes(kinds.notes(replace(answer, notes=())))
-    return [*_drawn(lambda: charts.odds_figures(studies, results)), *table]
+    return [*_drawn(lambda: odds_figures(studies, results)), *table]
 
 
 def _strategy(studies: Sequence[Study], found: Sequence[Setting]) -> list[Part]:
@@ -152,11 +128,11 @@ def _strategy(studies: Sequence[Study], found: Sequence[Setting]) -> list[Part]:
     answer = best_answer(aims, solved)
     opening, *tables = answer_parts(answer, Kinds())
     said = {note for setting in found for note in setting.notes} | {note for aim in aims for note in context.notes(aim)}
-    maps = _drawn(lambda: charts.strategy_figures(aims, [it.strategy for it in solved]))
+    maps = _drawn(lambda: strategy_figures(aims, [it.strategy for it in solved]))
     return [opening, *maps, *tables, *_notes([note for note in answer.notes if note not in said])]
 
 
-def _drawn(figures: Callable[[], Sequence[charts.Figure]]) -> list[Part]:
+def _drawn(figures: Callable[[], Sequence[Figure]]) -> list[Part]:
     """A table stands beside these charts, and serves alone where they would be too crowded."""
     try:
         return figure_parts(figures())

@@ -10,8 +10,12 @@ from trueodds.analysis.best_play import Solved, objective, solve
 from trueodds.analysis.par_sheet import is_played_for_a_stake
 from trueodds.analysis.study import Study
 from trueodds.analysis.tails import shape_of
-from trueodds.present import charts, context
+from trueodds.present import context
 from trueodds.present.answer import Answer, Cell, Chance, Quantity
+from trueodds.present.charts import table_figures
+from trueodds.present.charts.curves import sitting_figures
+from trueodds.present.charts.distribution import distribution_figures, sample_figures
+from trueodds.present.charts.figure import Figure
 from trueodds.present.estimates import simulation_answer
 from trueodds.present.grid import Kinds
 from trueodds.present.lookup_table import table_answer
@@ -66,38 +70,30 @@ def solved_setting(study: Study, *, among: int, up_to: Any, with_ranges: bool, w
     one, kinds = played.narrowed(), Kinds()
     measures = headline(played if is_played_for_a_stake(played) else one, quantiles=True)
     odds = odds_answer(played, with_ranges=with_ranges)
-    figures, lookup, numbers = charts.distribution_figures(one), [], None
+    figures, lookup, numbers = distribution_figures(one), [], None
     if numeric := shape_of(one) == "number":
-        figures += charts.table_figures([one], None, up_to)
+        figures += table_figures([one], None, up_to)
         table = table_answer([one], up_to=up_to)
         lookup = answer_parts(table, kinds, context.terms(one))
         numbers = tails(one, MOST_VALUES // among)
-    details = answer_parts(odds, kinds, context.terms(played))
-    return Setting(
-        cards=_cards(one.label if numeric and not is_played_for_a_stake(played) else "", measures),
-        terms=[printable(sentence) for sentence in context.terms(played)],
-        warnings=_warnings(one),
-        figures=figure_parts(figures),
-        details=details,
-        notes=kinds.notes(odds.without_hints()),
-        lookup=lookup,
-        tails=numbers,
-        measures=measures,
-        best=best,
-    )
+    cards = _cards(one.label if numeric and not is_played_for_a_stake(played) else "", measures)
+    setting = _setting(played, odds, cards, figures, kinds)
+    return replace(setting, lookup=lookup, tails=numbers, measures=measures, best=best)
 
 
 def simulated_setting(study: Study, sample: Sample, track: str | None) -> Setting:
-    answer, kinds = simulation_answer([_unswept(study)], [sample], with_truth=False), Kinds()
-    figures = charts.sitting_figures(study, track, sample.seed) if track else []
-    details = answer_parts(answer, kinds, context.terms(study))
+    answer = simulation_answer([_unswept(study)], [sample], with_truth=False)
+    rows = list(answer.tables[0].rows)[:_MOST_CARDS]
+    cards = [Card(printable(name), str(estimate), "simulated") for name, estimate, *_ in rows]
+    figures = sitting_figures(study, track, sample.seed) if track else []
+    return _setting(study, answer, cards, [*figures, *sample_figures(study, sample)], Kinds())
+
+
+def _setting(study: Study, answer: Answer, cards: list[Card], figures: list[Figure], kinds: Kinds) -> Setting:
+    terms = context.terms(study)
+    details, notes = answer_parts(answer, kinds, terms), kinds.notes(answer.without_hints())
     return Setting(
-        _estimates(answer),
-        [printable(sentence) for sentence in context.terms(study)],
-        _warnings(study.narrowed()),
-        figure_parts([*figures, *charts.sample_figures(study, sample)]),
-        details,
-        kinds.notes(answer.without_hints()),
+        cards, list(map(printable, terms)), _warnings(study.narrowed()), figure_parts(figures), details, notes
     )
 
 
@@ -134,8 +130,3 @@ def _warnings(study: Study) -> list[str]:
 def _card(name: str, cell: Cell) -> Card:
     figure = str(cell) if isinstance(cell, Quantity) else shown(cell)
     return Card(printable(name), figure, one_in(cell.number) if isinstance(cell, Chance) else "")
-
-
-def _estimates(answer: Answer) -> list[Card]:
-    rows = list(answer.tables[0].rows)[:_MOST_CARDS]
-    return [Card(printable(name), str(estimate), "simulated") for name, estimate, *_ in rows]
