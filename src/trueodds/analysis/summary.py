@@ -81,6 +81,11 @@ def landmarks(study: Study) -> list[Figure]:
     return [Figure("lowest", lowest), *between, Figure("highest", highest)]
 
 
+def reached(study: Study) -> dict[Fraction, Any]:
+    """The value at each of the usual quantiles, unless too few games end to reach it."""
+    return {share: value for share in QUANTILES.values() if (value := study.distribution.ppf(share)) != math.inf}
+
+
 class Across(NamedTuple):
     """One figure on each side, or None where a side has none. The differences are from the first side."""
 

@@ -45,11 +45,7 @@ def odds(
     limits: Limits | None = None,
     console: ConsoleLike | None = None,
 ) -> Distribution:
-    """The distribution of the model's outcome, or of the part of it that `of` picks.
-
-    `exact=True` gives fractions, `False` floats, and None fractions wherever they are quick.
-    With a `console`, the odds are those over all its seeds.
-    """
+    """The distribution of the model's outcome, or of the part of it that `of` picks."""
     how = dict(of=of, strategy=strategy, exact=exact, engine=engine, repeat=repeat, limits=limits, console=console)
     return ask(request_for(Odds(), model, params, max_states=max_states, **how), Computer())
 
@@ -157,10 +153,7 @@ def seeds(
 
 
 def seeded(console: ConsoleLike, seed: int) -> AbstractContextManager[Running]:
-    """Puts `random` on a console's generator, for plain Python: `with seeded("java", 42): model()`.
-
-    It holds for all threads while the block lasts. NumPy's draws are not redirected.
-    """
+    """Puts `random` on a console's generator, for plain Python: `with seeded("java", 42): model()`."""
     from trueodds.consoles.plain import running
 
     return running(built_in.console(console), seed)

@@ -62,21 +62,18 @@ def best_answer(studies: Sequence[Study], solved: Sequence[Solved]) -> Answer:
     proved = all(it.strategy.optimal for it in solved)
     way = "highest" if strategy.goal == "max" else "lowest"
     opening = f"{'Best play' if proved else 'The best play found'} for the {way} {aim}"
-    blocks: list[Block]
+    data: dict[str, Any] = {"goal": strategy.goal, "optimal": proved, "rules": rules}
     if len(studies) == 1:
-        blocks = [f"{opening}: {values[0]['value']}.", *tables, *_beside(first, values[0])]
+        blocks: list[Block] = [f"{opening}: {values[0]['value']}.", *tables, *_beside(first, values[0])]
+        data |= values[0] | {"bound": worth(strategy.bound)}
     else:
         blocks = [f"{opening}.", *tables, *_over_sweep(studies, values)]
+        data["settings"] = [{"params": dict(study.swept), **row} for study, row in zip(studies, values, strict=True)]
     notes = _remarks(studies, solved)
     if tables:
         notes.append(Aside(f"A cost is what you lose, in the {aim}, by taking that option there once."))
     if any("everything" in row for table in tables for row in table.rows):
         notes.append('An option costs "everything" if the game may then never end, or its long run is worse for good.')
-    data: dict[str, Any] = {"goal": strategy.goal, "optimal": proved, "rules": rules}
-    if len(studies) == 1:
-        data |= values[0] | {"bound": worth(strategy.bound)}
-    else:
-        data["settings"] = [{"params": dict(study.swept), **row} for study, row in zip(studies, values, strict=True)]
     return context.answer(studies, blocks, notes, **data)
 
 

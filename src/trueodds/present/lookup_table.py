@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from trueodds.analysis.lookup_table import LookupTable, lookup_table
 from trueodds.analysis.study import Study
-from trueodds.analysis.summary import QUANTILES
+from trueodds.analysis.summary import reached
 from trueodds.analysis.tails import shape_of
 from trueodds.present import context
 from trueodds.present.answer import Answer, Block, Chance, Column, Row, Table
@@ -50,6 +49,5 @@ def _sentences(table: LookupTable) -> Iterator[str]:
         odds = f" ({one_in(rest)})" if one_in(rest) else ""
         yield f"The chance of {event} {with_unit(study, table.up_to)} is {Chance(rest)}{odds}."
     yield from never_note(study)
-    values = {share: study.distribution.ppf(share) for share in QUANTILES.values()}
-    if reached := [f"{share * 100}% at {shown(value)}" for share, value in values.items() if value != math.inf]:
-        yield f'"This or less" reaches {listed(reached)}.'
+    if shares := [f"{share * 100}% at {shown(value)}" for share, value in reached(study).items()]:
+        yield f'"This or less" reaches {listed(shares)}.'

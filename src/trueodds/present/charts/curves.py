@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
@@ -12,7 +11,7 @@ import altair as alt
 
 from trueodds.analysis.sittings import follow
 from trueodds.analysis.study import Study
-from trueodds.analysis.summary import QUANTILES
+from trueodds.analysis.summary import reached
 from trueodds.present.charts.bands import at_most, first_items, pieces, window
 from trueodds.present.charts.figure import PERCENT, Figure, across, layered, line_styles, literal, marks
 from trueodds.present.measures import never_note
@@ -83,9 +82,8 @@ def _corners(study: Study, name: str, low: Any, high: Any) -> list[tuple[Any, An
 def _landmarks(study: Study) -> list[tuple[Any, Fraction, str]]:
     """Shares that one value reaches together have one label."""
     shares = defaultdict(list)
-    for share in QUANTILES.values():
-        if (value := study.distribution.ppf(share)) != math.inf:
-            shares[value].append(share)
+    for share, value in reached(study).items():
+        shares[value].append(share)
     return [
         (value, own[-1], f"{listed(f'{share * 100}%' for share in own)} at {shown(value)}")
         for value, own in shares.items()

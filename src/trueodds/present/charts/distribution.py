@@ -25,7 +25,7 @@ from trueodds.present.charts.bands import Band, at_most, band, bands, just_past,
 from trueodds.present.charts.bars import Bar, bar_chart
 from trueodds.present.charts.figure import PERCENT, Figure, across, chance_text, coordinate, layered, marks
 from trueodds.present.luck import as_outcomes
-from trueodds.present.measures import NEVER
+from trueodds.present.measures import never_row
 from trueodds.present.numbers import percent
 from trueodds.present.values import shown
 from trueodds.results.numbers import Number
@@ -44,7 +44,7 @@ def distribution_figures(study: Study, runs: Sequence[Run] = ()) -> list[Figure]
     each = f"number of {study.label}" if study.unit == study.label else f"value of {study.label}"
     caption = f"The chance of each {'result' if study.label == 'result' else each}"
     distribution = study.distribution
-    never = [(f"({NEVER})", distribution.never)] if distribution.never else []
+    never = [(name, chance.number) for name, chance in never_row(study)]
     first, complete = first_outcomes(study, _MOST_LISTED)
     if shape_of(study) != "number":
         items = [*islice(distribution.items(), _MOST_RANKED), *never]
