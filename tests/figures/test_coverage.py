@@ -22,9 +22,9 @@ def one_preview_for_all_seeds(monkeypatch):
     """It draws nothing, and takes longer than these small samples do."""
     known, preview = {}, previews.preview
 
-    def remembered(job):
+    def remembered(job, compiled):
         if job.question.of not in known:
-            known[job.question.of] = preview(job)
+            known[job.question.of] = preview(job, compiled)
         return known[job.question.of]
 
     monkeypatch.setattr(previews, "preview", remembered)

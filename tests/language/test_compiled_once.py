@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from trueodds import ModelError, choose, fresh, odds, sweep, tune
+from trueodds import ModelError, TrueOddsError, choose, fresh, odds, sweep, tune
 from trueodds.hosts.shipping import dumps
 from trueodds.language import compiled
 
@@ -319,3 +319,34 @@ def test_a_change_to_any_kind_of_array_is_seen(read_from):
 
     found = list(sweep(question, {"n": range(3)}))
     assert [each.mean() for _, each in found] == [0, 1, 2]
+
+
+def test_a_field_is_cut_from_the_program_for_the_whole_outcome(lowerings):
+    def chest(luck=1):
+        tries = 1
+        while randrange(3) >= luck:
+            tries += 1
+        return {"tries": tries, "gold": choice([0, 10])} if luck else {"tries": 0}
+
+    def question(params):
+        whole = odds(chest, params, exact=True).pmf({"tries": 1, "gold": 0})
+        return whole, odds(chest, params, of="tries", exact=True).mean(), odds(chest, params, of="gold").mean()
+
+    found = [answers for _, answers in sweep(question, {"luck": [1, 2, 3]})]
+    assert found == [(Fraction(luck, 6), Fraction(3, luck), 5) for luck in (1, 2, 3)]
+    assert lowerings.count({"luck"}) == 1 and len(lowerings) <= 3
+
+
+def test_a_field_that_is_missing_is_refused_alike_in_a_sweep():
+    def chest(n=1):
+        return {"gold": n} if randrange(2) else 0
+
+    def question(params):
+        odds(chest, params).pmf(0)
+        return odds(chest, params, of="gold").mean()
+
+    with pytest.raises(TrueOddsError) as alone:
+        odds(chest, of="gold").mean()
+    with pytest.raises(TrueOddsError) as swept:
+        list(sweep(question, {"n": [1, 2]}))
+    assert str(swept.value) == f"With n=1: {alone.value}"

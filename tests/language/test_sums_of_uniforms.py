@@ -12,7 +12,7 @@ from cli.running import run
 from random_models.props import load, with_props
 from random_models.templates import fill
 
-from trueodds import Limits, ModelError, TooLargeError, best, choose, explain, odds
+from trueodds import ModelError, TooLargeError, best, choose, explain, odds
 
 
 def below(scales, point):

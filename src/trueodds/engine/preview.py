@@ -9,6 +9,7 @@ from trueodds.chain import Chain
 from trueodds.engine.python.explorer import PythonExplorer
 from trueodds.engine.samplers import Job
 from trueodds.errors import TrueOddsError
+from trueodds.language.compiled import CompiledModel
 from trueodds.language.compiler import PASSES, Compiler, Options
 from trueodds.program.graph import blocks_from
 from trueodds.program.ir import Const, Operand, Program, Return, Step, Yield
@@ -36,11 +37,11 @@ class Preview(NamedTuple):
         return self.is_whole and not (self.chain and self.chain.rewards)
 
 
-def preview(job: Job) -> Preview:
+def preview(job: Job, compiled: CompiledModel) -> Preview:
     chain, named, never_negative = None, [], False
     try:
         # Only a whole chain could vouch for a counter without its wrap.
-        compiler = Compiler(job.question, Options(PASSES - {"wraps"}))
+        compiler = Compiler(job.question, Options(PASSES - {"wraps"}), compiled=compiled)
         named = _named_outcomes(compiler.compile())
         never_negative = is_never_negative(compiler.compile())
         limits = replace(job.limits, states=_MOST_STATES, steps=_MOST_STEPS)

@@ -9,7 +9,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -18,12 +18,13 @@ from trueodds.errors import ModelError, TrueOddsError
 from trueodds.language.generic import Generic, token
 from trueodds.language.lowering.root import lower
 from trueodds.language.passes.outer_objects import build_heap
-from trueodds.language.pipeline import Build, Options, prepare
+from trueodds.language.pipeline import Build, Options, prepare, shrink_prepared
+from trueodds.language.selectors import bare_field
 from trueodds.language.specialising import Setting, Specialiser
 from trueodds.model import Question
 from trueodds.program.graph import blocks_from, instructions
 from trueodds.program.heap import Fingerprint, Heap, reachable
-from trueodds.program.ir import Program, Refuse, Step
+from trueodds.program.ir import Program, Refuse, Register, Return, Step, Yield
 from trueodds.program.signals import Assumptions, Refusal, Topic
 from trueodds.summaries.solved import SolvedLaws
 
@@ -66,7 +67,8 @@ class CompiledModel:
         self._kept: list[_Kept] = []
         self._facts: dict[tuple[Topic, Any], None] = {}
         self._first_params: Mapping[str, Any] | None = None
-        self._latest: Program | None = None
+        #: The last program that was finished for one setting alone, and what it was for.
+        self._latest: dict[object, Program] = {}
         self._varied: set[str] = set()
         #: Those of the programs that were made with no parameter left open.
         self._obstacles: set[Hashable] = set()
@@ -87,8 +89,11 @@ class CompiledModel:
         """Adds what other settings have taught, and tells whether any of it is new."""
         return sum(assumptions.add(*fact) for fact in self._facts.copy()) > 0
 
-    def remember(self, assumptions: Assumptions, program: Program) -> None:
-        self._latest = program
+    def remember(self, question: Question, build: Build) -> None:
+        assumptions, program = build.assumptions, build.program
+        self._latest = dict([*self._latest.items()][-_MOST_KEPT:]) | {
+            (_apart_from_params(question), build.options): program
+        }
         if not _may_meet_stale_values(program.heap):
             self._facts |= {(topic, fact): None for topic in _FOR_ALL_SETTINGS for fact in assumptions[topic]}
 
@@ -135,7 +140,9 @@ class CompiledModel:
             if not (names := self._varied_in(question)) or not (kept := self._find(wanted, names)) or not kept.build:
                 return None
             self._require_intact()
-            return kept.specialiser.generic(wanted.setting(names), self._latest)
+            return kept.specialiser.generic(
+                wanted.setting(names), self._latest.get((_apart_from_params(question), options))
+            )
 
     def _varied_in(self, question: Question) -> frozenset[str]:
         """Switches and names are never left open, since they tend to choose what code there is."""
@@ -161,6 +168,8 @@ class CompiledModel:
     def _made(self, wanted: _Wanted, names: frozenset[str]) -> Build:
         assumptions = wanted.assumptions
         assumptions.consulted.clear()
+        if build := self._from_the_whole(wanted, names):
+            return build
         lowered = lower(wanted.question, assumptions, wanted.options.narrating, names)
         if names and lowered.may_return_or_yield:
             raise ModelError("Whether the game ends depends on the setting.")
@@ -169,6 +178,21 @@ class CompiledModel:
         program = Program(lowered.entry, heap, lowered.endless, fired=lowered.fired)
         build = Build(program, assumptions, wanted.options, wanted.allowance, bool(lowered.checks))
         prepare(build, lowered.shared_readers)
+        return build
+
+    def _from_the_whole(self, wanted: _Wanted, names: frozenset[str]) -> Build | None:
+        """The program for one field, from that for the whole outcome if it is at hand."""
+        question = wanted.question
+        if question.repeat > 1 or not (field := bare_field(question.of)):
+            return None
+        if not (kept := self._find(replace(wanted, question=replace(question, of=None)), names)) or not kept.build:
+            return None
+        build = wanted.setting(frozenset()).copied(kept.build)
+        for block in blocks_from(build.entry):
+            if isinstance(exit := block.exit, Return | Yield) and exit.kept:
+                block.steps.append(Step("field", exit.args[:1], part := Register(), field.span, field.name))
+                exit.args = part, *exit.args[1:]
+        shrink_prepared(build)
         return build
 
     def _fingerprint(self, heap: Heap) -> None:
@@ -213,7 +237,7 @@ class _Wanted:
 def _apart_from_params(question: Question) -> object:
     model = question.model
     parts = model.function, model.calls, question.of, question.repeat, question.console, *question.given
-    return list(map(token, parts))
+    return tuple(map(token, parts))
 
 
 def _sort_of(value: Any) -> object:

@@ -103,7 +103,7 @@ class Compiler:
         build = self.compiled.prepared(self.question, self.options, self.assumptions, self.allowance)
         build.laws = self.compiled.laws
         finish(build)
-        self.compiled.remember(self.assumptions, build.program)
+        self.compiled.remember(self.question, build)
         return build.program
 
 

@@ -61,9 +61,12 @@ def copies_of(question: Question, chooser: Chooser | None = None, console: Any =
         return _new_copies(question, chooser, console)
     params = question.model.params
     with_code = {name: value for name, value in params.items() if not is_data(value)}
-    shared = _shared(earlier, _with_params(question, with_code), console)
+    # A selector that is text holds nothing of the user's, so the same copies serve for any.
+    is_text = isinstance(question.of, str)
+    shared = _shared(earlier, replace(_with_params(question, with_code), of=None if is_text else question.of), console)
     moment = shared.moment.branch()
     copied = _with_params(shared.question, {name: moment(value) for name, value in params.items()})
+    copied = replace(copied, of=question.of) if is_text else copied
     return replace(shared, moment=moment, question=copied, chooser=moment.chooser(chooser))
 
 

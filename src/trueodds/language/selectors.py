@@ -10,9 +10,10 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any
+from keyword import iskeyword
+from typing import Any, NamedTuple
 
-from trueodds.errors import InputError, abridged
+from trueodds.errors import InputError, Span, abridged
 from trueodds.language import equality, intrinsics, source
 from trueodds.language.prelude import affordable
 
@@ -61,6 +62,18 @@ def selector_function(text: str) -> Callable[[Any], Any]:
     source.register(function, node)
     linecache.cache[file] = (len(text), None, [abridged(text, 200)], file)
     return function
+
+
+class Field(NamedTuple):
+    name: str
+    span: Span
+
+
+def bare_field(selector: object) -> Field | None:
+    """The field that a selector is, if it is nothing but a name."""
+    if not (isinstance(selector, str) and selector.isascii() and selector.isidentifier()) or iskeyword(selector):
+        return None
+    return Field(selector, Span(selector_function(selector).__code__.co_filename, 1))
 
 
 def _body(text: str) -> ast.expr:

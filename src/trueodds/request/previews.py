@@ -16,6 +16,7 @@ from trueodds.engine.samplers import Job
 from trueodds.engine.sampling import Runs
 from trueodds.errors import TrueOddsError
 from trueodds.fields import Fields, class_of, fields_of
+from trueodds.language.compiled import CompiledModel
 from trueodds.results.sample import LEFT_OUT, Sample, common_fields, field_of
 from trueodds.solve.arithmetic import DOUBLE, GaveUpError
 from trueodds.solve.graph import edges_of
@@ -25,7 +26,7 @@ from trueodds.solve.system import System
 
 class Previews:
     def __init__(self, job: Job) -> None:
-        self._job, self._of = job, cache(self._preview)
+        self._job, self._of, self._compiled = job, cache(self._preview), CompiledModel()
 
     def informed(self, sample: Sample) -> Sample:
         names = common_fields(sample)
@@ -51,7 +52,7 @@ class Previews:
 
     def _preview(self, field: str | None) -> Preview:
         job = self._job
-        return preview(job if field is None else replace(job, question=replace(job.question, of=field)))
+        return preview(job if field is None else replace(job, question=replace(job.question, of=field)), self._compiled)
 
     def _by_field(self, sample: Sample, parts: dict[str, Sample]) -> list[tuple[Any, float]]:
         """One field alone takes far fewer states. Its values stand in the commonest outcome."""
