@@ -324,7 +324,7 @@ def test_a_change_to_any_kind_of_array_is_seen(read_from):
 def test_a_field_is_cut_from_the_program_for_the_whole_outcome(lowerings):
     def chest(luck=1):
         tries = 1
-        while randrange(3) >= luck:
+        while tries < 3 and randrange(3) >= luck:
             tries += 1
         return {"tries": tries, "gold": choice([0, 10])} if luck else {"tries": 0}
 
@@ -333,7 +333,7 @@ def test_a_field_is_cut_from_the_program_for_the_whole_outcome(lowerings):
         return whole, odds(chest, params, of="tries", exact=True).mean(), odds(chest, params, of="gold").mean()
 
     found = [answers for _, answers in sweep(question, {"luck": [1, 2, 3]})]
-    assert found == [(Fraction(luck, 6), Fraction(3, luck), 5) for luck in (1, 2, 3)]
+    assert found == [(Fraction(luck, 6), sum(Fraction(3 - luck, 3) ** n for n in range(3)), 5) for luck in (1, 2, 3)]
     assert lowerings.count({"luck"}) == 1 and len(lowerings) <= 3
 
 

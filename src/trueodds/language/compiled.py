@@ -91,9 +91,8 @@ class CompiledModel:
 
     def remember(self, question: Question, build: Build) -> None:
         assumptions, program = build.assumptions, build.program
-        self._latest = dict([*self._latest.items()][-_MOST_KEPT:]) | {
-            (_apart_from_params(question), build.options): program
-        }
+        self._latest = dict([*self._latest.items()][-_MOST_KEPT:])
+        self._latest[_apart_from_params(question), build.options] = program
         if not _may_meet_stale_values(program.heap):
             self._facts |= {(topic, fact): None for topic in _FOR_ALL_SETTINGS for fact in assumptions[topic]}
 
@@ -140,9 +139,8 @@ class CompiledModel:
             if not (names := self._varied_in(question)) or not (kept := self._find(wanted, names)) or not kept.build:
                 return None
             self._require_intact()
-            return kept.specialiser.generic(
-                wanted.setting(names), self._latest.get((_apart_from_params(question), options))
-            )
+            latest = self._latest.get((_apart_from_params(question), options))
+            return kept.specialiser.generic(wanted.setting(names), latest)
 
     def _varied_in(self, question: Question) -> frozenset[str]:
         """Switches and names are never left open, since they tend to choose what code there is."""
