@@ -44,6 +44,7 @@ class Circuit:
         self._laws: dict[Hashable, Law] = {}
         self._totals: dict[Hashable, Endless] = {}
         self._fused: dict[Hashable, tuple[Table, bool]] = {}
+        self._narrowed: dict[Table, tuple[Table, list[Table | None]]] = {}
         self.false, self.true = self.constant(0, Sort.BOOL), self.constant(1, Sort.BOOL)
 
     def _make(self, kind: Kind, args: Sequence[Node], detail: Any, sort: Sort, values: Sequence[int]) -> Node:
@@ -132,7 +133,30 @@ class Circuit:
     def lookup(self, table: Table, args: Sequence[Node], sort: Sort) -> Node:
         """The table's keys are tuples."""
         fused = self.fused((Kind.LOOKUP, table), lambda *key: table[key], args, sort)
-        return fused or self._make(Kind.LOOKUP, args, table, sort, table.results)
+        if fused:
+            return fused
+        if table not in self._narrowed:
+            self._narrowed[table] = self._narrow(table)
+        narrow, kinds = self._narrowed[table]
+        if narrow is table:
+            return self._make(Kind.LOOKUP, args, table, sort, table.results)
+        args = [self.map(kind, it, it.sort) if kind else it for kind, it in zip(kinds, args, strict=True)]
+        return self.lookup(narrow, args, sort)
+
+    def _narrow(self, table: Table) -> tuple[Table, list[Table | None]]:
+        """With one number for all those of an argument that it treats alike, so that no reader tells them apart."""
+        entries: Mapping[Any, int] = table
+        kinds: list[Table | None] = []
+        for place in range(len(next(iter(table)))):
+            self.effort.spend(len(entries))
+            slices: dict[int, set[Hashable]] = {}
+            for key, result in entries.items():
+                slices.setdefault(key[place], set()).add((key[:place], key[place + 1 :], result))
+            firsts: dict[Hashable, int] = {}
+            kind = {number: firsts.setdefault(frozenset(its), number) for number, its in slices.items()}
+            kinds.append(self.table(kind) if len(firsts) < len(kind) else None)
+            entries = {key: result for key, result in entries.items() if kind[key[place]] == key[place]}
+        return self.table(entries) if any(kinds) else table, kinds
 
     def map(self, table: Table, node: Node, sort: Sort) -> Node:
         fused = self.fused(table, table.__getitem__, [node], sort)
@@ -197,6 +221,13 @@ class Circuit:
         if len(args) == 1 and args[0].sort is sort and (monoid.cap is None or args[0].high <= monoid.cap):
             return args[0]
         return self._make(Kind.FOLD, sorted(args, key=lambda node: node.serial), monoid, sort, values)
+
+    def update(self, monoid: Monoid, old: Node, term: Node) -> Node:
+        """A fold that does not become a table of the old number, so that a branch round it can become its term."""
+        if old.is_constant or not term.is_constant or old.sort is not Sort.INT:
+            return self.fold(monoid, [old, term], Sort.INT)
+        args = sorted([old, term], key=lambda node: node.serial)
+        return self._make(Kind.FOLD, args, monoid, Sort.INT, _values_of_fold(monoid, args))
 
     def pick(self, selector: Node, branches: Mapping[int, Node]) -> Node:
         """The branches have one sort. A number of the selector that has none cannot happen."""

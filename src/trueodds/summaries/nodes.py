@@ -49,7 +49,7 @@ class Kind(_QuickEnum):
     FOLD = auto()
     #: A `Rank`. The arguments count the dice that show each face, from the highest down; it gives a face's place.
     RANKED = auto()
-    #: How many of its arguments come before it, from the highest down. Only totals without a bound are sorted so.
+    #: How many of its arguments come before it, from the highest down. It serves for totals, which are no pool.
     SORTED = auto()
     #: A number. It gives how many of its arguments have it, and is short for a long sum of such tests.
     MATCHES = auto()

@@ -19,7 +19,7 @@ from trueodds.program.ties import are_alike
 from trueodds.summaries.effort import WHOLE, Declined, OrderMatters, TooCostly
 from trueodds.summaries.nodes import Endless, Node
 from trueodds.summaries.regions import Region
-from trueodds.summaries.tracing import bags
+from trueodds.summaries.tracing import sorting
 from trueodds.summaries.tracing.algebra import Algebra
 from trueodds.summaries.tracing.conditions import ALWAYS, NEVER
 from trueodds.summaries.tracing.machine import Findings, Machine, Retrace
@@ -194,4 +194,4 @@ def _sort_bags(machine: Machine, values: list[Any]) -> None:
             if all(map(is_scalar, items)) and are_alike(
                 [face for it in items for face in machine.algebra.faces(it).values()]
             ):
-                store[ref] = Listed(bags.in_order(machine, listed.entries, items, is_falling=False))
+                store[ref] = Listed(sorting.in_order(machine, listed.entries, items, is_falling=False))

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from trueodds.program.calls import class_attribute, is_descriptor
+from trueodds.program.calls import class_attribute, is_descriptor, is_method
 from trueodds.summaries.tracing import keyed
 from trueodds.summaries.tracing.algebra import is_whole
 from trueodds.summaries.tracing.machine import Machine, NoRule, no_rule
 from trueodds.summaries.tracing.objects import is_plain_class
 from trueodds.summaries.tracing.shapes import (
+    Attached,
     Keyed,
     Listed,
     Record,
@@ -28,6 +29,9 @@ def _record_of(machine: Machine, value: Any) -> Record:
 def get(machine: Machine, value: Any, name: str) -> Any:
     if type(value) is Row and type(class_attribute(value.kind, name)).__name__ == "_tuplegetter":
         return getattr(tuple.__new__(value.kind, value.items), name)
+    if type(value) is Ref and not isinstance(machine.content(value), Record):
+        found = class_attribute(type(machine.example(value)), name)
+        return Attached(value, found) if is_method(found) else no_rule()
     record = _record_of(machine, value)
     if name not in record.attributes or not _is_plain_attribute(record.kind, name):
         raise NoRule

@@ -1,17 +1,16 @@
-"""What can be asked of a collection without reading its order: sizes, sums, counts, and its items once sorted."""
+"""What can be asked of a collection without reading its order: sizes, sums and counts."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
-from itertools import combinations_with_replacement, permutations
+from itertools import permutations
 from typing import Any
 
 from trueodds.program.ties import adds_exactly
 from trueodds.program.written import Written
 from trueodds.summaries.circuit import MOST_LISTED
 from trueodds.summaries.effort import Declined
-from trueodds.summaries.nodes import MAX, MIN, Node, Rank, Sort, Urn
+from trueodds.summaries.nodes import Node, Sort
 from trueodds.summaries.tracing.algebra import is_whole
 from trueodds.summaries.tracing.machine import Machine, NoRule
 from trueodds.summaries.tracing.paths import Unmergeable, packed, pieces_of
@@ -19,8 +18,6 @@ from trueodds.summaries.tracing.shapes import Entry, Listed, Row, is_leaf, is_su
 
 Entries = Sequence[Entry]
 
-#: The order of more items than this, or of more kinds of a user's own, is not worth proving anything about.
-_MOST_COMPARED = 400
 _MANY_TESTS, _MANY_FACES = 1_000, 24
 
 
@@ -44,7 +41,7 @@ def scalar(machine: Machine, item: Any) -> Any:
         raise NoRule from None
 
 
-def _weighed(machine: Machine, entry: Entry, term: Any) -> Any:
+def weighed(machine: Machine, entry: Entry, term: Any) -> Any:
     """The term as often as the entry is there."""
     algebra = machine.algebra
     if is_sure(entry):
@@ -57,7 +54,7 @@ def _weighed(machine: Machine, entry: Entry, term: Any) -> Any:
 def total(machine: Machine, entries: Entries, start: Any) -> Any:
     algebra = machine.algebra
     if is_whole(start) and all(is_whole(entry.item) for entry in entries) and algebra.node(start).sort is Sort.INT:
-        return algebra.scalar(algebra.add(start, *(_weighed(machine, entry, entry.item) for entry in entries)))
+        return algebra.scalar(algebra.add(start, *(weighed(machine, entry, entry.item) for entry in entries)))
     terms = [start, *(scalar(machine, entry.item) for entry in entries)]
     faces = [face for term in terms for face in algebra.faces(term).values()]
     if any(entry.times.high > 1 for entry in entries) or not all(_is_small_step(face) for face in faces):
@@ -100,7 +97,7 @@ def counts(machine: Machine, entries: Entries) -> dict[Any, Node]:
     for entry in entries:
         item = algebra.node(scalar(machine, entry.item))
         for number, face in algebra.faces(item).items():
-            terms.setdefault(face, []).append(_weighed(machine, entry, algebra.is_one(item, number)))
+            terms.setdefault(face, []).append(weighed(machine, entry, algebra.is_one(item, number)))
             numbers.add(algebra.leaves.number(face))
     if len(numbers) != len(terms):
         raise Declined("values are equal and yet differ, so it matters which comes first")
@@ -117,6 +114,10 @@ def are_distinct(machine: Machine, faces: Collection[Any]) -> bool:
 
 def matches(machine: Machine, item: Any, wanted: Any) -> Node:
     """As `in` and `count` compare."""
+    if type(item) is Row and item.kind is tuple is type(wanted):
+        if len(item.items) != len(wanted):
+            return machine.circuit.false
+        return machine.algebra.both(*(matches(machine, *pair) for pair in zip(item.items, wanted, strict=True)))
     algebra, sides = machine.algebra, (scalar(machine, item), scalar(machine, wanted))
     if all(map(is_whole, sides)) or all(type(side) is Node and pieces_of(algebra, side) for side in sides):
         return algebra.circuit.formula("==", *map(algebra.node, sides))
@@ -130,7 +131,7 @@ def _is_match(item: Any, wanted: Any) -> bool:
 def count(machine: Machine, entries: Entries, wanted: Any) -> Node:
     algebra, wanted = machine.algebra, scalar(machine, wanted)
     if is_leaf(wanted) or len(entries) < 3 or machine.heap.runs_user_code:
-        return algebra.add(*(_weighed(machine, entry, matches(machine, entry.item, wanted)) for entry in entries))
+        return algebra.add(*(weighed(machine, entry, matches(machine, entry.item, wanted)) for entry in entries))
     known, none = counts(machine, entries), algebra.circuit.constant(0)
     return algebra.circuit.pick(
         wanted, {number: known.get(face, none) for number, face in algebra.faces(wanted).items()}
@@ -147,138 +148,12 @@ def contains(machine: Machine, entries: Entries, wanted: Any) -> Node:
     return algebra.less(0, count(machine, entries, wanted))
 
 
-def extreme(machine: Machine, listed: Listed, is_highest: bool, default: Sequence[Any]) -> Any:
-    """`default` holds the value for an empty collection, if there is one."""
-    algebra, entries = machine.algebra, listed.entries
-    is_filled = has_any(machine, entries)
-    if not default:
-        machine.fail_if(algebra.circuit.negation(is_filled))
-    if not entries:
-        return default[0]
-    items = [algebra.node(scalar(machine, entry.item)) for entry in entries]
-    if {item.sort for item in items} in ({Sort.INT}, {Sort.BOOL}):
-        bound = min(item.low for item in items) if is_highest else max(item.high for item in items)
-        idle = algebra.circuit.constant(bound, items[0].sort)
-        terms = [
-            item if is_sure(entry) else algebra.circuit.pick(is_there(machine, entry), {0: idle, 1: item})
-            for entry, item in zip(entries, items, strict=True)
-        ]
-        best = algebra.scalar(algebra.circuit.fold(MAX if is_highest else MIN, terms, items[0].sort))
-    else:
-        best = in_order(machine, entries, [entry.item for entry in entries], is_highest, is_anchored=True)[0].item
-    return machine.choose(is_filled, best, default[0]) if default else best
-
-
-def in_order(
-    machine: Machine, entries: Entries, keys: Sequence[Any], is_falling: bool, is_anchored: bool = False
-) -> tuple[Entry, ...]:
-    """Each place gets a node of its own. Which of several items with one key stands there is left unknown.
-
-    With `is_anchored`, the places that may be absent are the last ones, whichever way it is sorted.
-    """
-    algebra, circuit = machine.algebra, machine.circuit
-    is_keyed = any(key is not entry.item for entry, key in zip(entries, keys, strict=True))
-    if any(type(key) is Node and key.is_unbounded for key in keys):
-        items = [algebra.node(scalar(machine, key)) for key in keys]
-        if is_keyed or not all(map(is_sure, entries)) or any(item.sort is not Sort.INT for item in items):
-            raise Declined("totals without a bound are sorted in an unusual way")
-        ranked = tuple(Entry(circuit.true, circuit.in_place(above, items)) for above in range(len(items)))
-        return ranked if is_falling else ranked[::-1]
-    pairs = [
-        scalar(machine, Row((key, it.item)) if is_keyed else it.item) for it, key in zip(entries, keys, strict=True)
-    ]
-    number = algebra.leaves.number
-    faces = {number(face): face for pair in pairs for face in algebra.faces(pair).values()}
-    ranks = _ranks(list(faces.values()), is_keyed)
-    is_from_top = is_falling or not is_anchored
-    ranks = ranks[::-1] if is_from_top else ranks
-    place_of = {number(face): place for place, tied in enumerate(ranks) for face in tied}
-    terms: list[list[Any]] = [[] for _ in ranks]
-    for entry, pair in zip(entries, pairs, strict=True):
-        table = {code: place_of[number(face)] for code, face in algebra.faces(pair).items()}
-        place = circuit.map(circuit.table(table), algebra.node(pair), Sort.INT)
-        for each in place.values:
-            terms[each].append(_weighed(machine, entry, algebra.is_one(place, each)))
-    tallies = [algebra.add(*its) for its in terms]
-    plain = [tied[0][0] if is_keyed else tied[0] for tied in ranks]
-    heights = tuple(plain if all(type(key) is int for key in plain) else range(len(ranks), 0, -1))
-    length = size(machine, entries)
-    placed = []
-    for above in range(length.high):
-        place = circuit.ranked(Rank(above, heights), tallies)
-        width = max(len(ranks[each]) for each in place.values)
-        versions = {
-            turn: algebra.pick(place, {each: _item(ranks[each], turn, is_keyed) for each in place.values})
-            for turn in range(width)
-        }
-        tie = circuit.draw(Urn(dict.fromkeys(versions, 1), is_unknown=True))
-        placed.append(Entry(algebra.less(above, length), algebra.pick(tie, versions)))
-    return tuple(placed if is_falling == is_from_top else placed[::-1])
-
-
-def _item(tied: list[Any], turn: int, is_keyed: bool) -> Any:
-    face = tied[turn % len(tied)]
-    return face[1] if is_keyed else face
-
-
-def _ranks(faces: list[Any], is_keyed: bool) -> list[list[Any]]:
-    """From the lowest up, with those that tie together. Sorting is sure to find this only if the order is total."""
-
-    def key(face: Any) -> Any:
-        return face[0] if is_keyed else face
-
-    ranks: list[list[Any]] = []
-    for face in sorted(faces, key=key):
-        if ranks and not key(ranks[-1][0]) < key(face):
-            ranks[-1].append(face)
-        else:
-            ranks.append([face])
-    if None in (shapes := {_plain_shape(key(face)) for face in faces}) or len(shapes) > 1:
-        placed = [(place, key(face)) for place, tied in enumerate(ranks) for face in tied]
-        if len(faces) > _MOST_COMPARED or any(
-            (bool(low < high), bool(high > low), bool(high < low), bool(low > high))
-            != (one < other,) * 2 + (False,) * 2
-            for (one, low), (other, high) in combinations_with_replacement(placed, 2)
-        ):
-            raise Declined("the items have no total order")
-    return ranks
-
-
-def _plain_shape(key: Any) -> Any:
-    """Keys of one such shape can all be compared. None is for any other."""
-    if type(key) is tuple:
-        return None if None in (shapes := [*map(_plain_shape, key)]) else (tuple, *shapes)
-    return str if type(key) is str else float if type(key) in (int, bool, float, Written) else None
-
-
 def as_counts(machine: Machine, listed: Listed) -> Listed:
     """Forgets the order, for an entry to each value."""
     entries = tuple(Entry(times, face) for face, times in counts(machine, listed.entries).items())
     if not are_distinct(machine, [entry.item for entry in entries]):
         raise Declined("values are equal and yet differ, so it matters which comes first")
     return Listed(entries, is_ordered=False, is_bag=listed.is_bag)
-
-
-def one_by_one(machine: Machine, listed: Listed) -> Listed:
-    """The same items, none of them in an entry that can be there twice."""
-    entries = listed.entries
-    if all(entry.times.high <= 1 for entry in entries):
-        entries = tuple(it if it.times.sort is Sort.BOOL else Entry(is_there(machine, it), it.item) for it in entries)
-    else:
-        keys = [machine.algebra.total(machine.algebra.leaves.number, scalar(machine, it.item)) for it in entries]
-        entries = in_order(machine, entries, keys, is_falling=True)
-    return replace(listed, entries=entries)
-
-
-def ordered(machine: Machine, listed: Listed) -> Listed:
-    """An order that is not known becomes draws from an urn, which inference has to cancel out."""
-    if listed.is_ordered:
-        return listed
-    entries = one_by_one(machine, listed).entries
-    if len(entries) > _MOST_COMPARED:
-        raise Declined("the order of a large collection is read, and is not known")
-    urn = Urn(dict.fromkeys(range(len(entries)), 1), is_unknown=True)
-    return Listed(tuple(dealt(machine, entries, machine.circuit.draw(urn)) for _ in entries), is_bag=listed.is_bag)
 
 
 def dealt(machine: Machine, entries: Entries, place: Node) -> Entry:

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from trueodds.summaries.nodes import MAX, MIN, Node
-from trueodds.summaries.tracing import bags, draws, keyed, lists, texts
+from trueodds.summaries.tracing import averages, bags, draws, keyed, lists, sorting, texts
 from trueodds.summaries.tracing.algebra import is_whole
 from trueodds.summaries.tracing.machine import Machine, NoRule
-from trueodds.summaries.tracing.shapes import Listed, Ref, Row, Scaled, Text, View
+from trueodds.summaries.tracing.shapes import Content, Entry, Keyed, Listed, OneOf, Ref, Row, Scaled, Text, View
 
 Rule = Callable[..., Any]
 
@@ -44,7 +44,7 @@ def _extreme(is_highest: bool, machine: Machine, *args: Any, **keywords: Any) ->
     if set(keywords) - {"default"} or (len(args) != 1 and (keywords or not all(map(is_whole, args)))):
         raise NoRule
     if len(args) == 1:
-        return bags.extreme(machine, machine.listed(args[0]), is_highest, list(keywords.values()))
+        return sorting.extreme(machine, machine.listed(args[0]), is_highest, list(keywords.values()))
     nodes = list(map(machine.algebra.node, args))
     if len({node.sort for node in nodes}) > 1:
         raise NoRule
@@ -66,7 +66,12 @@ def sorted_by(machine: Machine, items: Any, keys: Any, reverse: Any) -> Listed:
         raise NoRule
     if type(reverse := machine.known(reverse)) not in (bool, int):
         raise NoRule
-    return Listed(bags.in_order(machine, entries, [rating.item for rating in ratings], bool(reverse)))
+    scores = [rating.item for rating in ratings]
+    if keys is not None and machine.findings.ties_matter and machine.listed(items).is_ordered:
+        # Sorting is stable, whichever way it goes.
+        scores = [machine.row([score, -place if reverse else place]) for place, score in enumerate(scores)]
+        sorting.require_plain_ties(machine, [rating.item for rating in ratings])
+    return Listed(sorting.in_order(machine, entries, scores, bool(reverse)))
 
 
 def _sorted(machine: Machine, items: Any, /, *, reverse: Any = False) -> Any:
@@ -87,6 +92,21 @@ def extend(machine: Machine, items: Any, more: Any, /) -> None:
 
 def append(machine: Machine, items: Any, item: Any, /) -> None:
     machine.change(items, lists.joined(machine.listed(items), lists.of_items(machine, [item])))
+
+
+def add_to_one_of(machine: Machine, target: OneOf, item: Any) -> None:
+    algebra, tests = machine.algebra, defaultdict(list)
+    changed: dict[Ref, Content] = {}
+    item = bags.scalar(machine, item)
+    for number, each in target.objects.items():
+        tests[each].append(algebra.is_one(target.selector, number))
+    for each, its in tests.items():
+        content, more = machine.content(each), Listed((Entry(algebra.either(*its), item),))
+        if isinstance(content, Keyed):
+            changed[each] = keyed.combined(machine, "or", content, keyed.set_of(machine, machine.new(more)))
+        else:
+            changed[each] = lists.joined(machine.listed(each), more)
+    machine.path.store.update(changed)
 
 
 def pop(machine: Machine, items: Any, index: Any = -1, /) -> Any:
@@ -150,19 +170,6 @@ def _counter_update(machine: Machine, counter: Any, items: Any, /) -> None:
     machine.change(counter, keyed.with_counts_added(machine, old, more))
 
 
-def computed(machine: Machine, maker: Any, args: Any, keywords: Any) -> Any:
-    """The iterators of `itertools` that copy their input, and only move its items about."""
-    given = lists.solid(machine, args)
-    if maker.__name__ not in ("combinations", "permutations", "product") or keyed.keyed(machine, keywords).entries:
-        raise NoRule
-    made = maker(*(each if type(each) is int else lists.solid(machine, each) for each in given))
-    rows = []
-    for row in made:
-        machine.circuit.effort.spend(50)
-        rows.append(machine.row(row))
-    return machine.new(lists.of_items(machine, rows))
-
-
 def _rounding(function: Any, machine: Machine, value: Any, /) -> Any:
     if type(value) is Scaled:
         return draws.rounded(machine, function, value)
@@ -173,6 +180,7 @@ def _rounding(function: Any, machine: Machine, value: Any, /) -> Any:
 
 #: Each takes the machine, and then what the function takes.
 RULES: dict[Any, Rule] = {
+    **averages.RULES,
     bool: truth,
     sum: _sum,
     max: partial(_extreme, True),
@@ -212,6 +220,7 @@ RULES: dict[Any, Rule] = {
     **{kind.issuperset: partial(_is_within, "ge") for kind in (set, frozenset)},
     **{kind.isdisjoint: _is_disjoint for kind in (set, frozenset)},
     dict.get: keyed.get,
+    dict.setdefault: keyed.set_default,
     **{getattr(dict, part): partial(_view, part) for part in ("keys", "values", "items")},
     Counter.copy: _copy,
     Counter.update: _counter_update,
@@ -219,6 +228,8 @@ RULES: dict[Any, Rule] = {
     Counter.total: lambda machine, counter, /: _sum(machine, View(counter, "values")),
     str.join: texts.join,
     str.count: texts.count,
+    str.find: texts.find,
+    str.index: lambda machine, text, pattern, /: texts.find(machine, text, pattern, is_required=True),
     str.split: texts.split,
     str.startswith: lambda machine, text, end, /: texts.has_end(machine, text, end, is_start=True),
     str.endswith: lambda machine, text, end, /: texts.has_end(machine, text, end, is_start=False),

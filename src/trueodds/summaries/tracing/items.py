@@ -9,7 +9,7 @@ from typing import Any
 from trueodds.program.operations import OPERATIONS
 from trueodds.program.walking import Order
 from trueodds.summaries.nodes import Node
-from trueodds.summaries.tracing import bags, calls, draws, keyed, lists, texts
+from trueodds.summaries.tracing import calls, draws, keyed, lists, sorting, texts
 from trueodds.summaries.tracing.algebra import is_whole
 from trueodds.summaries.tracing.machine import Failed, Machine, NoRule, no_rule
 from trueodds.summaries.tracing.shapes import (
@@ -40,7 +40,7 @@ def get(machine: Machine, container: Any, key: Any) -> Any:
         try:
             return draws.at_random(machine, container, key, is_taken=False)
         except NoRule:
-            return lists.item(machine, container, key)
+            return lists.item(machine, container, key, may_wait=True)
     part, kind = lists.part(machine, container, key), type(machine.example(container))
     if kind is str:
         return texts.of_entries(machine, part)
@@ -97,7 +97,7 @@ def walked_through(machine: Machine, value: Any, order: Order = Order.MATTERS) -
     if type(value) is Walked:
         return value
     if not listed.is_ordered:
-        listed = bags.one_by_one(machine, listed) if order is Order.CANNOT_MATTER else lists.read(machine, value)
+        listed = sorting.one_by_one(machine, listed) if order is Order.CANNOT_MATTER else lists.read(machine, value)
     source = value.owner if type(value) is View else value
     if type(source) is not Ref:
         return Walked(listed.entries, None, None)
@@ -113,6 +113,24 @@ def iterable(machine: Machine, value: Any, order: Order = Order.MATTERS) -> Any:
         raise NoRule
     is_sequence = type(value) is not View and not _is_keyed(machine, value)
     return value if is_sequence and machine.listed(value).is_ordered else walked_through(machine, value, order)
+
+
+def computed(machine: Machine, maker: Any, args: Any, keywords: Any) -> Any:
+    """The iterators that only move the items of their input about."""
+    given, named = lists.solid(machine, args), keyed.keyed(machine, keywords).entries
+    if maker.__name__ not in ("combinations", "permutations", "product", "zip", "chain") or named:
+        raise NoRule
+    if maker.__name__ in ("zip", "chain"):
+        # These read their input only as they go.
+        columns = tuple(walked_through(machine, each) for each in given)
+        made = maker(*(lists.solid(machine, each) for each in columns))
+        rows = list(map(machine.row, made) if maker is zip else made)
+        return Walked(lists.of_items(machine, rows).entries, None, None, columns=columns)
+    rows = []
+    for row in maker(*(each if type(each) is int else lists.solid(machine, each) for each in given)):
+        machine.circuit.effort.spend(50)
+        rows.append(machine.row(row))
+    return machine.new(lists.of_items(machine, rows))
 
 
 def has_item(machine: Machine, value: Any, index: Any) -> Any:

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from trueodds.summaries.effort import Declined
 from trueodds.summaries.nodes import MAX, MIN, Node, Sort
-from trueodds.summaries.tracing import bags, lists
+from trueodds.summaries.tracing import bags, lists, sorting
 from trueodds.summaries.tracing.algebra import is_whole
-from trueodds.summaries.tracing.machine import Failed, Machine, NoRule
-from trueodds.summaries.tracing.shapes import Entry, Keyed, Listed, is_leaf, is_scalar, is_sure
+from trueodds.summaries.tracing.machine import Failed, Machine, NoRule, no_rule
+from trueodds.summaries.tracing.shapes import Entry, Keyed, Listed, Ref, is_leaf, is_scalar, is_sure
 
 _NO_DEFAULT = object()
 
@@ -45,14 +46,14 @@ def get(machine: Machine, value: Any, key: Any, default: Any = None) -> Any:
     content, key = keyed(machine, value), machine.algebra.node(bags.scalar(machine, key))
 
     def found(entry: Entry) -> Any:
-        is_zero = type(default) is int and default == 0
+        is_zero = type(default) is int and default == 0 and type(entry.item) is not Ref
         return entry.item if is_zero or default is _NO_DEFAULT else machine.choose(entry.times, entry.item, default)
 
     entries = {number: _entry(machine, content, face) for number, face in machine.algebra.faces(key).items()}
     branches = {number: found(it) for number, it in entries.items() if it.times.high or default is not _NO_DEFAULT}
     if not branches:
         raise Failed
-    return machine.pick(key, branches)
+    return machine.pick(key, branches, may_wait=default is _NO_DEFAULT)
 
 
 def item(machine: Machine, value: Any, key: Any) -> Any:
@@ -65,20 +66,49 @@ def item(machine: Machine, value: Any, key: Any) -> Any:
         found = get(machine, value, key, 0)
         put(machine, value, key, _NO_DEFAULT)
         return found
+    if content.kind is defaultdict and content.factory in (list, set):
+        return _group(machine, value, key, content.factory)
     if content.kind is defaultdict:
-        key = machine.known(key)
-        if not machine.known(_entry(machine, content, key).times):
-            if content.factory not in (list, set):
-                raise NoRule
-            put(machine, value, key, machine.shaper().value(content.factory()))
+        if not machine.known(_entry(machine, content, key := machine.known(key)).times):
+            raise NoRule
         return get(machine, value, key, _NO_DEFAULT)
     machine.fail_if(machine.circuit.negation(contains(machine, content, key)))
     return get(machine, value, key, _NO_DEFAULT)
 
 
+def _group(machine: Machine, value: Any, key: Any, kind: Any) -> Any:
+    """The list or set under the key, which is new and empty if the key was not there."""
+    algebra, content = machine.algebra, keyed(machine, value)
+    key = algebra.node(bags.scalar(machine, key))
+    faces, changes = algebra.faces(key), {}
+    if len(set(faces.values())) < len(faces):
+        raise Declined("keys are equal and yet differ, so it matters which comes first")
+    for number, face in faces.items():
+        old = _entry(machine, content, face)
+        if old.times.high and not (type(old.item) is Ref and type(machine.example(old.item)) is kind):
+            raise NoRule
+        group = old.item if old.times.high else machine.shaper().value(kind())
+        changes[face] = Entry(algebra.either(old.times, algebra.is_one(key, number)), group)
+    is_settled = all(face not in content.entries or is_sure(content.entries[face]) for face in faces.values())
+    machine.change(value, _with(machine, content, changes, content.is_ordered and is_settled))
+    return machine.pick(key, {number: changes[face].item for number, face in faces.items()}, may_wait=True)
+
+
+def set_default(machine: Machine, value: Any, key: Any, default: Any = None, /) -> Any:
+    if type(default) is not Ref:
+        put(machine, value, key, found := get(machine, value, key, default))
+        return found
+    kind = type(machine.example(default))
+    return _group(machine, value, key, kind) if default is machine.blank else no_rule()
+
+
 def put(machine: Machine, value: Any, key: Any, new: Any = _NO_DEFAULT) -> None:
     """Without a new value, the key is only made to be there."""
     algebra, content = machine.algebra, keyed(machine, value)
+    if type(new) is Ref and new is machine.blank and machine.rules_out(contains(machine, content, key)):
+        with suppress(NoRule):
+            _group(machine, value, key, type(machine.example(new)))
+            return
     key = algebra.node(bags.scalar(machine, key) if is_scalar(new) else machine.known(key))
     faces = algebra.faces(key)
     if len(set(faces.values())) < len(faces):
@@ -136,6 +166,8 @@ def set_of(machine: Machine, value: Any) -> Keyed:
 
 def counter_of(machine: Machine, value: Any) -> Keyed:
     if isinstance(content := machine.content(value), Keyed) and not content.is_set:
+        if any(type(entry.item) is Ref for entry in content.entries.values()):
+            raise NoRule
         return replace(content, kind=Counter, factory=None)
     algebra, listed = machine.algebra, machine.listed(value)
     counts = bags.counts(machine, listed.entries)
@@ -227,4 +259,4 @@ def most_common(machine: Machine, value: Any, count: Any = None) -> Any:
         return machine.new(machine.listed(ranked))
     entries = machine.viewed(content, "items").entries
     keys = [entry.item for entry in content.entries.values()]
-    return machine.new(Listed(bags.in_order(machine, entries, keys, is_falling=True)[:count]))
+    return machine.new(Listed(sorting.in_order(machine, entries, keys, is_falling=True)[:count]))

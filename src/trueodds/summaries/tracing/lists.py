@@ -8,8 +8,8 @@ from typing import Any
 
 from trueodds.summaries.choices import given, sole_face
 from trueodds.summaries.effort import Declined
-from trueodds.summaries.nodes import Node
-from trueodds.summaries.tracing import bags
+from trueodds.summaries.nodes import MAX, MIN, Kind, Node
+from trueodds.summaries.tracing import bags, sorting
 from trueodds.summaries.tracing.algebra import is_whole
 from trueodds.summaries.tracing.machine import Failed, Machine, NoRule
 from trueodds.summaries.tracing.shapes import Entry, Listed, Ref, is_leaf, is_scalar, is_sure
@@ -21,7 +21,7 @@ def read(machine: Machine, value: Any) -> Listed:
     """Its entries in their order. A list keeps the order that it is given here, for whoever reads it next."""
     listed = machine.listed(value)
     if not listed.is_ordered:
-        listed = bags.ordered(machine, listed)
+        listed = sorting.ordered(machine, listed)
         if type(value) is Ref and isinstance(machine.content(value), Listed):
             machine.change(value, listed)
     return listed
@@ -70,7 +70,7 @@ def _places(machine: Machine, entries: Sequence[Entry]) -> list[Node]:
     return places
 
 
-def item(machine: Machine, value: Any, index: Any) -> Any:
+def item(machine: Machine, value: Any, index: Any, may_wait: bool = False) -> Any:
     algebra = machine.algebra
     if not is_whole(index):
         raise NoRule
@@ -80,7 +80,7 @@ def item(machine: Machine, value: Any, index: Any) -> Any:
             return _at(entries, index).item
         valid = {at: entries[at].item for at in algebra.possible(index) if -len(entries) <= at < len(entries)}
         machine.fail_if(algebra.either(algebra.less(index, -len(entries)), algebra.less(len(entries) - 1, index)))
-        return machine.pick(index, valid) if valid else _at((), 0)
+        return machine.pick(index, valid, may_wait) if valid else _at((), 0)
     if algebra.node(index).low < 0 and (index := machine.known(index)) < 0:
         entries, index = entries[::-1], -1 - index
     places = _places(machine, entries)
@@ -188,8 +188,26 @@ def remove(machine: Machine, value: Any, wanted: Any) -> None:
     machine.change(value, Listed(tuple(entries), is_ordered=False, counted=(listed, counted)))
 
 
+def _place_of_the_best(machine: Machine, entries: Sequence[Entry], wanted: Any) -> Any:
+    """`scores.index(max(scores))` needs only the best so far. None is for any other search."""
+    algebra, items = machine.algebra, [entry.item for entry in entries]
+    if type(wanted) is not Node or wanted.kind is not Kind.FOLD or wanted.detail not in (MAX, MIN):
+        return None
+    if not all(map(is_sure, entries)) or not all(map(is_whole, items)):
+        return None
+    if machine.circuit.fold(wanted.detail, nodes := list(map(algebra.node, items)), wanted.sort) is not wanted:
+        return None
+    found, best = 0, nodes[0]
+    for place, node in enumerate(nodes[1:], 1):
+        found = algebra.choose(algebra.less(*((best, node) if wanted.detail is MAX else (node, best))), place, found)
+        best = machine.circuit.fold(wanted.detail, [best, node], wanted.sort)
+    return found
+
+
 def index_of(machine: Machine, value: Any, wanted: Any) -> Any:
     algebra, entries = machine.algebra, read(machine, value).entries
+    if (place := _place_of_the_best(machine, entries, wanted)) is not None:
+        return place
     tests = [algebra.both(entry.times, bags.matches(machine, entry.item, wanted)) for entry in entries]
     found, is_found = 0, algebra.circuit.false
     for test, place in zip(tests, _places(machine, entries), strict=False):

@@ -24,6 +24,7 @@ from trueodds.summaries.tracing.shapes import (
     Entry,
     Keyed,
     Listed,
+    OneOf,
     Ref,
     Row,
     Text,
@@ -82,6 +83,8 @@ class Machine:
         self.failures: dict[Condition, None] = {}
         #: Draws that others have taken the place of, so that nothing may read them.
         self.spent: set[Node] = set()
+        #: The empty list or set that was made for the step at hand alone, so that another would do as well.
+        self.blank: Ref | None = None
         self._contents: dict[int, tuple[Any, Listed | Keyed]] = {}
 
     def law(self, roots: Sequence[Node]) -> Weights:
@@ -135,9 +138,15 @@ class Machine:
     def choose(self, test: Node, yes: Any, no: Any) -> Any:
         return (yes if test.low else no) if test.is_constant else Merger(self.algebra, test).value(yes, no)
 
-    def pick(self, selector: Node, branches: dict[int, Any]) -> Any:
-        """Objects cannot be mixed, so a choice among them splits the path."""
+    def chosen(self, value: Any) -> Any:
+        """The object that a `OneOf` is on this path, and any other value as it is."""
+        return self.pick(value.selector, value.objects) if type(value) is OneOf else value
+
+    def pick(self, selector: Node, branches: dict[int, Any], may_wait: bool = False) -> Any:
+        """Objects cannot be mixed, so a choice among them splits the path. That may wait, if a register takes it."""
         values = list(branches.values())
+        if may_wait and len(values) > 1 and all(type(each) is Ref for each in values):
+            return OneOf(selector, branches)
         if all(map(is_scalar, values)):
             return self.algebra.pick(selector, branches)
         rows = [Row(tuple(each), type(each)) if isinstance(each, tuple) else each for each in values]
@@ -184,6 +193,8 @@ class Machine:
         return None
 
     def _require_unchanged(self, walked: Walked) -> None:
+        for column in walked.columns:
+            self._require_unchanged(column)
         before, now = walked.content, self.path.store.get(walked.source)  # type: ignore[arg-type]
         if now is not before:
             keys = [

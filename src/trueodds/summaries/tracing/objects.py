@@ -14,6 +14,7 @@ from trueodds.summaries.effort import Declined
 from trueodds.summaries.nodes import Node
 from trueodds.summaries.tracing.algebra import Algebra
 from trueodds.summaries.tracing.shapes import (
+    Attached,
     Content,
     Entry,
     Keyed,
@@ -106,6 +107,8 @@ class Maker:
                 return "".join(map(self.value, shape.pieces))
             case View():
                 return getattr(dict, shape.part)(self.value(shape.owner))
+            case Attached():
+                return getattr(self.value(shape.owner), shape.function.__name__)
         return self.made[shape] if shape in self.made else self._object(shape)
 
     def _object(self, ref: Ref) -> Any:
@@ -146,7 +149,7 @@ def nodes_to_make(values: Iterable[Any], store: dict[Ref, Content]) -> list[Node
     """The nodes that a `Maker` will ask about."""
     found = within(values, store)
     for shape in found:
-        if type(shape) not in (Node, Ref, Row, Text, View, Listed, Keyed, Record):
+        if type(shape) not in (Node, Ref, Row, Text, View, Attached, Listed, Keyed, Record):
             raise Declined("a loop or a stored draw is still in use")
         is_set = isinstance(shape, Keyed) and shape.is_set
         if isinstance(shape, Listed | Keyed) and not (shape.is_ordered or is_set or len(shape.entries) < 2):

@@ -7,7 +7,7 @@ from typing import Any
 
 from trueodds.program.operations import COMPARISONS
 from trueodds.summaries.effort import Declined
-from trueodds.summaries.nodes import Monoid, Sort
+from trueodds.summaries.nodes import Monoid
 from trueodds.summaries.tracing import bags, draws, keyed, lists, texts
 from trueodds.summaries.tracing.algebra import is_whole
 from trueodds.summaries.tracing.machine import Machine, NoRule, no_rule
@@ -101,4 +101,4 @@ def add_up_to(machine: Machine, tally: Any, gain: Any, cap: int) -> Any:
     nodes = [machine.algebra.node(each) if is_whole(each) else no_rule() for each in (tally, gain)]
     if min(node.low for node in nodes) < 0 or type(cap) is not int or cap < 0:
         raise NoRule
-    return machine.circuit.fold(Monoid("add", cap), nodes, Sort.INT)
+    return machine.circuit.update(Monoid("add", cap), *nodes)

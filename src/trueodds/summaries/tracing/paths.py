@@ -12,11 +12,13 @@ from trueodds.summaries.nodes import Node
 from trueodds.summaries.tracing.algebra import Algebra
 from trueodds.summaries.tracing.conditions import Condition
 from trueodds.summaries.tracing.shapes import (
+    Attached,
     Content,
     Cursor,
     Entry,
     Keyed,
     Listed,
+    OneOf,
     Record,
     Ref,
     Row,
@@ -74,7 +76,7 @@ class Merger:
             case Cursor(), Cursor() if one.place == other.place and one.walked is other.walked:
                 self.value(one.walked, other.walked)
                 return one
-            case (Walked() | View(), _) if one is other:
+            case (Walked() | View() | Attached() | OneOf(), _) if one is other:
                 for part in parts_of(one):
                     self.value(part, part)
                 return one
@@ -156,14 +158,28 @@ class Merger:
         absent = self._algebra.circuit.constant(0, entry.times.sort)
         return Entry(self._algebra.node(self._algebra.choose(test, entry.times, absent)), entry.item)
 
+    def _on_one_side(self, one: Entry | None, other: Entry | None) -> Entry:
+        """The other side is given what a key that is not there has."""
+        side, item = int(one is not None), (one or other).item  # type: ignore[union-attr]
+        absent: Any = 0
+        if type(item) is Ref:
+            content = self._stores[1 - side][item]
+            if isinstance(content, Record) or getattr(content, "kind", set) is not set:
+                raise Unmergeable
+            self._stores[side][absent := Ref()] = Listed(()) if isinstance(content, Listed) else Keyed(set)
+        missing = Entry(self._algebra.circuit.false, absent)
+        return self._entry(one or missing, other or missing)
+
     def _keyed(self, one: Keyed, other: Keyed) -> Keyed:
-        absent, number = Entry(self._algebra.circuit.false, 0), self._algebra.leaves.number
+        number = self._algebra.leaves.number
         keys = [list(map(number, each.entries)) for each in (one, other)]
         if len({*keys[0], *keys[1]}) != len(one.entries | other.entries):
             # As with 1 and 1.0.
             raise Unmergeable
         entries = {
-            key: self._entry(one.entries.get(key, absent), other.entries.get(key, absent))
+            key: self._entry(one.entries[key], other.entries[key])
+            if key in one.entries and key in other.entries
+            else self._on_one_side(one.entries.get(key), other.entries.get(key))
             for key in one.entries | other.entries
         }
         shared = next(

@@ -40,6 +40,22 @@ class View:
 
 
 @dataclass(frozen=True, eq=False, slots=True)
+class Attached:
+    """A library's method with its object, as in `key=dice.count`."""
+
+    owner: Ref
+    function: Any
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class OneOf:
+    """The object that the selector's number names, as in `hands[suit]`. Only a register holds this."""
+
+    selector: Node
+    objects: dict[int, Ref]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
 class Scaled:
     """`scale * random() + shift`. The cell says between which of the cuts that draw lies."""
 
@@ -82,7 +98,7 @@ class Listed:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Keyed:
-    """What a set or a dict holds. The item is 0 wherever the key is not there."""
+    """What a set or a dict holds. Wherever a key is not there, its item is 0, or an empty list or set of its own."""
 
     kind: type
     entries: dict[Any, Entry] = field(default_factory=dict)
@@ -114,6 +130,8 @@ class Walked:
     content: Listed | Keyed | None
     #: Whether the loop reads only keys, so that values may change.
     reads_keys: bool = False
+    #: The walks that it takes its items from side by side, as `zip` does.
+    columns: tuple[Walked, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -125,7 +143,7 @@ class Cursor:
 
 
 Content = Listed | Keyed | Record
-_SHAPES = frozenset({Ref, Row, Text, View, Scaled, Walked, Cursor})
+_SHAPES = frozenset({Ref, Row, Text, View, Attached, OneOf, Scaled, Walked, Cursor})
 
 
 def is_scalar(value: Any) -> bool:
@@ -146,8 +164,10 @@ def parts_of(shape: Any) -> Iterator[Any]:
             yield from shape.items
         case Text():
             yield from shape.pieces
-        case View():
+        case View() | Attached():
             yield shape.owner
+        case OneOf():
+            yield from shape.objects.values()
         case Listed() | Keyed():
             for entry in shape.entries.values() if isinstance(shape, Keyed) else shape.entries:
                 yield entry.times
@@ -156,6 +176,7 @@ def parts_of(shape: Any) -> Iterator[Any]:
             yield from shape.attributes.values()
         case Walked():
             yield shape.source
+            yield from shape.columns
             yield from (entry.item for entry in shape.entries)
         case Cursor():
             yield shape.walked

@@ -5,20 +5,25 @@ from __future__ import annotations
 import inspect
 from collections import Counter
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
 from trueodds.program import library
 from trueodds.program.calls import arguments_of, changed_by, class_attribute, is_method
-from trueodds.program.ir import Step
+from trueodds.program.graph import use_counts
+from trueodds.program.ir import Block, Operand, Step
+from trueodds.program.kinds import library_callee
 from trueodds.program.operations import COMPARISONS, IN_PLACE, OPERATIONS, evaluate
-from trueodds.program.values import UNBOUND, Cell, method_for
+from trueodds.program.values import UNBOUND, Cell, bound_for, method_for
 from trueodds.summaries.effort import Declined
 from trueodds.summaries.nodes import Node, Sort
 from trueodds.summaries.tracing import attributes, calls, items, keyed, lists, operators, texts
 from trueodds.summaries.tracing.algebra import is_whole
 from trueodds.summaries.tracing.machine import Machine, NoRule, no_rule
 from trueodds.summaries.tracing.shapes import (
+    Attached,
+    OneOf,
     Record,
     Ref,
     is_leaf,
@@ -36,6 +41,10 @@ def perform(machine: Machine, step: Step, args: list[Any]) -> Any:
     op = step.op
     if op == "copy":
         return args[0]
+    if OneOf in map(type, args):
+        with suppress(NoRule):
+            return _on_one_of(machine, step, args)
+        args = list(map(machine.chosen, args))
     if op in _OF_OBJECTS or not all(map(is_leaf, args)):
         try:
             result = _by_rule(machine, step, args)
@@ -55,6 +64,36 @@ def perform(machine: Machine, step: Step, args: list[Any]) -> Any:
     return machine.run(name, lambda *values: _for_real(machine, step, list(values)), args, is_changing)
 
 
+def taking_blanks(blocks: list[Block]) -> set[Step]:
+    """The steps whose last argument is a new `[]` or `set()` that no other step reads."""
+    uses, found = use_counts(blocks), set()
+    for block in blocks:
+        blanks: set[Operand | None] = set()
+        for step in block.steps:
+            if step.args and step.args[-1] in blanks:
+                found.add(step)
+            blanks.discard(step.target)
+            is_blank = (step.op == "list" and not step.args) or (library_callee(step) is set and len(step.args) == 1)
+            if is_blank and step.target and uses[step.target] == 1:
+                blanks.add(step.target)
+    return found
+
+
+def _on_one_of(machine: Machine, step: Step, args: list[Any]) -> Any:
+    """Adds an item to whichever it is, without splitting the path."""
+    function, positional, keywords = _callee(step, args) if step.op == "call" else (list.append, tuple(args), {})
+    if type(target := next(iter(positional), None)) is not OneOf or OneOf in map(type, positional[1:]):
+        raise NoRule
+    kinds = {type(machine.example(each)) for each in target.objects.values()}
+    if step.op == "look_up" and kinds in ({list}, {set}):
+        return _of_the_class(machine, step, [next(iter(target.objects.values()))])
+    if step.op not in ("call", "append") or keywords or len(positional) != 2:
+        raise NoRule
+    if not (function is list.append and kinds == {list}) and not (function is set.add and kinds == {set}):
+        raise NoRule
+    return calls.add_to_one_of(machine, target, positional[1])
+
+
 def _for_real(machine: Machine, step: Step, values: list[Any]) -> Any:
     if step.op == "call" and (lasting := machine.algebra.leaves.objects):
         targets = _changed(*arguments_of(values[0], tuple(values[1:]), step.detail))
@@ -68,6 +107,9 @@ def _changed(function: Any, positional: tuple[Any, ...], keywords: dict[str, Any
 
 
 def _callee(step: Step, args: list[Any]) -> tuple[Any, tuple[Any, ...], dict[str, Any]]:
+    if type(method := args[0]) is Attached and not step.detail.packed:
+        _, positional, keywords = arguments_of(method.function, tuple(args[1:]), step.detail)
+        return method.function, (method.owner, *positional), keywords
     if step.detail.packed or not is_leaf(args[0]):
         return None, (), {}
     return arguments_of(args[0], tuple(args[1:]), step.detail)
@@ -136,6 +178,8 @@ _RULES: dict[str, Callable[..., Any]] = {
     "load": _load,
     "not": lambda machine, value: machine.circuit.negation(calls.truth(machine, value)),
     "neg": lambda machine, value: machine.algebra.times(value, -1) if is_whole(value) else no_rule(),
+    "callee_key": lambda machine, it: bound_for(it.function) if type(it) is Attached else no_rule(),
+    "receiver": lambda machine, it: it.owner if type(it) is Attached else no_rule(),
     "is": operators.is_same,
     "in": operators.contains,
     "tuple": lambda machine, *parts: machine.row(parts),
@@ -152,7 +196,7 @@ _RULES: dict[str, Callable[..., Any]] = {
     "append": calls.append,
     "keep_sorted": items.keep_sorted,
     "sort_by": lambda machine, value, keys, reverse: machine.new(calls.sorted_by(machine, value, keys, reverse)),
-    "computed": calls.computed,
+    "computed": items.computed,
     "getattr": attributes.get,
     "setattr": lambda machine, value, new, name: attributes.put(machine, value, new, machine.known(name)),
     "init_attr": lambda machine, value, new, name: attributes.put(machine, value, new, name, is_first=True),

@@ -75,6 +75,25 @@ def contains(machine: Machine, value: Any, pattern: Any) -> Any:
     return machine.algebra.either(*map(machine.algebra.truth, _ends_of_matches(machine, value, pattern)))
 
 
+def _letters_before_an_end(start: str, piece: str, pattern: str) -> int:
+    """How many of the piece's letters come up to the end of the first match, or else all of them."""
+    place = (start + piece).find(pattern)
+    return len(piece) if place < 0 else place + len(pattern) - len(start)
+
+
+def find(machine: Machine, value: Any, pattern: Any, is_required: bool = False) -> Any:
+    algebra, ends = machine.algebra, _ends_of_matches(machine, value, pattern)
+    pattern, start = machine.known(pattern), ""
+    place, is_found = algebra.node(-len(pattern)), machine.circuit.false
+    for piece, matches in zip(pieces(machine, value), ends, strict=True):
+        letters = algebra.total(_letters_before_an_end, start, piece, pattern)
+        place = algebra.add(place, algebra.choose(is_found, 0, letters))
+        is_found, start = algebra.either(is_found, algebra.truth(matches)), algebra.total(_after, start, piece, pattern)
+    if is_required:
+        machine.fail_if(machine.circuit.negation(is_found))
+    return algebra.choose(is_found, place, -1)
+
+
 def _run_after(run: str, letter: str, separator: str) -> str:
     return "" if letter == separator else run + letter
 

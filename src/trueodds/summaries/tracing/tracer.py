@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import reduce
 from typing import Any
 
+from trueodds.program.graph import blocks_from
 from trueodds.program.ir import Block, Branch, Draw, Jump, Register, Step
 from trueodds.program.loops import Loop, loops_in, nested
 from trueodds.summaries.effort import Declined, TooCostly
@@ -44,6 +45,7 @@ class Tracer:
         machine.findings.open_loops.update(loop.head for loop in loops_in(self._order) if loop.ends_by_chance)
         self._waiting: dict[Block, list[Path]] = defaultdict(list)
         self._running = machine.loops
+        self._taking_blanks = steps.taking_blanks(blocks_from(region.entry))
         #: The loop in which each node was split on.
         self._split_in: dict[Node, Loop | None] = {}
 
@@ -178,6 +180,7 @@ class Tracer:
                 return
             for step in block.steps[position:]:
                 args = list(map(path.read, step.args))
+                machine.blank = args[-1] if step in self._taking_blanks else None
                 if step.op == "reward":
                     path.registers[REWARD] = steps.perform(machine, _ADDITION, [path.registers[REWARD], *args])
                 else:
@@ -200,7 +203,7 @@ class Tracer:
         conditions, facts = self._conditions, self._facts[head]
         if facts.items is None or facts.index is None:
             return True
-        items, index = path.read(facts.items), path.read(facts.index)
+        items, index = self._machine.chosen(path.read(facts.items)), path.read(facts.index)
         if type(index) is int and index == 0 and not is_scalar(items):
             walked = walked_through(self._machine, items)
             if not all(map(is_sure, walked.entries)):
@@ -222,7 +225,7 @@ class Tracer:
 
     def _leave(self, block: Block, path: Path) -> None:
         machine, exit, conditions = self._machine, block.exit, self._conditions
-        args = list(map(path.read, exit.args))
+        args = [machine.chosen(path.read(each)) for each in exit.args]
         if isinstance(exit, Branch):
             test = conditions.of(self._truth(args[0]))
             yes, no = conditions.both(path.condition, test), conditions.unless(path.condition, test)
