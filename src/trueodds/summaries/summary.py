@@ -17,7 +17,7 @@ from trueodds.program.signals import Deoptimisation
 from trueodds.program.snapshot import Key, freeze, thaw
 from trueodds.program.ties import are_alike
 from trueodds.summaries.effort import WHOLE, Declined, OrderMatters, TooCostly
-from trueodds.summaries.nodes import Endless, Node
+from trueodds.summaries.nodes import Endless, Kind, Node, Urn, below
 from trueodds.summaries.regions import Region
 from trueodds.summaries.tracing import sorting
 from trueodds.summaries.tracing.algebra import Algebra
@@ -140,7 +140,10 @@ class Summary:
                 cases[frozenset(path.cases.items())].append((path, values))
         match list(cases.values()):
             case [[(_, [number, 0, Node(is_unbounded=True) as result])]] if self.is_whole and self._only_returns():
-                machine.require_unspent([result])
+                self._algebra.require_unspent([result])
+                if not _sources(machine.thrown_away).isdisjoint(_sources([result])):
+                    raise Declined("a total without a bound is tied to the round that is kept")
+                machine.law_of_kept([])
                 self.total = self._algebra.inference.total(result)
                 return {freeze([number, 0, 0], self._heap): 1}
         laws = [self._law_of_case(machine, paths) for paths in cases.values()]
@@ -168,7 +171,7 @@ class Summary:
             nodes = nodes_to_make(values, path.store)
             shown.append({it: circuit.pick(test, {0: circuit.constant(it.low, it.sort), 1: it}) for it in nodes})
         roots = list(dict.fromkeys([taken, *(root for nodes in shown for root in nodes.values())]))
-        law = machine.law(roots)
+        law = machine.law_of_kept(roots)
         if len(law) > _MOST_OUTCOMES:
             raise TooCostly("it has too many outcomes")
         circuit.effort.spend(len(law) * (5 + len(roots)))
@@ -183,6 +186,10 @@ class Summary:
 
                 weights[freeze(map(Maker(path.store, scalar).value, values), self._heap)] += weight
         return weights, sum(law.values())
+
+
+def _sources(nodes: Sequence[Node]) -> set[Hashable]:
+    return {it.detail if isinstance(it.detail, Urn) else it for it in below(nodes) if it.kind is Kind.DRAW}
 
 
 def _sort_bags(machine: Machine, values: list[Any]) -> None:

@@ -14,7 +14,9 @@ from trueodds.summaries.choices import choose
 from trueodds.summaries.circuit import MOST_LISTED, Circuit
 from trueodds.summaries.effort import Declined, Effort
 from trueodds.summaries.inference.laws import Inference
-from trueodds.summaries.nodes import ADD, MAX, MIN, Node, Sort, Table
+from trueodds.summaries.joint_draws import with_joint_draws
+from trueodds.summaries.nodes import ADD, FAR, MAX, MIN, Node, Sort, Table, Weights, below
+from trueodds.summaries.quotients import Quotients
 from trueodds.summaries.solved import SolvedLaws
 from trueodds.summaries.tracing.leaves import Leaves, sort_of
 
@@ -34,6 +36,17 @@ class Algebra:
         self.inference = Inference(self.circuit, laws)
         self.leaves = Leaves(heap)
         self._tabled: dict[Hashable, tuple[Table | None, Sort, Table | None]] = {}
+        self._quotients = Quotients(self.circuit)
+        #: Draws that others have taken the place of, so that nothing may read them.
+        self.spent: set[Node] = set()
+
+    def law(self, roots: Sequence[Node]) -> Weights:
+        self.require_unspent(roots := self._quotients.capped(roots))
+        return self.inference.law(with_joint_draws(self.circuit, roots))
+
+    def require_unspent(self, roots: Sequence[Node]) -> None:
+        if self.spent and not self.spent.isdisjoint(below(roots)):
+            raise Declined("a place in a list is drawn, and then used for more than taking its card")
 
     def node(self, scalar: Any) -> Node:
         if type(scalar) is Node:
@@ -46,7 +59,7 @@ class Algebra:
 
     def possible(self, node: Node) -> Sequence[int]:
         """At least the numbers that it can have, and few enough to go through."""
-        return node.values if node.size <= MOST_LISTED else sorted(row[0] for row in self.inference.law([node]))
+        return node.values if node.size <= MOST_LISTED else sorted(row[0] for row in self.law([node]))
 
     def faces(self, scalar: Any) -> dict[int, Any]:
         """Each of the node's numbers, with the value that it stands for."""
@@ -56,7 +69,7 @@ class Algebra:
     def rows(self, nodes: Sequence[Node], known: Node | None = None) -> list[tuple[int, ...]]:
         """At least the combinations that can happen, where the test is known to pass."""
         if (groups := self._by_base(nodes)) is None:
-            return sorted(row[1:] for row in self.inference.law([known or self.circuit.true, *nodes]) if row[0])
+            return sorted(row[1:] for row in self.law([known or self.circuit.true, *nodes]) if row[0])
         places = [place for group, _ in groups for place in group]
         back = sorted(range(len(places)), key=places.__getitem__)
         joined = (sum(parts, ()) for parts in product(*(rows for _, rows in groups)))
@@ -171,6 +184,8 @@ class Algebra:
                 return self.add(left, right if op == "add" else self.times(right, -1))
             case "mul":
                 return self.times(left, right)
+            case "floordiv" if left.is_unbounded and left.low > -FAR // 2 and right.is_constant and right.low > 0:
+                return self._quotients.of(left, right.low)
             case "lt" | "gt":
                 return self.less(left, right) if op == "lt" else self.less(right, left)
             case "ge" | "le":

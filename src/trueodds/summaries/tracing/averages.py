@@ -80,7 +80,9 @@ def _best_few(is_highest: bool, machine: Machine, count: Any, items: Any, /) -> 
     if type(count := machine.known(count)) is not int or count < 1:
         raise NoRule
     keys = [entry.item for entry in entries]
-    return machine.new(Listed(sorting.in_order(machine, entries, keys, is_highest, is_anchored=True)[:count]))
+    return machine.new(
+        lists.part(machine, machine.new(Listed(sorting.in_order(machine, entries, keys, is_highest))), slice(count))
+    )
 
 
 RULES: dict[Any, Callable[..., Any]] = {

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from trueodds.summaries.nodes import MAX, MIN, Node
-from trueodds.summaries.tracing import averages, bags, draws, keyed, lists, sorting, texts
+from trueodds.summaries.tracing import averages, bags, decks, draws, keyed, lists, sorting, texts
 from trueodds.summaries.tracing.algebra import is_whole
 from trueodds.summaries.tracing.machine import Machine, NoRule
 from trueodds.summaries.tracing.shapes import Content, Entry, Keyed, Listed, OneOf, Ref, Row, Scaled, Text, View
@@ -111,14 +111,14 @@ def add_to_one_of(machine: Machine, target: OneOf, item: Any) -> None:
 
 def pop(machine: Machine, items: Any, index: Any = -1, /) -> Any:
     try:
-        return draws.at_random(machine, items, index, is_taken=True)
+        return decks.at_random(machine, items, index, is_taken=True)
     except NoRule:
         return lists.pop(machine, items, index)
 
 
 def _remove(machine: Machine, items: Any, item: Any, /) -> None:
     try:
-        draws.remove_chosen(machine, items, item)
+        decks.remove_chosen(machine, items, item)
     except NoRule:
         lists.remove(machine, items, item)
 

@@ -9,7 +9,7 @@ from typing import Any
 from trueodds.program.operations import OPERATIONS
 from trueodds.program.walking import Order
 from trueodds.summaries.nodes import Node
-from trueodds.summaries.tracing import calls, draws, keyed, lists, sorting, texts
+from trueodds.summaries.tracing import calls, decks, keyed, lists, sorting, texts
 from trueodds.summaries.tracing.algebra import is_whole
 from trueodds.summaries.tracing.machine import Failed, Machine, NoRule, no_rule
 from trueodds.summaries.tracing.shapes import (
@@ -38,7 +38,7 @@ def get(machine: Machine, container: Any, key: Any) -> Any:
         return keyed.item(machine, container, key)
     if not _are_slices(machine, key):
         try:
-            return draws.at_random(machine, container, key, is_taken=False)
+            return decks.at_random(machine, container, key, is_taken=False)
         except NoRule:
             return lists.item(machine, container, key, may_wait=True)
     part, kind = lists.part(machine, container, key), type(machine.example(container))

@@ -20,11 +20,19 @@ _LONGEST, _MOST_UNSURE_COPIES = 20_000, 200
 def read(machine: Machine, value: Any) -> Listed:
     """Its entries in their order. A list keeps the order that it is given here, for whoever reads it next."""
     listed = machine.listed(value)
+    if not listed.is_ordered and listed.length == 1:
+        return of_items(machine, [_only_item(machine, listed)])
     if not listed.is_ordered:
         listed = sorting.ordered(machine, listed)
         if type(value) is Ref and isinstance(machine.content(value), Listed):
             machine.change(value, listed)
     return listed
+
+
+def _only_item(machine: Machine, listed: Listed) -> Any:
+    algebra, entries = machine.algebra, listed.entries
+    place = algebra.add(*(algebra.times(entry.times, at) for at, entry in enumerate(entries)))
+    return machine.pick(place, {at: entry.item for at, entry in enumerate(entries)})
 
 
 def solid(machine: Machine, value: Any) -> list[Any]:
@@ -47,7 +55,8 @@ def joined(*lists: Listed) -> Listed:
 
 
 def size(machine: Machine, listed: Listed) -> Node:
-    return machine.circuit.constant(len(listed.entries)) if listed.is_solid else bags.size(machine, listed.entries)
+    length = len(listed.entries) if listed.is_solid else listed.length
+    return bags.size(machine, listed.entries) if length is None else machine.circuit.constant(length)
 
 
 def repeated(machine: Machine, listed: Listed, times: Any) -> Listed:
@@ -185,7 +194,8 @@ def remove(machine: Machine, value: Any, wanted: Any) -> None:
         entries.append(
             Entry(circuit.at_least_zero(algebra.add(circuit.before_clamping(entry.times), loss)), entry.item)
         )
-    machine.change(value, Listed(tuple(entries), is_ordered=False, counted=(listed, counted)))
+    length = before.low - 1 if (before := size(machine, listed)).is_constant else None
+    machine.change(value, Listed(tuple(entries), is_ordered=False, counted=(listed, counted), length=length))
 
 
 def _place_of_the_best(machine: Machine, entries: Sequence[Entry], wanted: Any) -> Any:

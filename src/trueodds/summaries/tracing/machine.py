@@ -14,7 +14,7 @@ from trueodds.program.ir import Block
 from trueodds.program.loops import Loop
 from trueodds.program.signals import Refusal
 from trueodds.summaries.effort import Declined
-from trueodds.summaries.nodes import Node, Sort, Weights, below
+from trueodds.summaries.nodes import Kind, Node, Sort, Urn, Weights, below
 from trueodds.summaries.tracing.algebra import Algebra, NewObjects
 from trueodds.summaries.tracing.conditions import NEVER, Condition, Conditions
 from trueodds.summaries.tracing.objects import KEYED_KINDS, Maker, Shaper, content_of_real, nodes_to_make, within
@@ -66,6 +66,8 @@ class Findings:
     cuts: defaultdict[Hashable, set[Fraction]] = field(default_factory=lambda: defaultdict(set))
     #: The heads of the loops that have proved to end by chance.
     open_loops: set[Block] = field(default_factory=set)
+    #: Those of them that can only be followed round by round, in the hope that they must soon end.
+    unrolled: set[Block] = field(default_factory=set)
     #: Whether it matters which of the values that are equally common came first.
     ties_matter: bool = False
 
@@ -81,25 +83,36 @@ class Machine:
         self.loops: list[Loop] = []
         #: When a step raises. The summary stands only if none of these can happen.
         self.failures: dict[Condition, None] = {}
-        #: Draws that others have taken the place of, so that nothing may read them.
-        self.spent: set[Node] = set()
+        #: The tests for a round being thrown away. Only the falls of the draws that pass none of them count.
+        self.thrown_away: list[Node] = []
+        #: For an urn that is older than some of its cards, the serial of the first.
+        self.born: dict[Urn, int] = {}
         #: The empty list or set that was made for the step at hand alone, so that another would do as well.
         self.blank: Ref | None = None
         self._contents: dict[int, tuple[Any, Listed | Keyed]] = {}
 
     def law(self, roots: Sequence[Node]) -> Weights:
-        self.require_unspent(roots)
-        return self.algebra.inference.law(roots)
+        return self.algebra.law(roots)
+
+    def law_of_kept(self, roots: Sequence[Node]) -> Weights:
+        """Given that no round is thrown away."""
+        if not self.thrown_away:
+            return self.law(roots)
+        law = self.law([self.algebra.either(*self.thrown_away), *roots])
+        if not (kept := {row[1:]: weight for row, weight in law.items() if not row[0]}):
+            raise Declined("a loop never ends")
+        return kept
+
+    def is_fresh(self, node: Node, since: int) -> bool:
+        """Whether it is independent of all the nodes up to that serial."""
+        draws = [each for each in below([node]) if each.kind is Kind.DRAW]
+        return all(it.detail is not None and self.born.get(it.detail, it.serial) > since for it in draws)
 
     def numbers_of(self, node: Node) -> list[int]:
         """Just those that it can have on this path. Tracing cases that cannot happen would breed more."""
         return sorted(
             number for is_taken, number in self.law([self.conditions.node(self.path.condition), node]) if is_taken
         )
-
-    def require_unspent(self, roots: Sequence[Node]) -> None:
-        if self.spent and not self.spent.isdisjoint(below(roots)):
-            raise Declined("a place in a list is drawn, and then used for more than taking its card")
 
     def shaper(self) -> Shaper:
         return Shaper(self.algebra, self.path.store, self._assigned)

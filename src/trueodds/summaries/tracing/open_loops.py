@@ -36,20 +36,19 @@ class OpenLoop:
         self._round = region_of(loop.head, sorted(loop.blocks, key=list(live).index), live, ())
         self._ways = list(self._round.ways_out.values())
         everything = list(instructions(loop.blocks))
-        added_to = [each for each in self._round.reads if _is_only_added_to(each, everything)]
+        added_to = [each for each in self._round.reads if is_only_added_to(each, everything)]
         self._total = added_to[0] if len(added_to) == 1 else None
         self._state = [each for each in self._round.reads if each is not self._total]
+
+    def takes(self, path: Path) -> bool:
+        """Whether its rounds hand on nothing but scalars."""
+        is_plain = all(is_scalar(path.registers[each]) for each in self._state) and not self._round.has_rewards
+        return is_plain and (self._total is None or is_whole(path.registers[self._total]))
 
     def run(self, machine: Machine, path: Path) -> list[tuple[Block, Path]]:
         """Where the path goes on."""
         algebra, effort = machine.algebra, machine.circuit.effort
         given = [path.registers[each] for each in self._state]
-        if (
-            self._round.has_rewards
-            or not all(map(is_scalar, given))
-            or (self._total and not is_whole(path.registers[self._total]))
-        ):
-            raise Declined("a loop may go on for ever")
         nodes = list(map(algebra.node, given))
         starts = {
             row: tuple(
@@ -64,17 +63,38 @@ class OpenLoop:
         if self._total is None:
             laws = {row: self._endings(chain, machine) for row, chain in chains.items()}
             return self._leave(machine, path, draws.by_one_of_several_laws(machine, nodes, laws, Sort.OTHER))
-        endings = {key[1] for chain in chains.values() for row in chain.values() for (key, to) in row if to == END}
-        if len(endings) != 1:
-            raise Declined("a loop has a total without a bound, and other results too")
+        lasts = [
+            {key: chance for (key, to), chance in row.items() if to == END}
+            for chain in chains.values()
+            for row in chain.values()
+        ]
+        last_gain, ending = self._last_round(machine, [each for each in lasts if each], chains)
         gains = [self._gain(machine, chain) for chain in chains.values()]
         case = machine.circuit.lookup(
             machine.circuit.table({row: at for at, row in enumerate(chains)}), nodes, Sort.INT
         )
-        total = algebra.add(path.registers[self._total], algebra.pick(case, dict(enumerate(gains))))
-        [(block, path)] = self._leave(machine, path, machine.circuit.constant(endings.pop(), Sort.OTHER))
-        path.registers[self._total] = algebra.scalar(total)
-        return [(block, path)]
+        total = algebra.add(path.registers[self._total], algebra.pick(case, dict(enumerate(gains))), last_gain)
+        left = self._leave(machine, path, ending)
+        for _, part in left:
+            part.registers[self._total] = algebra.scalar(total)
+        return left
+
+    @staticmethod
+    def _last_round(machine: Machine, lasts: list[totals.Row], chains: dict[Any, Any]) -> tuple[Any, Node]:
+        """What it gains and how it ends. If it can end in several ways, its gain is taken out of the chains."""
+        circuit = machine.circuit
+        if len(endings := {ending for last in lasts for _, ending in last}) == 1:
+            return 0, circuit.constant(endings.pop(), Sort.OTHER)
+        laws = {frozenset((key, chance / sum(last.values())) for key, chance in last.items()) for last in lasts}
+        if len(laws) != 1:
+            raise Declined("a loop has a total without a bound, and other results that depend on it")
+        for row in (row for chain in chains.values() for row in chain.values()):
+            if moves := [move for move in row if move[1] == END]:
+                row[(0, None), END] = sum(map(row.pop, moves))
+        weights = totals.as_weights(dict(sorted(laws.pop())))
+        draw = circuit.draw(circuit.law(dict(enumerate(weights.values()))))
+        gains, ends = (circuit.table(dict(enumerate(column))) for column in zip(*weights, strict=True))
+        return circuit.map(gains, draw, Sort.INT), circuit.map(ends, draw, Sort.OTHER)
 
     def _row(self, machine: Machine, state: tuple[int, ...]) -> totals.Row:
         """Its keys are ((gain, ending), state). An ending is the number of a tuple: the way out, and what it writes."""
@@ -134,7 +154,7 @@ class OpenLoop:
         return left
 
 
-def _is_only_added_to(register: Register, everything: Sequence[Any]) -> bool:
+def is_only_added_to(register: Register, everything: Sequence[Any]) -> bool:
     uses = [each for each in everything if register in each.args or each.target is register]
     return bool(uses) and all(
         isinstance(use, Step) and use.op == "add" and use.target is register and use.args.count(register) == 1

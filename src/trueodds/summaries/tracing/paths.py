@@ -8,7 +8,7 @@ from operator import is_
 from typing import Any
 
 from trueodds.program.ir import Const, Operand, Register
-from trueodds.summaries.nodes import Node
+from trueodds.summaries.nodes import Kind, Node
 from trueodds.summaries.tracing.algebra import Algebra
 from trueodds.summaries.tracing.conditions import Condition
 from trueodds.summaries.tracing.shapes import (
@@ -29,6 +29,8 @@ from trueodds.summaries.tracing.shapes import (
     is_sure,
     parts_of,
 )
+
+_FEWEST_DEALT_ANEW = 4
 
 
 @dataclass(eq=False)
@@ -142,6 +144,9 @@ class Merger:
         start = _shared_start(*items)
         end = _shared_start(items[0][start:][::-1], items[1][start:][::-1])
         ours, theirs = one[start : len(one) - end], other[start : len(other) - end]
+        if _count_of_own_draws(ours, theirs) >= _FEWEST_DEALT_ANEW <= _count_of_own_draws(theirs, ours):
+            # Mixed place by place, two pools could no longer be counted.
+            raise Unmergeable
         if len(ours) == len(theirs) and all(map(is_sure, ours + theirs)):
             return tuple(map(self._entry, one, other))
         failing = self._algebra.circuit.negation(self._test)
@@ -187,6 +192,11 @@ class Merger:
         )
         is_ordered = one.is_ordered and other.is_ordered and set(keys[0][shared:]).isdisjoint(keys[1][shared:])
         return replace(one, entries=entries, is_ordered=is_ordered)
+
+
+def _count_of_own_draws(entries: Sequence[Entry], others: Sequence[Entry]) -> int:
+    ours, theirs = ({it.item.base for it in each if type(it.item) is Node} for each in (entries, others))
+    return sum(base.kind is Kind.DRAW for base in ours - theirs)
 
 
 def _shared_start(one: Sequence[Any], other: Sequence[Any]) -> int:

@@ -12,7 +12,7 @@ from trueodds.program.ir import Register
 from trueodds.summaries.effort import TooCostly
 from trueodds.summaries.inference.rewriting import flattened
 from trueodds.summaries.inference.sums import law_of_fold
-from trueodds.summaries.nodes import ADD, FAR, Kind, LongSum, Monoid, Node, Sort, below, mapped
+from trueodds.summaries.nodes import ADD, FAR, Kind, LongSum, Monoid, Node, Sort, mapped
 from trueodds.summaries.tracing.loop_facts import LoopFacts
 from trueodds.summaries.tracing.machine import Machine
 from trueodds.summaries.tracing.paths import Path
@@ -60,7 +60,7 @@ class Repeats:
         if fold.kind is not Kind.FOLD or fold.args.count(unknown) != 1:
             return None
         term = self._circuit.fold(fold.detail, [each for each in fold.args if each is not unknown], Sort.INT)
-        is_fresh = all(node.serial > since for node in below([term]) if node.kind is Kind.DRAW)
+        is_fresh = self._machine.is_fresh(term, since)
         is_rising = fold.detail.name == "max" or term.low >= 0
         return (fold.detail, term) if is_fresh and (is_rising or unknown.low < 0) else None
 

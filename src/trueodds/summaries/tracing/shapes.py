@@ -87,6 +87,8 @@ class Listed:
     last_read_by: Node | None = None
     #: The list that it was before its order was forgotten, and the same as counts.
     counted: tuple[Listed, Listed] | None = None
+    #: How many items it has, if that is known although it is not known which.
+    length: int | None = None
     known_solid: bool = field(default=False, init=False)
 
     @property

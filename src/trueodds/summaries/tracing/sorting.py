@@ -31,8 +31,8 @@ def extreme(machine: Machine, listed: Listed, is_highest: bool, default: Sequenc
     if {item.sort for item in items} in ({Sort.INT}, {Sort.BOOL}):
         best = algebra.scalar(_best_number(machine, entries, items, is_highest))
     else:
-        ranks, places = _ranked(machine, items, is_keyed=False, is_from_top=False)
-        best = _item_of_rank(machine, _best_number(machine, entries, places, is_highest), ranks, is_keyed=False)
+        ranks, places = _ranked(machine, items, is_keyed=False)
+        best = _item_of_rank(machine, _best_number(machine, entries, places, not is_highest), ranks, is_keyed=False)
     return machine.choose(is_filled, best, default[0]) if default else best
 
 
@@ -47,13 +47,8 @@ def _best_number(machine: Machine, entries: bags.Entries, numbers: list[Node], i
     return circuit.fold(MAX if is_highest else MIN, terms, numbers[0].sort)
 
 
-def in_order(
-    machine: Machine, entries: bags.Entries, keys: Sequence[Any], is_falling: bool, is_anchored: bool = False
-) -> tuple[Entry, ...]:
-    """Each place gets a node of its own. Which of several items with one key stands there is left unknown.
-
-    With `is_anchored`, the places that may be absent are the last ones, whichever way it is sorted.
-    """
+def in_order(machine: Machine, entries: bags.Entries, keys: Sequence[Any], is_falling: bool) -> tuple[Entry, ...]:
+    """Each place gets a node of its own. Which of several items with one key stands there is left unknown."""
     algebra, circuit = machine.algebra, machine.circuit
     is_keyed = any(key is not entry.item for entry, key in zip(entries, keys, strict=True))
     is_unbounded = any(type(key) is Node and key.is_unbounded for key in keys)
@@ -67,8 +62,7 @@ def in_order(
         bags.scalar(machine, Row((key, it.item)) if is_keyed else it.item)
         for it, key in zip(entries, keys, strict=True)
     ]
-    is_from_top = is_falling or not is_anchored
-    ranks, places = _ranked(machine, pairs, is_keyed, is_from_top)
+    ranks, places = _ranked(machine, pairs, is_keyed)
     terms: list[list[Any]] = [[] for _ in ranks]
     for entry, place in zip(entries, places, strict=True):
         for each in place.values:
@@ -81,7 +75,7 @@ def in_order(
     for above in range(length.high):
         item = _item_of_rank(machine, circuit.ranked(Rank(above, heights), tallies), ranks, is_keyed)
         placed.append(Entry(algebra.less(above, length), item))
-    return tuple(placed if is_falling == is_from_top else placed[::-1])
+    return tuple(placed if is_falling else placed[::-1])
 
 
 def _are_few_totals(entries: bags.Entries) -> bool:
@@ -93,13 +87,11 @@ def _are_few_totals(entries: bags.Entries) -> bool:
     return all(item.base.kind is not Kind.RANKED for item in items) and not one.isdisjoint(other)
 
 
-def _ranked(
-    machine: Machine, items: Sequence[Any], is_keyed: bool, is_from_top: bool
-) -> tuple[list[list[Any]], list[Node]]:
-    """The values that the items can have, rank by rank, and the rank of each item."""
+def _ranked(machine: Machine, items: Sequence[Any], is_keyed: bool) -> tuple[list[list[Any]], list[Node]]:
+    """The values that the items can have, from the highest rank down, and the rank of each item."""
     algebra, circuit, number = machine.algebra, machine.circuit, machine.algebra.leaves.number
     faces = {number(face): face for item in items for face in algebra.faces(item).values()}
-    ranks = _ranks(list(faces.values()), is_keyed)[:: -1 if is_from_top else 1]
+    ranks = _ranks(list(faces.values()), is_keyed)[::-1]
     place_of = {number(face): place for place, tied in enumerate(ranks) for face in tied}
     tables = ({code: place_of[number(face)] for code, face in algebra.faces(item).items()} for item in items)
     nodes = map(algebra.node, items)

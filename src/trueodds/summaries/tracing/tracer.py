@@ -8,13 +8,13 @@ from dataclasses import replace
 from functools import reduce
 from typing import Any
 
-from trueodds.program.graph import blocks_from
+from trueodds.program.graph import blocks_from, predecessors, reach
 from trueodds.program.ir import Block, Branch, Draw, Jump, Register, Step
 from trueodds.program.loops import Loop, loops_in, nested
 from trueodds.summaries.effort import Declined, TooCostly
 from trueodds.summaries.nodes import Node
 from trueodds.summaries.regions import Region
-from trueodds.summaries.tracing import calls, draws, steps
+from trueodds.summaries.tracing import calls, decks, draws, steps
 from trueodds.summaries.tracing.algebra import is_whole
 from trueodds.summaries.tracing.cases import split
 from trueodds.summaries.tracing.conditions import ALWAYS, NEVER, Condition
@@ -24,6 +24,7 @@ from trueodds.summaries.tracing.machine import Failed, Machine, NoRule, Retrace,
 from trueodds.summaries.tracing.open_loops import OpenLoop, Solve
 from trueodds.summaries.tracing.paths import Merger, Path, Unmergeable
 from trueodds.summaries.tracing.repeats import Repeats
+from trueodds.summaries.tracing.retries import NoRetry, Retries, Waiting
 from trueodds.summaries.tracing.shapes import Cursor, is_leaf, is_scalar, is_sure
 
 #: Holds what the region has added to the counter.
@@ -33,6 +34,8 @@ _COST_OF_A_STEP, _COST_OF_A_MERGE = 6, 20
 _MOST_PATHS, _MOST_POOL_SIZES = 200, 60
 #: A `while` that draws nothing, and whose end depends on earlier draws, may go round this often.
 _MOST_UNSURE_ROUNDS = 100
+#: One that draws most often has no end, so less is staked on it.
+_MOST_DRAWING_ROUNDS, _MOST_FOR_UNROLLING = 24, 100_000
 _ADDITION = Step("add", (), None, None)  # type: ignore[arg-type]
 
 
@@ -43,9 +46,12 @@ class Tracer:
         self._order = nested(region.entry)
         self._facts = {loop.head: LoopFacts(loop, region.live) for loop in loops_in(self._order)}
         machine.findings.open_loops.update(loop.head for loop in loops_in(self._order) if loop.ends_by_chance)
+        before = predecessors(blocks := blocks_from(region.entry))
+        #: The blocks from which only an error follows.
+        self._doomed = set(blocks) - reach(set(region.ways_out).intersection(blocks), before.__getitem__)
         self._waiting: dict[Block, list[Path]] = defaultdict(list)
         self._running = machine.loops
-        self._taking_blanks = steps.taking_blanks(blocks_from(region.entry))
+        self._taking_blanks = steps.taking_blanks(blocks)
         #: The loop in which each node was split on.
         self._split_in: dict[Node, Loop | None] = {}
 
@@ -57,8 +63,9 @@ class Tracer:
         return {end: self._merged(end, paths) for end, paths in self._waiting.items()}
 
     def _run(self, order: Sequence[Block | Loop]) -> None:
+        findings = self._machine.findings
         for part in order:
-            if isinstance(part, Loop) and part.head in self._machine.findings.open_loops:
+            if isinstance(part, Loop) and part.head in findings.open_loops - findings.unrolled:
                 self._solve(part)
             elif isinstance(part, Loop):
                 self._go_round(part)
@@ -71,18 +78,41 @@ class Tracer:
         if not loop.blocks.isdisjoint(self._waiting):
             raise Declined("a loop is entered in the middle")
         others = (each for each in loops_in(self._order) if each.has_draws and not each.blocks <= loop.blocks)
-        if paths and not (self._region.is_reused or any(others)):
-            raise Declined("one loop by itself is what the engines are for")
-        for path in paths:
-            self._machine.path = path
-            for block, part in OpenLoop(loop, self._region.live, self._solve_round).run(self._machine, path):
-                self._waiting[block].append(part)
+        if not paths:
+            return
+        machine, chain = self._machine, OpenLoop(loop, self._region.live, self._solve_round)
+        is_plain = all(map(chain.takes, paths))
+        if is_plain and (self._region.is_reused or any(others)):
+            for path in paths:
+                machine.path = path
+                for block, part in chain.run(machine, path):
+                    self._waiting[block].append(part)
+            return
+        try:
+            left = Retries(machine, loop, self._region.live, REWARD).solved(paths, self._aside)
+        except NoRetry:
+            if is_plain:
+                raise Declined("one loop by itself is what the engines are for") from None
+            machine.findings.unrolled.add(loop.head)
+            raise Retrace from None
+        machine.algebra.inference.methods.add("loops")
+        for block, ends in left.items():
+            self._waiting[block] += ends
+
+    def _aside(self, order: Sequence[Block | Loop], given: Waiting) -> Waiting:
+        waiting, self._waiting = self._waiting, defaultdict(list, given)
+        try:
+            self._run(order)
+            return {block: self._merged(block, paths) for block, paths in self._waiting.items()}
+        finally:
+            self._waiting = waiting
 
     def _go_round(self, loop: Loop) -> None:
         facts, waiting = self._facts[loop.head], self._waiting
         self._running.append(loop)
         entered = [path.condition for block, paths in waiting.items() if block in loop.blocks for path in paths]
         rounds = unsure_rounds = 0
+        spent_before = self._effort.spent
         while not loop.blocks.isdisjoint(waiting):
             for path in waiting.get(loop.head, ()):
                 path.cases = {base: it for base, it in path.cases.items() if self._split_in[base] is not loop}
@@ -90,17 +120,12 @@ class Tracer:
             for block, paths in waiting.items():
                 if len(paths) > 1:
                     waiting[block] = self._merged(block, paths)
-            for path in waiting.get(loop.head, ()):
-                still = self._since_entering(path, entered)
-                if still != ALWAYS and not facts.is_bounded:
-                    unsure_rounds += 1
-                    if facts.draws:
-                        self._machine.findings.open_loops.add(loop.head)
-                        raise Retrace
-                    if unsure_rounds > _MOST_UNSURE_ROUNDS:
-                        raise Declined("a loop may go on for ever")
-                if still != ALWAYS:
-                    self._mask(path, self._conditions.node(still), facts.carried)
+            unsure = {path: self._since_entering(path, entered) for path in waiting.get(loop.head, ())}
+            unsure = {path: still for path, still in unsure.items() if still != ALWAYS}
+            if unsure and not facts.is_bounded:
+                self._require_hope(loop, unsure_rounds := unsure_rounds + 1, self._effort.spent - spent_before)
+            for path, still in unsure.items():
+                self._mask(path, self._conditions.node(still), facts.carried)
             if (rounds := rounds + 1) in (1, 3) and len(waiting.get(loop.head, ())) == 1:
                 Repeats(self._machine, facts, REWARD).skip_ahead(
                     waiting[loop.head][0], lambda it: self._trial(loop, it)
@@ -110,6 +135,15 @@ class Tracer:
             if rounds == 4 and waiting.get(loop.head):
                 self._effort.expect((self._effort.spent - before) * facts.rounds_left(waiting[loop.head][0]))
         self._running.pop()
+
+    def _require_hope(self, loop: Loop, rounds: int, effort: float) -> None:
+        """For a `while` whose end depends on draws."""
+        findings, draws = self._machine.findings, self._facts[loop.head].draws
+        if draws and loop.head not in findings.unrolled:
+            findings.open_loops.add(loop.head)
+            raise Retrace
+        if rounds > _MOST_UNSURE_ROUNDS or (draws and (rounds > _MOST_DRAWING_ROUNDS or effort > _MOST_FOR_UNROLLING)):
+            raise Declined("a loop may go on for ever")
 
     def _since_entering(self, path: Path, entered: list[Condition]) -> Condition:
         """What the loop's own branches have added to the path's condition."""
@@ -176,6 +210,8 @@ class Tracer:
         machine.path = path
         self._effort.spend(_COST_OF_A_STEP * (len(block.steps) + 1 - position))
         try:
+            if block in self._doomed:
+                raise Failed
             if position == 0 and block in self._facts and not self._start_round(block, path):
                 return
             for step in block.steps[position:]:
@@ -237,7 +273,7 @@ class Tracer:
         if isinstance(exit, Draw):
             result: Any = None
             if exit.kind == "shuffle":
-                draws.shuffle(machine, args[0])
+                decks.shuffle(machine, args[0])
             elif exit.kind == "uniform" and not exit.test:
                 result = draws.uniform(machine, exit)
             else:
