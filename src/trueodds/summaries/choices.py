@@ -11,6 +11,7 @@ from trueodds.summaries.nodes import ADD, MAX, MIN, Kind, Monoid, Node, Sort, be
 
 #: How many updates of one variable are looked through, within one branch.
 _MOST_UPDATES = 8
+_MOST_FACES = 26
 
 
 def choose(circuit: Circuit, test: Node, yes: Node, no: Node) -> Node:
@@ -82,9 +83,12 @@ def _updated(circuit: Circuit, test: Node, yes: Node, no: Node) -> Node | None:
 
 def _needless_test(circuit: Circuit, monoid: Monoid, old: Node, test: Node, term: Node) -> Node | None:
     """For `if die not in seen: seen.add(die)`, whose test changes nothing."""
-    face = sole_face(term)
-    is_needless = monoid is MAX and old.sort is Sort.BOOL and face is not None
-    if is_needless and given(circuit, test, term.base, face or 0, old) is circuit.negation(old):
+    if monoid is not MAX or old.sort is not Sort.BOOL or term.kind is not Kind.MAP:
+        return None
+    faces = [number for number, result in term.detail.items() if result]
+    if len(faces) <= _MOST_FACES and all(
+        given(circuit, test, term.base, it, old) is circuit.negation(old) for it in faces
+    ):
         return circuit.fold(MAX, [old, term], Sort.BOOL)
     return None
 

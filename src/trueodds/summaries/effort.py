@@ -25,6 +25,10 @@ class OrderMatters(Declined):
     """The result may depend on an order that was not kept track of."""
 
 
+class SpentDraw(Declined):
+    """A draw is read that another has taken the place of."""
+
+
 class Effort:
     """A unit is about a microsecond."""
 

@@ -16,7 +16,7 @@ from trueodds.program.ir import Block, Draw
 from trueodds.program.signals import Deoptimisation
 from trueodds.program.snapshot import Key, freeze, thaw
 from trueodds.program.ties import are_alike
-from trueodds.summaries.effort import WHOLE, Declined, OrderMatters, TooCostly
+from trueodds.summaries.effort import WHOLE, Declined, OrderMatters, SpentDraw, TooCostly
 from trueodds.summaries.nodes import Endless, Kind, Node, Urn, below
 from trueodds.summaries.regions import Region
 from trueodds.summaries.tracing import sorting
@@ -107,7 +107,11 @@ class Summary:
             if self._findings.ties_matter:
                 raise
             self._findings.ties_matter = True
-            return self._solved_anew(inputs)
+        except SpentDraw:
+            if not self._findings.deals_anew:
+                raise
+            self._findings.deals_anew = False
+        return self._solved_anew(inputs)
 
     def _solve_round(self, region: Region, inputs: Sequence[Any]) -> list[tuple[Sequence[Any], int]]:
         if region.origin not in self._rounds:

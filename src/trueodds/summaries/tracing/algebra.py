@@ -12,7 +12,7 @@ from trueodds.program.heap import Heap
 from trueodds.program.signals import Refusal
 from trueodds.summaries.choices import choose
 from trueodds.summaries.circuit import MOST_LISTED, Circuit
-from trueodds.summaries.effort import Declined, Effort
+from trueodds.summaries.effort import Declined, Effort, SpentDraw
 from trueodds.summaries.inference.laws import Inference
 from trueodds.summaries.joint_draws import with_joint_draws
 from trueodds.summaries.nodes import ADD, FAR, MAX, MIN, Node, Sort, Table, Weights, below
@@ -46,7 +46,7 @@ class Algebra:
 
     def require_unspent(self, roots: Sequence[Node]) -> None:
         if self.spent and not self.spent.isdisjoint(below(roots)):
-            raise Declined("a place in a list is drawn, and then used for more than taking its card")
+            raise SpentDraw("a place in a deck is used for more than taking its card")
 
     def node(self, scalar: Any) -> Node:
         if type(scalar) is Node:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from typing import Any
 
 from trueodds.program.calls import class_attribute, is_descriptor, is_method
@@ -21,7 +22,7 @@ from trueodds.summaries.tracing.shapes import (
 
 
 def _record_of(machine: Machine, value: Any) -> Record:
-    if type(value) is not Ref or not isinstance(content := machine.content(value), Record):
+    if type(value) is not Ref or not isinstance(content := machine.content(value), Record) or content.kind is deque:
         raise NoRule
     return content
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from trueodds.summaries.nodes import MAX, MIN, Node
-from trueodds.summaries.tracing import averages, bags, decks, draws, keyed, lists, sorting, texts
+from trueodds.summaries.tracing import averages, bags, decks, draws, keyed, lists, queues, sorting, texts
 from trueodds.summaries.tracing.algebra import is_whole
 from trueodds.summaries.tracing.machine import Machine, NoRule
 from trueodds.summaries.tracing.shapes import Content, Entry, Keyed, Listed, OneOf, Ref, Row, Scaled, Text, View
@@ -26,7 +26,7 @@ def truth(machine: Machine, value: Any) -> Node:
 def length(machine: Machine, value: Any) -> Any:
     if type(value) is Node:
         raise NoRule
-    return lists.size(machine, machine.listed(value))
+    return decks.size(machine, machine.listed(value))
 
 
 def as_tuple(machine: Machine, value: Any) -> Any:
@@ -181,6 +181,7 @@ def _rounding(function: Any, machine: Machine, value: Any, /) -> Any:
 #: Each takes the machine, and then what the function takes.
 RULES: dict[Any, Rule] = {
     **averages.RULES,
+    **queues.RULES,
     bool: truth,
     sum: _sum,
     max: partial(_extreme, True),
@@ -205,6 +206,7 @@ RULES: dict[Any, Rule] = {
     list.clear: lambda machine, items, /: machine.change(items, Listed(())),
     list.count: _count,
     tuple.count: _count,
+    deque.count: _count,
     list.index: lists.index_of,
     tuple.index: lists.index_of,
     set.add: lambda machine, items, item, /: keyed.put(machine, items, item),

@@ -3,25 +3,29 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-from trueodds.summaries.nodes import Kind, Law, Node, Urn
+from trueodds.summaries.nodes import MAX, MIN, Kind, Law, Node, Sort, Urn, below
 from trueodds.summaries.tracing import bags, lists
-from trueodds.summaries.tracing.machine import Machine, NoRule
+from trueodds.summaries.tracing.machine import Machine, NoRule, no_rule
 from trueodds.summaries.tracing.shapes import Entry, Listed, Ref, is_leaf, is_sure
 
+_FEWEST_DEALT_ANEW = 2
 
-def _cards(machine: Machine, items: Sequence[Any], urn: Urn, count: int) -> list[Entry]:
-    entries = lists.of_items(machine, items).entries
-    machine.circuit.effort.spend(count * len(urn.weights) / 2)
-    first = bags.dealt(machine, entries, card := machine.circuit.draw(urn))
-    if not (type(first.item) is Node and first.item.base is card):
-        return [first, *(bags.dealt(machine, entries, machine.circuit.draw(urn)) for _ in range(count - 1))][:count]
-    others = (machine.circuit.draw(urn) for _ in range(count - 1))
-    like = [machine.circuit.remade(first.item, [it]) if first.item.args else it for it in others]
-    return [first, *(Entry(first.times, item) for item in like)][:count]
+
+def _cards(machine: Machine, urn: Urn, count: int) -> tuple[Entry, ...]:
+    """So many more from the urn."""
+    circuit, (dealt, entries) = machine.circuit, machine.decks[urn]
+    circuit.effort.spend(count * len(urn.weights) / 2)
+    dealt += (cards := [circuit.draw(urn) for _ in range(count)])
+    if not cards:
+        return ()
+    first = bags.dealt(machine, entries, cards[0])
+    if not (type(first.item) is Node and first.item.base is cards[0]):
+        return first, *(bags.dealt(machine, entries, card) for card in cards[1:])
+    return tuple(Entry(first.times, circuit.remade(first.item, [it]) if first.item.args else it) for it in cards)
 
 
 def as_multiset(machine: Machine, listed: Listed) -> list[Any] | None:
@@ -52,18 +56,99 @@ def _shuffled(machine: Machine, items: list[Any]) -> tuple[Entry, ...]:
         places.setdefault(machine.algebra.leaves.number(it) if is_leaf(it) else id(it) * 1j, at)
         for at, it in enumerate(items)
     )
-    return tuple(_cards(machine, items, Urn(dict(Counter(firsts))), len(items)))
+    machine.decks[urn := Urn(dict(Counter(firsts)))] = [], lists.of_items(machine, items).entries
+    return _cards(machine, urn, len(items))
 
 
 def shuffle(machine: Machine, deck: Any) -> None:
-    items = as_multiset(machine, machine.listed(deck)) or lists.solid(machine, deck)
-    machine.change(deck, Listed(_shuffled(machine, items)))
+    entries = _in_a_new_order(machine, machine.listed(deck)) or _shuffled(machine, lists.solid(machine, deck))
+    machine.change(deck, Listed(entries))
 
 
-def _is_any_place(draw: Any, listed: Listed) -> bool:
+def _in_a_new_order(machine: Machine, listed: Listed) -> tuple[Entry, ...] | None:
+    """None unless it is known which items there are, or they are cards of one urn.
+
+    Those are dealt anew, which is as good as shuffling them as long as nothing reads them where they were.
+    """
+    if (items := as_multiset(machine, listed)) is not None:
+        return _shuffled(machine, items)
+    cards = _cards_in(machine, listed) or _cards_not_in_hand(machine, listed)
+    if not cards or len(cards) < _FEWEST_DEALT_ANEW or not machine.findings.deals_anew:
+        return None
+    if not machine.algebra.spent.isdisjoint(cards):
+        return None
+    machine.algebra.spent.update(cards)
+    return _cards(machine, cards[0].detail, len(cards))
+
+
+def _card_behind(machine: Machine, item: Any) -> Node | None:
+    """The card of an urn, if the item is just what that shows."""
+    if type(item) is not Node or (card := item.base).kind is not Kind.DRAW or card.detail not in machine.decks:
+        return None
+    entries = machine.decks[card.detail][1]
+    is_known = all(is_leaf(entry.item) for entry in entries)
+    return card if is_known and bags.dealt(machine, entries, card).item is item else None
+
+
+def _cards_in(machine: Machine, listed: Listed) -> list[Node] | None:
+    """None unless its items are different cards of one urn."""
+    cards = [card for it in listed.entries if (card := _card_behind(machine, it.item))] if listed.is_solid else []
+    return cards if len({*cards}) == len(listed.entries) and len({it.detail for it in cards}) == 1 else None
+
+
+def _rest_of(machine: Machine, entries: Sequence[Entry], hand: Collection[Node]) -> list[Node] | None:
+    """The other cards of the hand's urn, if that was filled with just these items."""
+    number, urn = machine.algebra.leaves.number, next(iter(hand)).detail
+    if urn not in machine.decks or any(card.detail is not urn for card in hand):
+        return None
+    cards, filling = machine.decks[urn]
+    if not all(is_leaf(entry.item) for entry in (*entries, *filling)):
+        return None
+    if Counter(number(it.item) for it in entries) != Counter(number(it.item) for it in filling):
+        return None
+    rest = [card for card in cards if card not in hand and card not in machine.algebra.spent]
+    return rest if len(rest) + len(hand) == len(entries) else None
+
+
+def _cards_not_in_hand(machine: Machine, listed: Listed) -> list[Node] | None:
+    """For `[card for card in deck if card not in hand]`. A test is known by what it is for each card of the hand."""
+    entries, number = listed.entries, machine.algebra.leaves.number
+    if listed.is_solid or not machine.decks:
+        return None
+    if not all(is_leaf(it.item) and it.times.sort is Sort.BOOL and not it.times.is_constant for it in entries):
+        return None
+    hand = {node for node in below([entries[0].times]) if node.kind is Kind.DRAW}
+    if len({number(it.item) for it in entries}) < len(entries) or not (rest := _rest_of(machine, entries, hand)):
+        return None
+    places = {number(entry.item): place for place, entry in enumerate(machine.decks[rest[0].detail][1])}
+    for entry in entries:
+        machine.circuit.effort.spend(10 * len(hand))
+        if _causes(entry.times, 0) != {(card, places[number(entry.item)]) for card in hand}:
+            return None
+    return rest
+
+
+def _causes(test: Node, result: int) -> set[tuple[Node, int]] | None:
+    """The draws and numbers, if it has that result just where any of those draws has that number."""
+    if test.kind is Kind.MAP and test.base.kind is Kind.DRAW:
+        return {(test.base, number) for number in test.base.values if test.detail[number] == result}
+    if test.kind is Kind.MAP and test.base.sort is Sort.BOOL:
+        return _causes(test.base, int(test.detail[1] == result))
+    if test.kind is not Kind.FOLD or test.sort is not Sort.BOOL or test.detail != (MAX if result else MIN):
+        return None
+    found = [_causes(term, result) for term in test.args]
+    return None if None in found else {pair for each in found for pair in each or ()}
+
+
+def size(machine: Machine, listed: Listed) -> Node:
+    rest = _cards_not_in_hand(machine, listed)
+    return machine.circuit.constant(len(rest)) if rest else lists.size(machine, listed)
+
+
+def _is_any_place(draw: Any, count: int) -> bool:
     """Whether it is a draw that favours no place."""
     is_draw = type(draw) is Node and draw.kind is Kind.DRAW and isinstance(draw.detail, Law)
-    return is_draw and draw.detail.weights == dict.fromkeys(range(len(listed.entries)), 1)
+    return is_draw and draw.detail.weights == dict.fromkeys(range(count), 1)
 
 
 def _deck(machine: Machine, deck: Any) -> Listed:
@@ -74,10 +159,10 @@ def _deck(machine: Machine, deck: Any) -> Listed:
 
 def _take_place(machine: Machine, deck: Ref, place: Node) -> None:
     """A draw that chose a place has the law of the first from an urn, so it may become that."""
-    items = [entry.item for entry in _deck(machine, deck).entries]
+    entries = _deck(machine, deck).entries
     place.detail = urn = Urn(place.detail.weights)
-    machine.born[urn] = place.serial
-    machine.change(deck, Listed(tuple(_cards(machine, items, urn, len(items) - 1)), False, is_remainder=True))
+    machine.decks[urn] = [place], entries
+    machine.change(deck, Listed(_cards(machine, urn, len(entries) - 1), False, is_remainder=True))
 
 
 def _is_plain(listed: Listed) -> bool:
@@ -94,15 +179,13 @@ def at_random(machine: Machine, deck: Any, index: Any, is_taken: bool) -> Any:
     if type(index) is not Node:
         raise NoRule
     if listed.last_read_by is not index:
-        if not _is_any_place(index, listed) or index in machine.algebra.spent:
+        if not _is_any_place(index, size(machine, listed).low) or index in machine.algebra.spent:
             raise NoRule
         if is_taken and _is_plain(listed) and _is_worth_dealing(machine, listed):
             _take_place(machine, deck, index)
             return bags.dealt(machine, entries, index).item
         if not listed.is_remainder or listed.last_read_by is not None:
-            if not is_taken or (items := as_multiset(machine, listed)) is None:
-                raise NoRule
-            entries = _shuffled(machine, items)
+            entries = (is_taken and _in_a_new_order(machine, listed)) or no_rule()
         machine.algebra.spent.add(index)
     left = entries[:-1] if is_taken else entries
     machine.change(deck, Listed(left, is_ordered=False, is_remainder=True, last_read_by=None if is_taken else index))
@@ -123,10 +206,23 @@ def remove_chosen(machine: Machine, deck: Any, card: Any) -> None:
         machine.change(deck, replace(listed, entries=listed.entries[:-1], last_read_by=None))
     elif (
         _is_plain(listed)
-        and _is_any_place(card.base, listed)
+        and _is_any_place(card.base, len(listed.entries))
         and card.base not in machine.algebra.spent
         and bags.dealt(machine, listed.entries, card.base).item is card
     ):
         _take_place(machine, deck, card.base)
     else:
+        machine.change(deck, Listed(_without(machine, listed, card), is_ordered=False))
+
+
+def _without(machine: Machine, listed: Listed, item: Node) -> tuple[Entry, ...]:
+    """For `deck.remove(card)`, where the card is from a sample of that deck."""
+    if (card := _card_behind(machine, item)) is None or len(listed.entries) <= _FEWEST_DEALT_ANEW:
         raise NoRule
+    if not machine.findings.deals_anew or machine.findings.ties_matter or not listed.is_solid:
+        raise NoRule
+    if card in (_cards_in(machine, listed) or ()):
+        return tuple(entry for entry in listed.entries if entry.item is not item)
+    if not (rest := _rest_of(machine, listed.entries, [card])):
+        raise NoRule
+    return tuple(bags.dealt(machine, machine.decks[card.detail][1], each) for each in rest)

@@ -41,6 +41,8 @@ def get(machine: Machine, container: Any, key: Any) -> Any:
             return decks.at_random(machine, container, key, is_taken=False)
         except NoRule:
             return lists.item(machine, container, key, may_wait=True)
+    if machine.list_within(container) is not container:
+        raise Failed
     part, kind = lists.part(machine, container, key), type(machine.example(container))
     if kind is str:
         return texts.of_entries(machine, part)
@@ -93,7 +95,7 @@ def unpack(machine: Machine, value: Any, shape: tuple[int, int | None]) -> Any:
 
 
 def walked_through(machine: Machine, value: Any, order: Order = Order.MATTERS) -> Walked:
-    listed = machine.listed(value)
+    listed = machine.listed(value := machine.list_within(value))
     if type(value) is Walked:
         return value
     if not listed.is_ordered:
@@ -111,7 +113,7 @@ def walked_through(machine: Machine, value: Any, order: Order = Order.MATTERS) -
 def iterable(machine: Machine, value: Any, order: Order = Order.MATTERS) -> Any:
     if type(value) is Node:
         raise NoRule
-    is_sequence = type(value) is not View and not _is_keyed(machine, value)
+    is_sequence = type(value) is not View and isinstance(machine.content(value), Listed)
     return value if is_sequence and machine.listed(value).is_ordered else walked_through(machine, value, order)
 
 

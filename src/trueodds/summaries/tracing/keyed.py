@@ -10,7 +10,7 @@ from typing import Any
 
 from trueodds.summaries.effort import Declined
 from trueodds.summaries.nodes import MAX, MIN, Node, Sort
-from trueodds.summaries.tracing import bags, lists, sorting
+from trueodds.summaries.tracing import arrivals, bags, lists, sorting
 from trueodds.summaries.tracing.algebra import is_whole
 from trueodds.summaries.tracing.machine import Failed, Machine, NoRule, no_rule
 from trueodds.summaries.tracing.shapes import Entry, Keyed, Listed, Ref, is_leaf, is_scalar, is_sure
@@ -33,7 +33,19 @@ def _with(machine: Machine, content: Keyed, changes: dict[Any, Entry], is_ordere
     machine.circuit.effort.spend(len(entries) / 2)
     if {number(key) for key in entries if key in changes} != set(map(number, changes)):
         raise Declined("keys are equal and yet differ, so it matters which came first")
-    return replace(content, entries={key: it for key, it in entries.items() if it.times.high}, is_ordered=is_ordered)
+    entries = {key: it for key, it in entries.items() if it.times.high}
+    return replace(content, entries=entries, is_ordered=is_ordered, places=None)
+
+
+def _with_key(machine: Machine, content: Keyed, key: Node, changes: dict[Any, Entry]) -> Keyed:
+    """The changes are those of the key being there from now on."""
+    algebra, faces = machine.algebra, machine.algebra.faces(key)
+    is_settled = all(face not in content.entries or is_sure(content.entries[face]) for face in faces.values())
+    changed = _with(machine, content, changes, content.is_ordered and is_settled)
+    if changed.is_ordered or not machine.findings.ties_matter:
+        return changed
+    tests = {face: algebra.is_one(key, number) for number, face in faces.items()}
+    return replace(changed, places=arrivals.after(algebra, content, tests))
 
 
 def contains(machine: Machine, content: Keyed, key: Any) -> Node:
@@ -89,8 +101,7 @@ def _group(machine: Machine, value: Any, key: Any, kind: Any) -> Any:
             raise NoRule
         group = old.item if old.times.high else machine.shaper().value(kind())
         changes[face] = Entry(algebra.either(old.times, algebra.is_one(key, number)), group)
-    is_settled = all(face not in content.entries or is_sure(content.entries[face]) for face in faces.values())
-    machine.change(value, _with(machine, content, changes, content.is_ordered and is_settled))
+    machine.change(value, _with_key(machine, content, key, changes))
     return machine.pick(key, {number: changes[face].item for number, face in faces.items()}, may_wait=True)
 
 
@@ -125,8 +136,7 @@ def put(machine: Machine, value: Any, key: Any, new: Any = _NO_DEFAULT) -> None:
         else:
             held = lists.stored(machine, key, number, new, old.item)
         changes[face] = Entry(algebra.either(old.times, test), held)
-    is_settled = all(face not in content.entries or is_sure(content.entries[face]) for face in faces.values())
-    machine.change(value, _with(machine, content, changes, content.is_ordered and is_settled))
+    machine.change(value, _with_key(machine, content, key, changes))
 
 
 def discard(machine: Machine, value: Any, key: Any, is_required: bool = False) -> None:
@@ -173,7 +183,10 @@ def counter_of(machine: Machine, value: Any) -> Keyed:
     counts = bags.counts(machine, listed.entries)
     is_ordered = listed.is_ordered and all(is_sure(entry) and is_leaf(entry.item) for entry in listed.entries)
     entries = {face: Entry(algebra.less(0, count), algebra.scalar(count)) for face, count in counts.items()}
-    return Keyed(Counter, entries, is_ordered, counted=(entries, listed))
+    if is_ordered or not (machine.findings.ties_matter and listed.is_ordered):
+        return Keyed(Counter, entries, is_ordered)
+    items = ((entry.times, algebra.node(bags.scalar(machine, entry.item))) for entry in listed.entries)
+    return Keyed(Counter, entries, is_ordered, places=arrivals.of_items(algebra, items))
 
 
 def combined(machine: Machine, op: str, one: Keyed, other: Keyed) -> Keyed:
@@ -251,12 +264,13 @@ def most_common(machine: Machine, value: Any, count: Any = None) -> Any:
     content, count = keyed(machine, value), machine.known(count)
     if not (count is None or (type(count) is int and count >= 0)):
         raise NoRule
-    if machine.findings.ties_matter and content.counted and content.counted[0] is content.entries:
-        if machine.loops:
-            raise Declined("every order of the items is gone through, which is best done for one round at a time")
-        items = machine.new(content.counted[1])
-        ranked = machine.run(None, lambda items: tuple(Counter(items).most_common(count)), [items])
-        return machine.new(machine.listed(ranked))
-    entries = machine.viewed(content, "items").entries
+    algebra, entries = machine.algebra, machine.viewed(content, "items").entries
     keys = [entry.item for entry in content.entries.values()]
-    return machine.new(Listed(sorting.in_order(machine, entries, keys, is_falling=True)[:count]))
+    places = arrivals.places_in(algebra, content) if machine.findings.ties_matter else None
+    if not places or not all(map(is_whole, keys)):
+        return machine.new(Listed(sorting.in_order(machine, entries, keys, is_falling=True)[:count]))
+    scores = [
+        algebra.add(algebra.times(entry.item, len(entries)), algebra.times(places[key], -1))
+        for key, entry in content.entries.items()
+    ]
+    return machine.new(Listed(sorting.by_score(machine, entries, scores, count)))

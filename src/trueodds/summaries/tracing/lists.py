@@ -19,7 +19,7 @@ _LONGEST, _MOST_UNSURE_COPIES = 20_000, 200
 
 def read(machine: Machine, value: Any) -> Listed:
     """Its entries in their order. A list keeps the order that it is given here, for whoever reads it next."""
-    listed = machine.listed(value)
+    listed = machine.listed(value := machine.list_within(value))
     if not listed.is_ordered and listed.length == 1:
         return of_items(machine, [_only_item(machine, listed)])
     if not listed.is_ordered:
@@ -50,6 +50,7 @@ def joined(*lists: Listed) -> Listed:
     if len(entries) > _LONGEST:
         raise Declined("a list is too long")
     made = Listed(entries, all(each.is_ordered for each in filled))
+    made.places = filled[0].places if len(filled) == 1 else None
     made.known_solid = all(each.is_solid for each in filled)
     return made
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -25,6 +25,7 @@ from trueodds.summaries.tracing.shapes import (
     Keyed,
     Listed,
     OneOf,
+    Record,
     Ref,
     Row,
     Text,
@@ -68,8 +69,12 @@ class Findings:
     open_loops: set[Block] = field(default_factory=set)
     #: Those of them that can only be followed round by round, in the hope that they must soon end.
     unrolled: set[Block] = field(default_factory=set)
-    #: Whether it matters which of the values that are equally common came first.
+    #: Whether it matters which of the items that tie came first, or which keys of a dict.
     ties_matter: bool = False
+    #: Whether a pool whose size is drawn is traced once for each size.
+    splits_by_size: bool = True
+    #: Whether a shuffle may deal the rest of a deck anew, which needs the order that it had to go unread.
+    deals_anew: bool = True
 
 
 class Machine:
@@ -85,8 +90,8 @@ class Machine:
         self.failures: dict[Condition, None] = {}
         #: The tests for a round being thrown away. Only the falls of the draws that pass none of them count.
         self.thrown_away: list[Node] = []
-        #: For an urn that is older than some of its cards, the serial of the first.
-        self.born: dict[Urn, int] = {}
+        #: The cards of each urn, first to last, and the item for each of its numbers.
+        self.decks: dict[Urn, tuple[list[Node], Sequence[Entry]]] = {}
         #: The empty list or set that was made for the step at hand alone, so that another would do as well.
         self.blank: Ref | None = None
         self._contents: dict[int, tuple[Any, Listed | Keyed]] = {}
@@ -106,7 +111,8 @@ class Machine:
     def is_fresh(self, node: Node, since: int) -> bool:
         """Whether it is independent of all the nodes up to that serial."""
         draws = [each for each in below([node]) if each.kind is Kind.DRAW]
-        return all(it.detail is not None and self.born.get(it.detail, it.serial) > since for it in draws)
+        firsts = (self.decks[it.detail][0][0] if it.detail in self.decks else it for it in draws)
+        return all(first.detail is not None and first.serial > since for first in firsts)
 
     def numbers_of(self, node: Node) -> list[int]:
         """Just those that it can have on this path. Tracing cases that cannot happen would breed more."""
@@ -237,11 +243,21 @@ class Machine:
         def item(key: Any, entry: Entry) -> Any:
             return key if part == "keys" else entry.item if part == "values" else self.row([key, entry.item])
 
-        return Listed(tuple([Entry(it.times, item(key, it)) for key, it in keyed.entries.items()]), keyed.is_ordered)
+        entries = tuple([Entry(it.times, item(key, it)) for key, it in keyed.entries.items()])
+        return Listed(
+            entries,
+            keyed.is_ordered,
+            places=tuple(keyed.places[key] for key in keyed.entries) if keyed.places else None,
+        )
+
+    def list_within(self, value: Any) -> Any:
+        """That of a deque, and any other value as it is."""
+        content = self.path.store[value] if type(value) is Ref else None
+        return content.attributes["items"] if isinstance(content, Record) and content.kind is deque else value
 
     def listed(self, value: Any) -> Listed:
         """What a loop over it would meet."""
-        if not isinstance(content := self.content(value), Listed | Keyed):
+        if not isinstance(content := self.content(self.list_within(value)), Listed | Keyed):
             raise NoRule
         return self.viewed(content) if isinstance(content, Keyed) else content
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
@@ -85,6 +85,9 @@ class Shaper:
     def content(self, thing: Any) -> Content:
         if type(thing) in (list, *KEYED_KINDS):
             return content_of_real(self._algebra, thing, self.value)
+        if type(thing) is deque:
+            self._store[items := Ref()] = content_of_real(self._algebra, thing, self.value)
+            return Record(deque, {"items": items, "maxlen": thing.maxlen})
         if type(thing) is Cell:
             return Record(Cell, dict(zip(Cell.__slots__, map(self.value, thing.parts()), strict=True)))
         if not is_plain_class(type(thing)):
@@ -114,7 +117,11 @@ class Maker:
     def _object(self, ref: Ref) -> Any:
         content = self._store[ref]
         thing: Any
-        if isinstance(content, Record):
+        if isinstance(content, Record) and content.kind is deque:
+            thing = self.made[ref] = deque(maxlen=self.value(content.attributes["maxlen"]))
+            thing += self._object(content.attributes["items"])
+            del self.made[content.attributes["items"]]
+        elif isinstance(content, Record):
             thing = self.made[ref] = object.__new__(content.kind)
             for name, held in content.attributes.items():
                 object.__setattr__(thing, name, self.value(held))

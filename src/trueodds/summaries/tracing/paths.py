@@ -9,6 +9,7 @@ from typing import Any
 
 from trueodds.program.ir import Const, Operand, Register
 from trueodds.summaries.nodes import Kind, Node
+from trueodds.summaries.tracing import arrivals
 from trueodds.summaries.tracing.algebra import Algebra
 from trueodds.summaries.tracing.conditions import Condition
 from trueodds.summaries.tracing.shapes import (
@@ -191,7 +192,15 @@ class Merger:
             (place for place, pair in enumerate(zip(*keys, strict=False)) if pair[0] != pair[1]), min(map(len, keys))
         )
         is_ordered = one.is_ordered and other.is_ordered and set(keys[0][shared:]).isdisjoint(keys[1][shared:])
-        return replace(one, entries=entries, is_ordered=is_ordered)
+        return replace(one, entries=entries, is_ordered=is_ordered, places=self._places(one, other))
+
+    def _places(self, one: Keyed, other: Keyed) -> arrivals.Places | None:
+        if not (one.places or other.places):
+            return None
+        ours, theirs = (arrivals.places_in(self._algebra, each) for each in (one, other))
+        if ours is None or theirs is None:
+            return None
+        return {key: self._algebra.node(self.value(ours.get(key, 0), theirs.get(key, 0))) for key in ours | theirs}
 
 
 def _count_of_own_draws(entries: Sequence[Entry], others: Sequence[Entry]) -> int:

@@ -102,7 +102,8 @@ class Retries:
             return False
         nodes = [each for each in within(registers.values(), merger.store) if type(each) is Node]
         return which.base not in below(nodes) and all(
-            getattr(content, "is_ordered", 0) == getattr(before.store.get(ref), "is_ordered", 0)
+            getattr(content, name, None) == getattr(before.store.get(ref), name, None)
+            for name in ("is_ordered", "places")
             for ref, content in merger.store.items()
         )
 

@@ -89,6 +89,8 @@ class Listed:
     counted: tuple[Listed, Listed] | None = None
     #: How many items it has, if that is known although it is not known which.
     length: int | None = None
+    #: For the keys or values of a dict whose order is followed, the place of each entry.
+    places: tuple[Node, ...] | None = None
     known_solid: bool = field(default=False, init=False)
 
     @property
@@ -107,8 +109,8 @@ class Keyed:
     is_ordered: bool = True
     #: That of a defaultdict.
     factory: Callable[[], Any] | None = None
-    #: For a Counter that has not changed, its entries then and the list that it counted.
-    counted: tuple[dict[Any, Entry], Listed] | None = None
+    #: If the entries are not in order, and the order is followed all the same: see `arrivals`.
+    places: dict[Any, Node] | None = None
 
     @property
     def is_set(self) -> bool:

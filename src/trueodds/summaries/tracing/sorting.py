@@ -10,7 +10,7 @@ from typing import Any
 from trueodds.program.written import Written
 from trueodds.summaries.effort import Declined, OrderMatters
 from trueodds.summaries.nodes import MAX, MIN, Kind, Node, Rank, Sort, Urn, below
-from trueodds.summaries.tracing import bags
+from trueodds.summaries.tracing import arrivals, bags
 from trueodds.summaries.tracing.machine import Machine
 from trueodds.summaries.tracing.shapes import Entry, Listed, Row, is_sure
 
@@ -159,13 +159,23 @@ def one_by_one(machine: Machine, listed: Listed) -> Listed:
     else:
         keys = [machine.algebra.total(machine.algebra.leaves.number, bags.scalar(machine, it.item)) for it in entries]
         entries = in_order(machine, entries, keys, is_falling=True)
-    return replace(listed, entries=entries)
+    return replace(listed, entries=entries, places=None)
+
+
+def by_score(
+    machine: Machine, entries: bags.Entries, scores: Sequence[Node], most: int | None = None
+) -> tuple[Entry, ...]:
+    """The best few, of which no two have one score."""
+    found = arrivals.by_score(machine.algebra, entries, scores, len(entries) if most is None else most)
+    return tuple(Entry(is_there, bags.dealt(machine, entries, place).item) for is_there, place in found)
 
 
 def ordered(machine: Machine, listed: Listed) -> Listed:
     """An order that is not known becomes draws from an urn, which inference has to cancel out."""
     if listed.is_ordered:
         return listed
+    if listed.places:
+        return Listed(by_score(machine, listed.entries, [machine.algebra.times(it, -1) for it in listed.places]))
     entries = one_by_one(machine, listed).entries
     if len(entries) > _MOST_COMPARED:
         raise Declined("the order of a large collection is read, and is not known")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import cache
@@ -155,7 +155,7 @@ def _of_the_class(machine: Machine, step: Step, args: list[Any]) -> Any:
     thing = machine.example(args[0])
     if step.op == "look_up":
         held = machine.content(args[0]) if type(args[0]) is Ref else None
-        if isinstance(held, Record) and step.detail in held.attributes:
+        if isinstance(held, Record) and held.kind is not deque and step.detail in held.attributes:
             return held.attributes[step.detail]
         if not is_method(found := class_attribute(type(thing), step.detail)):
             raise NoRule

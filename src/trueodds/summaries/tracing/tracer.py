@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -244,7 +245,7 @@ class Tracer:
             walked = walked_through(self._machine, items)
             if not all(map(is_sure, walked.entries)):
                 index = path.registers[facts.index] = Cursor(walked, 0)
-        elif type(items) is Node and facts.draws and items.size <= _MOST_POOL_SIZES and len(path.cases) < 2:
+        elif type(items) is Node and facts.draws and self._splits_by_size(items, path):
             # Each number of dice makes a pool of its own, and those stay apart after the loop.
             for part in split(self._machine, path, items):
                 self._split_in[items.base] = self._running[-2] if self._running[1:] else None
@@ -258,6 +259,16 @@ class Tracer:
             passing.registers[facts.index] = replace(index, place=index.place + 1)
         path.condition = conditions.both(path.condition, is_there)
         return path.condition != NEVER
+
+    def _splits_by_size(self, items: Node, path: Path) -> bool:
+        findings = self._machine.findings
+        if not findings.splits_by_size or items.size > _MOST_POOL_SIZES or len(path.cases) > 1:
+            return False
+        if items.size * math.prod(base.size for base in path.cases if base is not items.base) > _MOST_PATHS:
+            # Each stage's dice are as many as passed the one before, and all that is carried on is a count.
+            findings.splits_by_size = False
+            raise Retrace
+        return True
 
     def _leave(self, block: Block, path: Path) -> None:
         machine, exit, conditions = self._machine, block.exit, self._conditions
