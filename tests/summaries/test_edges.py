@@ -170,8 +170,8 @@ EITHER = [filtered_list_zipped, set_that_grows_in_its_loop, list_changed_by_keyw
 EITHER += [one_place_popped_and_removed, removal_that_matches_two_cards, copies_that_cannot_be_sorted]
 EITHER += [bools_put_in_an_empty_counter]
 SUMMARISED = [first_die_too, equal_cards_with_other_hashes, lists_that_cannot_merge_in_a_loop]
-SUMMARISED += [crash_that_cannot_happen, one_place_in_two_lists]
-DECLINED = [place_read_after_its_card, order_of_first_appearance, ties_in_a_sort, order_after_a_removal]
+SUMMARISED += [crash_that_cannot_happen, one_place_in_two_lists, order_of_first_appearance, ties_in_a_sort]
+DECLINED = [place_read_after_its_card, order_after_a_removal]
 DECLINED += [keys_that_are_equal, crash_that_is_caught, crash_in_a_value_that_nothing_reads]
 
 

@@ -18,6 +18,8 @@ def choose(circuit: Circuit, test: Node, yes: Node, no: Node) -> Node:
     """Both sides have one sort."""
     if yes is no or test.is_constant:
         return yes if test.low else no
+    if test.base.kind is Kind.FORMULA and test.base.detail == "==":
+        yes, no = where(test, yes), where(circuit.negation(test), no)
     bases = {each.base for each in (test, yes, no) if not each.is_constant}
     if yes.sort is not Sort.OTHER and (len(bases) > 1 or any(each.kind is Kind.FOLD for each in (yes, no))):
         merged = _extreme(circuit, test, yes, no) or _logical(circuit, test, yes, no)
@@ -26,6 +28,14 @@ def choose(circuit: Circuit, test: Node, yes: Node, no: Node) -> Node:
         if merged:
             return merged
     return circuit.pick(test, {0: no, 1: yes})
+
+
+def where(test: Node, node: Node) -> Node:
+    """Where a die equals a target, the target serves for it, and the die need not be kept."""
+    if test.kind is not Kind.FORMULA or test.detail != "==" or node not in test.args:
+        return node
+    target = test.args[test.args[0] is node]
+    return target if target.sort is node.sort and target.serial > node.serial and target.base.args else node
 
 
 def _extreme(circuit: Circuit, test: Node, yes: Node, no: Node) -> Node | None:

@@ -26,13 +26,13 @@ def with_joint_draws(circuit: Circuit, roots: Sequence[Node]) -> Sequence[Node]:
     group_of = _groups(nodes)
     read = {*flat, *(each for node in nodes if node not in group_of for each in node.args)}
     members = defaultdict(list)
-    for node, group in group_of.items():
-        members[group].append(node)
+    for node, draws in group_of.items():
+        members[draws].append(node)
     groups = [its for its in members.values() if len({node.base for node in its if node in read}) > 1]
     if len(groups) < _FEWEST_GROUPS:
         return roots
     known: dict[Hashable, tuple[Law, list[Table]] | None] = {}
-    replacements = {}
+    replacements: dict[Node, Node] = {}
     for group in groups:
         shown, places = [node for node in group if node in read], {node: at for at, node in enumerate(group)}
         shape = tuple((it.kind, it.detail, it in read, *(places.get(each, each) for each in it.args)) for it in group)

@@ -28,6 +28,10 @@ FAMILY = family(
         "hand = [deck.pop(randrange(len(deck))) for _ in range(2)]",
         "hand = []\nfor turn in range($N):\n    card = choice(deck)\n    deck.remove(card)\n    hand.append(card)",
         "hand = []\nfor _ in range(2):\n    at = randrange(len(deck))\n    hand.append(deck[at])\n    del deck[at]",
+        "shuffle(deck)\nhand = [deck.pop()]\nshuffle(deck)\nhand.append(deck[-1])",
+        "hand = sample(deck, 1)\nfor card in hand:\n    deck.remove(card)\nhand += sample(deck, 1)",
+        "hand = sample(deck, 1)\ndeck = [card for card in deck if card not in hand]\nhand += sample(deck, 1)",
+        "shuffle(deck)\nhand = [deck[0] == deck[1], deck[2] == deck[$COIN]]\ndeck = [1]",
     ),
     READ="""sum(hand)  hand.count(1)  sorted(hand)  max(hand)  hand[0]  hand[-1]  len({x % 2 for x in hand})  sum(deck)
         1 in hand  max(Counter(x // 2 for x in hand).values())  max(hand) > max(deck, default=0)  deck[0]  len(deck)""",

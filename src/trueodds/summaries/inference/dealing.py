@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any, Protocol
 
+from trueodds.summaries.circuit import Circuit
 from trueodds.summaries.effort import Effort
-from trueodds.summaries.nodes import Node, Urn, mapped
+from trueodds.summaries.nodes import Node, Urn, below, mapped, readers_in
 
 #: What each of a card's readers sees, then what is left, and the weight of that.
 Option = tuple[tuple[Any, ...], int]
@@ -38,7 +41,48 @@ class Options(dict[Hashable, list[Option]]):
         return self[left]
 
 
+@dataclass(eq=False, frozen=True)
+class Nameless(Urn):
+    """Its cards are only ever tested for being equal to one another."""
+
+    #: Those that each is compared with.
+    partners: dict[Node, set[Node]] = field(default_factory=dict)
+
+
+def with_nameless_cards(circuit: Circuit, roots: Sequence[Node]) -> Sequence[Node]:
+    """Marks the urns whose cards all show one thing, such as their rank, that is only compared among them."""
+    nodes = below(roots)
+    readers, shown = readers_in(nodes), defaultdict(list)
+    for node in nodes:
+        source = node.base.detail
+        if (
+            type(source) is Urn
+            and not source.is_unknown
+            and (node in roots or any(it.base is not node for it in readers[node]))
+        ):
+            shown[source].append(node)
+    replacements = {}
+    for urn, views in shown.items():
+        tests = {test for view in views for test in readers[view]}
+        if len({(view.detail, view.sort) for view in views}) > 1 or not set(views).isdisjoint(roots):
+            continue
+        if any(test.detail != "==" or not set(test.args) <= set(views) for test in tests):
+            continue
+        kinds = urn.weights if views[0].detail is urn else mapped(urn.weights, views[0].detail.__getitem__)
+        nameless = Nameless(dict(enumerate(kinds.values())))
+        for view in sorted(views, key=lambda view: view.base.serial):
+            replacements[view] = card = circuit.draw(nameless)
+            card.first_read = view.base.first_read
+        for one, other in (pair for test in tests for pair in (test.args, test.args[::-1])):
+            nameless.partners.setdefault(replacements[one], set()).add(replacements[other])
+    new = circuit.replaced(below(roots, lambda node: node not in replacements), replacements) if replacements else {}
+    return [new.get(root, root) for root in roots]
+
+
 def dealer_for(urn: Urn, views: Views) -> Dealer:
+    if isinstance(urn, Nameless):
+        return _Naming(urn, list(views))
+
     def looks(face: int) -> tuple[tuple[int, ...], ...]:
         return tuple(tuple(face if v is card else v.detail[face] for v in views[card]) for card in views)
 
@@ -66,6 +110,42 @@ class _Counting:
             for kind, count in enumerate(left)
             if count
         ]
+
+    def last_word(self, left: Any) -> int:
+        return 1
+
+
+class _Naming:
+    """Gives a kind a name only while a card of that kind is still to be compared. Of the others it keeps the counts."""
+
+    has_last_word = False
+
+    def __init__(self, urn: Nameless, cards: list[Node]) -> None:
+        #: The names of the cards that are waiting, what is left of each name, and of each other kind in rising order.
+        self.start: Hashable = (), (), tuple(sorted(urn.weights.values()))
+        #: For each card, which of those that were waiting, and itself, wait on.
+        self._staying: dict[Node, list[bool]] = {}
+        waiting: list[Node] = []
+        for turn, card in enumerate(cards):
+            later, waiting = set(cards[turn + 1 :]), [*waiting, card]
+            self._staying[card] = [not later.isdisjoint(urn.partners[each]) for each in waiting]
+            waiting = list(compress(waiting, self._staying[card]))
+
+    def deal(self, card: Node, left: Any) -> list[Option]:
+        names, named, others = left[0], dict(left[1]), left[2]
+
+        def option(name: int, count: int, rest: tuple[int, ...], kinds: int) -> Option:
+            counts, kept = named | {name: count - 1}, tuple(compress((*names, name), self._staying[card]))
+            freed = [counts.pop(each) for each in list(counts) if each not in kept]
+            after = kept, tuple(sorted(counts.items())), tuple(sorted(filter(None, [*rest, *freed])))
+            return (name, after), count * kinds
+
+        options = [option(name, count, others, 1) for name, count in named.items() if count]
+        new_name = min(set(range(len(named) + 1)).difference(named))
+        for count, kinds in Counter(others).items():
+            place = others.index(count)
+            options.append(option(new_name, count, others[:place] + others[place + 1 :], kinds))
+        return options
 
     def last_word(self, left: Any) -> int:
         return 1

@@ -13,8 +13,10 @@ from trueodds.program.signals import Refusal
 from trueodds.summaries.choices import choose
 from trueodds.summaries.circuit import MOST_LISTED, Circuit
 from trueodds.summaries.effort import Declined, Effort, SpentDraw
+from trueodds.summaries.inference.dealing import with_nameless_cards
 from trueodds.summaries.inference.laws import Inference
 from trueodds.summaries.joint_draws import with_joint_draws
+from trueodds.summaries.narrowing import narrowed
 from trueodds.summaries.nodes import ADD, FAR, MAX, MIN, Node, Sort, Table, Weights, below
 from trueodds.summaries.quotients import Quotients
 from trueodds.summaries.solved import SolvedLaws
@@ -42,7 +44,9 @@ class Algebra:
 
     def law(self, roots: Sequence[Node]) -> Weights:
         self.require_unspent(roots := self._quotients.capped(roots))
-        return self.inference.law(with_joint_draws(self.circuit, roots))
+        for simpler in (narrowed, with_joint_draws, with_nameless_cards):
+            roots = simpler(self.circuit, roots)
+        return self.inference.law(roots)
 
     def require_unspent(self, roots: Sequence[Node]) -> None:
         if self.spent and not self.spent.isdisjoint(below(roots)):

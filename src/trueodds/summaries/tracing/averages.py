@@ -60,7 +60,7 @@ def _product(machine: Machine, items: Any, /) -> Any:
     if any(entry.times.high > 1 for entry in entries):
         return _spread(math.prod, machine, items)
     factors = (algebra.choose(bags.is_there(machine, it), algebra.times(it.item, 1), 1) for it in entries)
-    return reduce(algebra.times, factors, 1)
+    return reduce(algebra.times, factors, algebra.node(1))
 
 
 def _mode(machine: Machine, items: Any, /) -> Any:

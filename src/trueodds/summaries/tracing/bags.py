@@ -30,8 +30,10 @@ def is_there(machine: Machine, entry: Entry) -> Node:
     return entry.times if entry.times.sort is Sort.BOOL else machine.algebra.less(0, entry.times)
 
 
-def has_any(machine: Machine, entries: Entries) -> Node:
-    return machine.algebra.either(*(is_there(machine, entry) for entry in entries))
+def has_any(machine: Machine, listed: Listed) -> Node:
+    if listed.is_filled or listed.length:
+        return machine.circuit.true
+    return machine.algebra.either(*(is_there(machine, entry) for entry in listed.entries))
 
 
 def scalar(machine: Machine, item: Any) -> Any:

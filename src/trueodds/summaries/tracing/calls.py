@@ -12,14 +12,27 @@ from trueodds.summaries.nodes import MAX, MIN, Node
 from trueodds.summaries.tracing import averages, bags, decks, draws, keyed, lists, queues, sorting, texts
 from trueodds.summaries.tracing.algebra import is_whole
 from trueodds.summaries.tracing.machine import Machine, NoRule
-from trueodds.summaries.tracing.shapes import Content, Entry, Keyed, Listed, OneOf, Ref, Row, Scaled, Text, View
+from trueodds.summaries.tracing.shapes import (
+    Content,
+    Entry,
+    Keyed,
+    Listed,
+    OneOf,
+    Record,
+    Ref,
+    Row,
+    Scaled,
+    Text,
+    View,
+    is_leaf,
+)
 
 Rule = Callable[..., Any]
 
 
 def truth(machine: Machine, value: Any) -> Node:
     if type(value) in (Ref, Row, Text, View):
-        return bags.has_any(machine, machine.listed(value).entries)
+        return bags.has_any(machine, machine.listed(value))
     return machine.algebra.truth(bags.scalar(machine, value))
 
 
@@ -68,9 +81,7 @@ def sorted_by(machine: Machine, items: Any, keys: Any, reverse: Any) -> Listed:
         raise NoRule
     scores = [rating.item for rating in ratings]
     if keys is not None and machine.findings.ties_matter and machine.listed(items).is_ordered:
-        # Sorting is stable, whichever way it goes.
-        scores = [machine.row([score, -place if reverse else place]) for place, score in enumerate(scores)]
-        sorting.require_plain_ties(machine, [rating.item for rating in ratings])
+        scores = sorting.without_ties(machine, entries, scores, -1 if reverse else 1)
     return Listed(sorting.in_order(machine, entries, scores, bool(reverse)))
 
 
@@ -156,7 +167,7 @@ def _is_within(op: str, machine: Machine, one: Any, other: Any, /) -> Any:
 
 def _is_disjoint(machine: Machine, one: Any, other: Any, /) -> Any:
     shared = keyed.combined(machine, "and", keyed.set_of(machine, one), keyed.set_of(machine, other))
-    return machine.circuit.negation(bags.has_any(machine, list(shared.entries.values())))
+    return machine.circuit.negation(bags.has_any(machine, machine.viewed(shared)))
 
 
 def _view(part: str, machine: Machine, owner: Any, /) -> Any:
@@ -168,6 +179,12 @@ def _view(part: str, machine: Machine, owner: Any, /) -> Any:
 def _counter_update(machine: Machine, counter: Any, items: Any, /) -> None:
     old, more = keyed.keyed(machine, counter), keyed.counter_of(machine, items)
     machine.change(counter, keyed.with_counts_added(machine, old, more))
+
+
+def _is_instance(machine: Machine, value: Any, kinds: Any, /) -> bool:
+    if type(value) is not Ref or not is_leaf(kinds) or isinstance(machine.content(value), Record):
+        raise NoRule
+    return isinstance(machine.example(value), kinds)
 
 
 def _rounding(function: Any, machine: Machine, value: Any, /) -> Any:
@@ -183,6 +200,7 @@ RULES: dict[Any, Rule] = {
     **averages.RULES,
     **queues.RULES,
     bool: truth,
+    isinstance: _is_instance,
     sum: _sum,
     max: partial(_extreme, True),
     min: partial(_extreme, False),

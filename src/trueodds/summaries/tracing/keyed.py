@@ -34,14 +34,14 @@ def _with(machine: Machine, content: Keyed, changes: dict[Any, Entry], is_ordere
     if {number(key) for key in entries if key in changes} != set(map(number, changes)):
         raise Declined("keys are equal and yet differ, so it matters which came first")
     entries = {key: it for key, it in entries.items() if it.times.high}
-    return replace(content, entries=entries, is_ordered=is_ordered, places=None)
+    return replace(content, entries=entries, is_ordered=is_ordered, places=None, is_filled=False)
 
 
 def _with_key(machine: Machine, content: Keyed, key: Node, changes: dict[Any, Entry]) -> Keyed:
     """The changes are those of the key being there from now on."""
     algebra, faces = machine.algebra, machine.algebra.faces(key)
     is_settled = all(face not in content.entries or is_sure(content.entries[face]) for face in faces.values())
-    changed = _with(machine, content, changes, content.is_ordered and is_settled)
+    changed = replace(_with(machine, content, changes, content.is_ordered and is_settled), is_filled=True)
     if changed.is_ordered or not machine.findings.ties_matter:
         return changed
     tests = {face: algebra.is_one(key, number) for number, face in faces.items()}
@@ -180,13 +180,16 @@ def counter_of(machine: Machine, value: Any) -> Keyed:
             raise NoRule
         return replace(content, kind=Counter, factory=None)
     algebra, listed = machine.algebra, machine.listed(value)
+    if machine.findings.ties_matter and content is listed and type(value) is Ref and listed.is_ordered:
+        machine.change(value, listed := lists.compacted(machine, listed))
     counts = bags.counts(machine, listed.entries)
     is_ordered = listed.is_ordered and all(is_sure(entry) and is_leaf(entry.item) for entry in listed.entries)
     entries = {face: Entry(algebra.less(0, count), algebra.scalar(count)) for face, count in counts.items()}
+    counter = Keyed(Counter, entries, is_ordered, is_filled=bags.has_any(machine, listed) is machine.circuit.true)
     if is_ordered or not (machine.findings.ties_matter and listed.is_ordered):
-        return Keyed(Counter, entries, is_ordered)
+        return counter
     items = ((entry.times, algebra.node(bags.scalar(machine, entry.item))) for entry in listed.entries)
-    return Keyed(Counter, entries, is_ordered, places=arrivals.of_items(algebra, items))
+    return replace(counter, places=arrivals.of_items(algebra, items))
 
 
 def combined(machine: Machine, op: str, one: Keyed, other: Keyed) -> Keyed:
@@ -264,13 +267,15 @@ def most_common(machine: Machine, value: Any, count: Any = None) -> Any:
     content, count = keyed(machine, value), machine.known(count)
     if not (count is None or (type(count) is int and count >= 0)):
         raise NoRule
-    algebra, entries = machine.algebra, machine.viewed(content, "items").entries
+    algebra, entries = machine.algebra, (listed := machine.viewed(content, "items")).entries
     keys = [entry.item for entry in content.entries.values()]
     places = arrivals.places_in(algebra, content) if machine.findings.ties_matter else None
     if not places or not all(map(is_whole, keys)):
-        return machine.new(Listed(sorting.in_order(machine, entries, keys, is_falling=True)[:count]))
+        ranked = sorting.in_order(machine, entries, keys, is_falling=True)
+        first = [Entry(bags.has_any(machine, listed), entry.item) for entry in ranked[:1]]
+        return machine.new(Listed((*first, *ranked[1:])[:count]))
     scores = [
         algebra.add(algebra.times(entry.item, len(entries)), algebra.times(places[key], -1))
         for key, entry in content.entries.items()
     ]
-    return machine.new(Listed(sorting.by_score(machine, entries, scores, count)))
+    return machine.new(Listed(sorting.by_score(machine, listed, scores, count)))

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import chain
+from dataclasses import replace
+from itertools import chain, groupby
 from typing import Any
 
 from trueodds.summaries.choices import given, sole_face
@@ -51,6 +52,7 @@ def joined(*lists: Listed) -> Listed:
         raise Declined("a list is too long")
     made = Listed(entries, all(each.is_ordered for each in filled))
     made.places = filled[0].places if len(filled) == 1 else None
+    made.is_filled = any(each.is_filled for each in filled)
     made.known_solid = all(each.is_solid for each in filled)
     return made
 
@@ -70,6 +72,20 @@ def repeated(machine: Machine, listed: Listed, times: Any) -> Listed:
     if type(times) is not int or len(listed.entries) * times > _LONGEST:
         raise NoRule
     return joined(Listed(()), *[listed] * times)
+
+
+def compacted(machine: Machine, listed: Listed) -> Listed:
+    """The same list, where reading in order need not tell apart the ways in which it can come about."""
+    algebra, entries = machine.algebra, list[Entry]()
+    if listed.is_solid or not all(is_scalar(entry.item) for entry in listed.entries):
+        return listed
+    for item, alike in groupby(listed.entries, lambda entry: algebra.node(entry.item)):
+        count = bags.size(machine, run := list(alike))
+        for place in range(min(len(run), count.high)):
+            is_there = algebra.less(place, count)
+            absent = item if run[1:] else machine.circuit.constant(item.low, item.sort)
+            entries.append(Entry(is_there, algebra.scalar(machine.circuit.pick(is_there, {0: absent, 1: item}))))
+    return replace(listed, entries=tuple(entries))
 
 
 def _places(machine: Machine, entries: Sequence[Entry]) -> list[Node]:

@@ -244,11 +244,8 @@ class Machine:
             return key if part == "keys" else entry.item if part == "values" else self.row([key, entry.item])
 
         entries = tuple([Entry(it.times, item(key, it)) for key, it in keyed.entries.items()])
-        return Listed(
-            entries,
-            keyed.is_ordered,
-            places=tuple(keyed.places[key] for key in keyed.entries) if keyed.places else None,
-        )
+        places = tuple(keyed.places[key] for key in keyed.entries) if keyed.places else None
+        return Listed(entries, keyed.is_ordered, places=places, is_filled=keyed.is_filled)
 
     def list_within(self, value: Any) -> Any:
         """That of a deque, and any other value as it is."""

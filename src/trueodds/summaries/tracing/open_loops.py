@@ -154,9 +154,9 @@ class OpenLoop:
         return left
 
 
-def is_only_added_to(register: Register, everything: Sequence[Any]) -> bool:
+def is_only_added_to(register: Register, everything: Sequence[Any], op: str = "add") -> bool:
     uses = [each for each in everything if register in each.args or each.target is register]
     return bool(uses) and all(
-        isinstance(use, Step) and use.op == "add" and use.target is register and use.args.count(register) == 1
+        isinstance(use, Step) and use.op == op and use.target is register and use.args.count(register) == 1
         for use in uses
     )

@@ -7,7 +7,7 @@ from typing import Any
 
 from trueodds.program.operations import COMPARISONS
 from trueodds.summaries.effort import Declined
-from trueodds.summaries.nodes import Monoid
+from trueodds.summaries.nodes import MIN, Monoid, Sort
 from trueodds.summaries.tracing import bags, draws, keyed, lists, texts
 from trueodds.summaries.tracing.algebra import is_whole
 from trueodds.summaries.tracing.machine import Machine, NoRule, no_rule
@@ -101,4 +101,9 @@ def add_up_to(machine: Machine, tally: Any, gain: Any, cap: int) -> Any:
     nodes = [machine.algebra.node(each) if is_whole(each) else no_rule() for each in (tally, gain)]
     if min(node.low for node in nodes) < 0 or type(cap) is not int or cap < 0:
         raise NoRule
+    limit = machine.circuit.constant(cap)
+    nodes = [
+        machine.circuit.fold(MIN, [it, limit], Sort.INT) if it.is_unbounded and it.detail is not None else it
+        for it in nodes
+    ]
     return machine.circuit.update(Monoid("add", cap), *nodes)

@@ -8,6 +8,7 @@ from operator import is_
 from typing import Any
 
 from trueodds.program.ir import Const, Operand, Register
+from trueodds.summaries.choices import where
 from trueodds.summaries.nodes import Kind, Node
 from trueodds.summaries.tracing import arrivals
 from trueodds.summaries.tracing.algebra import Algebra
@@ -162,7 +163,8 @@ class Merger:
         if _holds_objects(entry.item):
             raise Unmergeable
         absent = self._algebra.circuit.constant(0, entry.times.sort)
-        return Entry(self._algebra.node(self._algebra.choose(test, entry.times, absent)), entry.item)
+        item = where(test, entry.item) if type(entry.item) is Node else entry.item
+        return Entry(self._algebra.node(self._algebra.choose(test, entry.times, absent)), item)
 
     def _on_one_side(self, one: Entry | None, other: Entry | None) -> Entry:
         """The other side is given what a key that is not there has."""
@@ -192,7 +194,8 @@ class Merger:
             (place for place, pair in enumerate(zip(*keys, strict=False)) if pair[0] != pair[1]), min(map(len, keys))
         )
         is_ordered = one.is_ordered and other.is_ordered and set(keys[0][shared:]).isdisjoint(keys[1][shared:])
-        return replace(one, entries=entries, is_ordered=is_ordered, places=self._places(one, other))
+        places, is_filled = self._places(one, other), one.is_filled and other.is_filled
+        return replace(one, entries=entries, is_ordered=is_ordered, places=places, is_filled=is_filled)
 
     def _places(self, one: Keyed, other: Keyed) -> arrivals.Places | None:
         if not (one.places or other.places):

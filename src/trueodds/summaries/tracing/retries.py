@@ -21,6 +21,7 @@ from trueodds.summaries.tracing.conditions import NEVER
 from trueodds.summaries.tracing.machine import Machine
 from trueodds.summaries.tracing.objects import within
 from trueodds.summaries.tracing.open_loops import is_only_added_to
+from trueodds.summaries.tracing.operators import add_up_to
 from trueodds.summaries.tracing.paths import Merger, Path, Unmergeable
 from trueodds.summaries.tracing.shapes import Listed, Ref
 
@@ -41,7 +42,12 @@ class Retries:
         self._test, self._round = loop.body[:place], [*loop.body[place:], *loop.body[:place]]
         self._start = blocks_in(self._round)[0]
         everything = list(instructions(loop.blocks))
-        self._counts = [each for each in live[self._start] if is_only_added_to(each, everything)]
+        #: The registers that count the rounds, each with the number at which it stops, if any.
+        self._counts: dict[Register, int | None] = {}
+        for each in live[self._start]:
+            caps = {getattr(step, "detail", None) for step in everything if step.target is each}
+            if len(caps) == 1 and any(is_only_added_to(each, everything, op) for op in ("add", "add_up_to")):
+                self._counts[each] = caps.pop()
         self._kept = live[self._start].difference(self._counts) | {reward}
 
     def solved(self, paths: list[Path], run: Run) -> Waiting:
@@ -127,7 +133,8 @@ class Retries:
         for end in ends:
             for register, gain in gains.items():
                 if register in end.registers:
-                    end.registers[register] = algebra.add(end.registers[register], algebra.times(rounds, gain))
+                    given, cap = (end.registers[register], algebra.times(rounds, gain)), self._counts[register]
+                    end.registers[register] = algebra.add(*given) if cap is None else add_up_to(machine, *given, cap)
 
 
 def _before_the_draws(loop: Loop) -> int:

@@ -91,6 +91,7 @@ class Listed:
     length: int | None = None
     #: For the keys or values of a dict whose order is followed, the place of each entry.
     places: tuple[Node, ...] | None = None
+    is_filled: bool = False
     known_solid: bool = field(default=False, init=False)
 
     @property
@@ -111,6 +112,8 @@ class Keyed:
     factory: Callable[[], Any] | None = None
     #: If the entries are not in order, and the order is followed all the same: see `arrivals`.
     places: dict[Any, Node] | None = None
+    #: Whether some key is surely there, although it is not known which.
+    is_filled: bool = False
 
     @property
     def is_set(self) -> bool:

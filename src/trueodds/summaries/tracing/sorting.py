@@ -22,7 +22,7 @@ _FEW_ITEMS = 5
 def extreme(machine: Machine, listed: Listed, is_highest: bool, default: Sequence[Any]) -> Any:
     """`default` holds the value for an empty collection, if there is one."""
     algebra, entries = machine.algebra, listed.entries
-    is_filled = bags.has_any(machine, entries)
+    is_filled = bags.has_any(machine, listed)
     if not default:
         machine.fail_if(algebra.circuit.negation(is_filled))
     if not entries:
@@ -135,11 +135,13 @@ def _ranks(faces: list[Any], is_keyed: bool) -> list[list[Any]]:
     return ranks
 
 
-def require_plain_ties(machine: Machine, keys: Sequence[Any]) -> None:
-    """Keys that tie must be equal too, if they are to be parts of tuples."""
-    faces = (face for key in keys for face in machine.algebra.faces(bags.scalar(machine, key)).values())
-    if None in map(_plain_shape, faces):
+def without_ties(machine: Machine, entries: bags.Entries, keys: Sequence[Any], direction: int) -> list[Any]:
+    """Sorting is stable, so each key is followed by its place. Keys that tie must then be equal too."""
+    algebra = machine.algebra
+    if any(_plain_shape(face) is None for key in keys for face in algebra.faces(bags.scalar(machine, key)).values()):
         raise OrderMatters
+    names = (algebra.total(algebra.leaves.number, bags.scalar(machine, entry.item)) for entry in entries)
+    return [machine.row([key, direction * at, name]) for at, (key, name) in enumerate(zip(keys, names, strict=True))]
 
 
 def _plain_shape(key: Any) -> Any:
@@ -162,12 +164,14 @@ def one_by_one(machine: Machine, listed: Listed) -> Listed:
     return replace(listed, entries=entries, places=None)
 
 
-def by_score(
-    machine: Machine, entries: bags.Entries, scores: Sequence[Node], most: int | None = None
-) -> tuple[Entry, ...]:
+def by_score(machine: Machine, listed: Listed, scores: Sequence[Node], most: int | None = None) -> tuple[Entry, ...]:
     """The best few, of which no two have one score."""
+    entries = listed.entries
     found = arrivals.by_score(machine.algebra, entries, scores, len(entries) if most is None else most)
-    return tuple(Entry(is_there, bags.dealt(machine, entries, place).item) for is_there, place in found)
+    return tuple(
+        Entry(is_there if above else bags.has_any(machine, listed), bags.dealt(machine, entries, place).item)
+        for above, (is_there, place) in enumerate(found)
+    )
 
 
 def ordered(machine: Machine, listed: Listed) -> Listed:
@@ -175,7 +179,7 @@ def ordered(machine: Machine, listed: Listed) -> Listed:
     if listed.is_ordered:
         return listed
     if listed.places:
-        return Listed(by_score(machine, listed.entries, [machine.algebra.times(it, -1) for it in listed.places]))
+        return Listed(by_score(machine, listed, [machine.algebra.times(it, -1) for it in listed.places]))
     entries = one_by_one(machine, listed).entries
     if len(entries) > _MOST_COMPARED:
         raise Declined("the order of a large collection is read, and is not known")

@@ -91,7 +91,7 @@ class Tracer:
             return
         try:
             left = Retries(machine, loop, self._region.live, REWARD).solved(paths, self._aside)
-        except NoRetry:
+        except (NoRetry, NoRule):
             if is_plain:
                 raise Declined("one loop by itself is what the engines are for") from None
             machine.findings.unrolled.add(loop.head)
@@ -156,6 +156,7 @@ class Tracer:
         """The path after one round, if that is all that comes of it. Nothing else is changed."""
         machine, running = self._machine, list(self._running)
         waiting, failures = self._waiting, dict(machine.failures)
+        spent, dealt = set(machine.algebra.spent), {urn: (it[0][:], it[1]) for urn, it in machine.decks.items()}
         self._waiting = defaultdict(list, {loop.head: [path]})
         try:
             self._run(loop.body)
@@ -165,6 +166,8 @@ class Tracer:
             return None
         finally:
             self._waiting, self._running[:], machine.failures = waiting, running, failures
+            machine.decks |= dealt
+            machine.algebra.spent -= {card for cards, _ in dealt.values() for card in cards} - spent
 
     def _mask(self, path: Path, is_taken: Node, carried: Sequence[Register]) -> None:
         """Where the loop has been left, its variables are given one value, so that those cases merge."""
@@ -262,7 +265,7 @@ class Tracer:
 
     def _splits_by_size(self, items: Node, path: Path) -> bool:
         findings = self._machine.findings
-        if not findings.splits_by_size or items.size > _MOST_POOL_SIZES or len(path.cases) > 1:
+        if not findings.splits_by_size or findings.ties_matter or items.size > _MOST_POOL_SIZES or len(path.cases) > 1:
             return False
         if items.size * math.prod(base.size for base in path.cases if base is not items.base) > _MOST_PATHS:
             # Each stage's dice are as many as passed the one before, and all that is carried on is a count.
