@@ -1,11 +1,12 @@
 """Loops that start afresh until the draws will do, and totals without a bound. The odds are worked out by hand."""
 
 from fractions import Fraction
+from random import randint, randrange, shuffle
 
 import pytest
 from random_models.asking import compiler_for, distribution_of, explorer_for, summarising
-from summaries.test_spellings import model_of
 
+from trueodds.language import source
 from trueodds.language.compiler import PASSES
 
 DECK = "deck, tries = [0, 0, 1, 2], 0\n"
@@ -74,7 +75,8 @@ CASES = {
 
 
 def solved(body):
-    compiler = compiler_for(model_of(body), PASSES)
+    names = {"__name__": "retries", "randint": randint, "randrange": randrange, "shuffle": shuffle}
+    compiler = compiler_for(source.from_text("def model():\n    " + body.replace("\n", "\n    "), names), PASSES)
     with summarising(compiler, in_regions=False, as_if_large=False):
         return distribution_of(explorer_for(compiler)), any(each.is_whole for each in compiler.compile().summaries)
 

@@ -42,8 +42,8 @@ FAMILY = family(
         "groups = {}\nfor x in pool:\n    if x not in groups:\n        groups[x] = []\n    groups[x].append(1)",
         "groups = {0: [], 1: [2]}\nfor x in pool:\n    groups[x % 2].append(x)",
     ),
-    OF_GROUPS="""len(groups)  sorted(len(x) for x in groups.values())  sum(groups[0])  1 in groups  len(groups.get(1, ()))
-        [x for x in groups]  max(len(x) for x in groups.values())""",
+    OF_GROUPS="""len(groups)  sorted(len(x) for x in groups.values())  sum(groups[0])  1 in groups
+        len(groups.get(1, ()))  [x for x in groups]  max(len(x) for x in groups.values())""",
     TALLY=(
         "counts = Counter(pool)",
         "counts = Counter()\nfor x in pool:\n    counts[x] += 1",

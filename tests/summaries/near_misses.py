@@ -1,0 +1,256 @@
+"""Models that a rule of the summaries nearly suits. Whether they are summarised does not matter."""
+
+import heapq
+import statistics
+from collections import Counter, defaultdict, deque
+from random import choice, choices, randrange, sample
+
+
+def median_of_none():
+    dice = [die for die in [randrange(4) for _ in range(3)] if die]
+    return statistics.median(dice)
+
+
+def mean_of_none():
+    dice = [die for die in [randrange(4) for _ in range(3)] if die]
+    return statistics.mean(dice)
+
+
+def mode_of_none():
+    dice = [die for die in [randrange(4) for _ in range(3)] if die]
+    return statistics.mode(dice)
+
+
+def spread_of_one():
+    dice = [die for die in [randrange(4) for _ in range(3)] if die]
+    return statistics.variance([*dice, 1])
+
+
+def median_that_ties():
+    dice = [choice((1, 1.0, 2)) for _ in range(3)]
+    return repr(statistics.median(dice))
+
+
+def mode_that_ties():
+    dice = [choice((1, 1.0, 2)) for _ in range(3)]
+    return repr(statistics.mode(dice))
+
+
+def best_that_tie():
+    dice = [choice((1, 1.0, 2)) for _ in range(3)]
+    return repr((heapq.nlargest(2, dice), max(dice), min(dice)))
+
+
+def mean_of_huge_numbers():
+    return statistics.fmean([2**53 + randrange(2) for _ in range(3)])
+
+
+def mode_of_a_dict():
+    dice = [randrange(3) for _ in range(4)]
+    counts = {}
+    for die in dice:
+        counts[die] = counts.get(die, 0) + 1
+    return statistics.mode(counts)
+
+
+def order_of_modes():
+    dice = [randrange(3) for _ in range(4)]
+    return statistics.multimode(dice)
+
+
+def none_of_the_best():
+    dice = [randrange(3) for _ in range(4)]
+    return heapq.nlargest(0, dice), heapq.nsmallest(-1, dice)
+
+
+def index_of_nothing():
+    text = "".join(choices(("H", "TH", "", "T"), k=4))
+    return text.index("T")
+
+
+def place_of_another_best():
+    dice = [randrange(3) for _ in range(4)]
+    return dice.index(max(dice[1:]))
+
+
+def a_key_that_comes_again():
+    dice = [randrange(3) for _ in range(4)]
+    counts = {}
+    for die in dice:
+        counts[die] = counts.get(die, 0) + 1
+    del counts[dice[0]]
+    counts[dice[0]] = 1
+    return [key for key in counts]
+
+
+def counts_added():
+    dice = [randrange(3) for _ in range(4)]
+    c = Counter(dice[:2])
+    c.update(dice[2:])
+    return c.most_common(1)
+
+
+def the_last_key_gone():
+    counts = Counter([randrange(2), randrange(2)])
+    counts.pop(0, 0)
+    return max(counts.values())
+
+
+def a_list_changed_after_its_method_is_taken():
+    dice = [randrange(3) for _ in range(4)]
+    key = dice.count
+    dice.append(0)
+    return max(range(3), key=key)
+
+
+def a_default_that_is_kept():
+    dice = [randrange(3) for _ in range(4)]
+    groups, new = {}, []
+    groups.setdefault(dice[0], new).append(1)
+    return new, sum(dice)
+
+
+def one_default_for_all():
+    dice = [randrange(3) for _ in range(4)]
+    groups = {}
+    new = []
+    for die in dice:
+        groups.setdefault(die, new).append(1)
+    return len(groups[dice[0]])
+
+
+def a_group_read_with_get():
+    dice = [randrange(3) for _ in range(4)]
+    groups = defaultdict(list)
+    for die in dice:
+        groups[die % 2].append(die)
+    return repr(groups.get(1, 0))
+
+
+def a_group_put_under_a_test():
+    dice = [randrange(3) for _ in range(4)]
+    groups = defaultdict(list)
+    if dice[0]:
+        groups[1] = [7]
+    groups[dice[1]].append(0)
+    return groups[1]
+
+
+def a_group_with_another_name():
+    dice = [randrange(3) for _ in range(4)]
+    groups, mine = defaultdict(list), [7]
+    if dice[0]:
+        groups[1] = mine
+    groups[dice[1]].append(0)
+    return mine, groups[1]
+
+
+def a_group_that_is_replaced():
+    dice = [randrange(3) for _ in range(4)]
+    groups = {}
+    for die in dice:
+        groups[die] = []
+        groups[die].append(1)
+    return len(groups[dice[0]])
+
+
+def groups_in_a_counter():
+    dice = [randrange(3) for _ in range(4)]
+    groups = defaultdict(list)
+    for die in dice:
+        groups[die % 2].append(die)
+    Counter(groups).setdefault(1, []).append(5)
+    return groups[1]
+
+
+def a_group_that_is_kept():
+    dice = [randrange(3) for _ in range(4)]
+    groups = [[], []]
+    mine = groups[dice[0] % 2]
+    groups[0].append(1)
+    return mine, dice[1]
+
+
+def rows_changed_under_zip():
+    dice = [randrange(3) for _ in range(4)]
+    rows, n = [dice[:2], dice[2:]], 0
+    for a, b in zip(*rows):
+        n += a
+        rows[0][1] = 7
+    return n
+
+
+def a_queue_changed_in_its_loop():
+    dice = [randrange(3) for _ in range(4)]
+    queue = deque(dice)
+    for die in queue:
+        if die == 2:
+            queue.append(0)
+    return len(queue)
+
+
+def a_slice_of_a_queue():
+    dice = [randrange(3) for _ in range(4)]
+    return deque(dice)[1:]
+
+
+def a_queue_is_no_list():
+    dice = [randrange(3) for _ in range(4)]
+    return deque(dice) == dice, deque(dice).maxlen, isinstance(deque(dice), list)
+
+
+def a_queue_with_no_room():
+    last = deque(maxlen=0)
+    for _ in range(2):
+        last.append(randrange(2))
+    return len(last)
+
+
+def the_rest_in_its_order():
+    deck = [0, 1, 2, 3, 4]
+    hand = sample(deck, 2)
+    for c in hand:
+        deck.remove(c)
+    return deck[0]
+
+
+def a_card_removed_twice():
+    deck = [0, 1, 2, 3, 4]
+    hand = sample(deck, 2)
+    deck.remove(hand[0])
+    deck.remove(hand[0])
+    return len(deck)
+
+
+def a_card_of_another_deck():
+    deck = [0, 1, 2, 3, 4]
+    hand = sample([0, 1, 2, 3, 3], 2)
+    deck.remove(hand[0])
+    return sample(deck, 1)
+
+
+def copies_not_in_hand():
+    deck = [0, 0, 1, 2]
+    hand = sample(deck, 2)
+    return sample([c for c in deck if c not in hand], 1)
+
+
+def cards_not_next_to_the_hand():
+    deck = [0, 1, 2, 3, 4]
+    hand = sample(deck, 2)
+    return hand, sample([c for c in deck if (c + 1) % 5 not in hand], 1)
+
+
+def cards_that_are_not_the_whole_hand():
+    deck = [0, 1, 2, 3, 4]
+    hand = sample(deck, 2)
+    return sample([c for c in deck if c != hand[0] or c != hand[1]], 1)
+
+
+def one_place_for_every_round():
+    place, n = randrange(3), 0
+    for _ in range(3):
+        deck = [0, 1, 2]
+        deck.pop(place)
+        n += deck.pop(randrange(2))
+    return n
