@@ -267,3 +267,28 @@ def a_new_hand():
     if sum(dice) < 1:
         dice = [randrange(2) for _ in range(4)]
     return max(dice)
+
+
+def all_like_the_first():
+    hand = sample([0, 0, 1, 1, 2, 4], 4)
+    return all(card % 2 == hand[0] % 2 for card in hand), any(a // 4 != b // 4 for a, b in zip(hand, hand[1:]))
+
+
+def two_pairs_are_not_all_alike():
+    a, b, c, d = [randrange(3) for _ in range(4)]
+    return all([a == b, c == d]), any([a == b, b == c, c == d]), all([a != b, b != c, c != d])
+
+
+def the_shape_of_a_hand():
+    counts = sorted(Counter([randrange(5) for _ in range(3)]).values(), reverse=True)
+    return counts == [2, 1], counts[:2] != [1, 1], [1, 1, 1] == counts, counts[-1]
+
+
+def more_keys_than_dice():
+    dice = [randrange(4) for _ in range(2)]
+    return sorted({*dice, *[die + 1 for die in dice]}), sorted({die for die in dice if die} | {9})
+
+
+def a_run_from_the_lowest():
+    dice = sorted(randrange(4) for _ in range(3))
+    return dice == list(range(dice[0], dice[0] + 3)), sum(range(dice[0], dice[1]))

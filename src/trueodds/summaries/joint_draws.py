@@ -12,7 +12,6 @@ from functools import reduce
 from itertools import product
 
 from trueodds.summaries.circuit import Circuit
-from trueodds.summaries.inference.rewriting import flattened
 from trueodds.summaries.nodes import Kind, Law, Node, Table, below, function_of
 
 _MOST_DRAWS, _MOST_FALLS, _MOST_LOOKS = 4, 4_000, 200
@@ -20,11 +19,11 @@ _FEWEST_GROUPS = 3
 
 
 def with_joint_draws(circuit: Circuit, roots: Sequence[Node]) -> Sequence[Node]:
-    flat = flattened(circuit, roots)
-    nodes = below(flat)
+    """The roots are flattened."""
+    nodes = below(roots)
     circuit.effort.spend(2 * len(nodes))
     group_of = _groups(nodes)
-    read = {*flat, *(each for node in nodes if node not in group_of for each in node.args)}
+    read = {*roots, *(each for node in nodes if node not in group_of for each in node.args)}
     members = defaultdict(list)
     for node, draws in group_of.items():
         members[draws].append(node)
@@ -42,8 +41,8 @@ def with_joint_draws(circuit: Circuit, roots: Sequence[Node]) -> Sequence[Node]:
             draw = circuit.draw(joint[0])
             draw.first_read = min(node.first_read for node in group)
             replacements |= {it: circuit.map(table, draw, it.sort) for it, table in zip(shown, joint[1], strict=True)}
-    new = circuit.replaced(below(flat, lambda node: node not in replacements), replacements)
-    return [new[root] for root in flat]
+    new = circuit.replaced(below(roots, lambda node: node not in replacements), replacements)
+    return [new[root] for root in roots]
 
 
 def _groups(nodes: list[Node]) -> dict[Node, frozenset[Node]]:

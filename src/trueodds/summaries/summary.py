@@ -17,11 +17,11 @@ from trueodds.program.signals import Deoptimisation
 from trueodds.program.snapshot import Key, freeze, thaw
 from trueodds.program.ties import are_alike
 from trueodds.summaries.effort import WHOLE, Declined, OrderMatters, SpentDraw, TooCostly
-from trueodds.summaries.nodes import Endless, Kind, Node, Urn, below
+from trueodds.summaries.nodes import Endless, Kind, Node, Urn, Weights, below
 from trueodds.summaries.regions import Region
 from trueodds.summaries.tracing import sorting
 from trueodds.summaries.tracing.algebra import Algebra
-from trueodds.summaries.tracing.conditions import ALWAYS, NEVER
+from trueodds.summaries.tracing.conditions import ALWAYS
 from trueodds.summaries.tracing.machine import Findings, Machine, Retrace
 from trueodds.summaries.tracing.objects import Maker, nodes_to_make, within
 from trueodds.summaries.tracing.paths import Path
@@ -134,9 +134,11 @@ class Summary:
                 pass
 
     def _law(self, machine: Machine, ends: dict[Block, list[Path]]) -> dict[Key, int]:
-        for failure in machine.failures:
-            if failure != NEVER and (1,) in machine.law([machine.conditions.node(failure)]):
-                raise Declined("it can raise an error")
+        failing = self._algebra.either(*map(machine.conditions.node, machine.failures))
+        # Draws that must be read in order are best read once, for the errors too.
+        if not (self._algebra.follows_order and ends) or machine.thrown_away:
+            _require_no_error(machine.law([failing]))
+            failing = machine.circuit.false
         cases = defaultdict(list)
         for number, (end, way) in enumerate(self.region.ways_out.items()):
             for path in ends.get(end, ()):
@@ -145,12 +147,13 @@ class Summary:
         match list(cases.values()):
             case [[(_, [number, 0, Node(is_unbounded=True) as result])]] if self.is_whole and self._only_returns():
                 self._algebra.require_unspent([result])
+                _require_no_error(machine.law([failing]))
                 if not _sources(machine.thrown_away).isdisjoint(_sources([result])):
                     raise Declined("a total without a bound is tied to the round that is kept")
                 machine.law_of_kept([])
                 self.total = self._algebra.inference.total(result)
                 return {freeze([number, 0, 0], self._heap): 1}
-        laws = [self._law_of_case(machine, paths) for paths in cases.values()]
+        laws = [self._law_of_case(machine, paths, failing) for paths in cases.values()]
         whole = math.lcm(*(total for _, total in laws))
         weights: Counter[Key] = Counter()
         for law, total in laws:
@@ -163,7 +166,9 @@ class Summary:
     def _only_returns(self) -> bool:
         return all(getattr(way.block.exit, "kept", False) for way in self.region.ways_out.values())
 
-    def _law_of_case(self, machine: Machine, paths: list[tuple[Path, list[Any]]]) -> tuple[Counter[Key], int]:
+    def _law_of_case(
+        self, machine: Machine, paths: list[tuple[Path, list[Any]]], failing: Node
+    ) -> tuple[Counter[Key], int]:
         """With the weight of all the ways that the draws can fall, in this case or not."""
         circuit, conditions = machine.circuit, machine.conditions
         taken, shown = circuit.constant(-1), []
@@ -175,7 +180,8 @@ class Summary:
             nodes = nodes_to_make(values, path.store)
             shown.append({it: circuit.pick(test, {0: circuit.constant(it.low, it.sort), 1: it}) for it in nodes})
         roots = list(dict.fromkeys([taken, *(root for nodes in shown for root in nodes.values())]))
-        law = machine.law_of_kept(roots)
+        law = machine.law_of_kept([*roots, failing])
+        _require_no_error(law)
         if len(law) > _MOST_OUTCOMES:
             raise TooCostly("it has too many outcomes")
         circuit.effort.spend(len(law) * (5 + len(roots)))
@@ -183,13 +189,19 @@ class Summary:
         value = self._algebra.leaves.value
         for row, weight in law.items():
             if row[0] >= 0:
-                numbers, (path, values), nodes = dict(zip(roots, row, strict=True)), paths[row[0]], shown[row[0]]
+                numbers, (path, values), nodes = dict(zip(roots, row[:-1], strict=True)), paths[row[0]], shown[row[0]]
 
                 def scalar(node: Node, numbers: dict[Node, int] = numbers, nodes: dict[Node, Node] = nodes) -> Any:
                     return value(node.low if node.is_constant else numbers[nodes[node]], node.sort)
 
                 weights[freeze(map(Maker(path.store, scalar).value, values), self._heap)] += weight
         return weights, sum(law.values())
+
+
+def _require_no_error(law: Weights) -> None:
+    """The last number of each row says whether a step raises."""
+    if any(row[-1] for row in law):
+        raise Declined("it can raise an error")
 
 
 def _sources(nodes: Sequence[Node]) -> set[Hashable]:

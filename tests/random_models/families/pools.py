@@ -97,6 +97,7 @@ FAMILY = family(
         pool[$PLACE]  any(x $OP 1 for x in pool)  all(pool)  sorted(pool) == [0, 1, 1]  sum(x / 2 for x in pool)
         max((x for x in pool if x != 1), default=0)  {0, 1} <= set(pool)  list(pool)
         $PAIRS(pool[i] $SAME pool[j] for i in range(len(pool)) for j in range(i))  min(pool.count(x) for x in range(3))
+        $PAIRS(x $SAME pool[0] for x in pool)  sorted(Counter(pool).values()) == [1, 2]  list(range(min(pool), 2))
         any(pool[i] in pool[:i] for i in range(len(pool)))  max(pool.count(x) for x in pool)""",
     PAIRS="any  all  sum",
     SAME="==  ==  !=  <",

@@ -10,14 +10,17 @@ from typing import Any
 
 from trueodds.program.heap import Heap
 from trueodds.program.signals import Refusal
+from trueodds.summaries.all_alike import with_faces_named
 from trueodds.summaries.choices import choose
 from trueodds.summaries.circuit import MOST_LISTED, Circuit
 from trueodds.summaries.effort import Declined, Effort, SpentDraw
 from trueodds.summaries.inference.dealing import with_nameless_cards
+from trueodds.summaries.inference.in_order import InOrder
 from trueodds.summaries.inference.laws import Inference
+from trueodds.summaries.inference.rewriting import flattened
 from trueodds.summaries.joint_draws import with_joint_draws
 from trueodds.summaries.narrowing import narrowed
-from trueodds.summaries.nodes import ADD, FAR, MAX, MIN, Node, Sort, Table, Weights, below
+from trueodds.summaries.nodes import ADD, FAR, MAX, MIN, Kind, Law, Node, Sort, Table, Urn, Weights, below, mapped
 from trueodds.summaries.quotients import Quotients
 from trueodds.summaries.solved import SolvedLaws
 from trueodds.summaries.tracing.leaves import Leaves, sort_of
@@ -41,11 +44,16 @@ class Algebra:
         self._quotients = Quotients(self.circuit)
         #: Draws that others have taken the place of, so that nothing may read them.
         self.spent: set[Node] = set()
+        #: Whether some node reads the order in which dice fall. Counting them by faces is then of no use.
+        self.follows_order = False
 
     def law(self, roots: Sequence[Node]) -> Weights:
         self.require_unspent(roots := self._quotients.capped(roots))
-        for simpler in (narrowed, with_joint_draws, with_nameless_cards):
+        for simpler in (flattened, narrowed, with_joint_draws, with_faces_named, with_nameless_cards):
             roots = simpler(self.circuit, roots)
+        if self.follows_order and (law := _law_in_order(self.circuit, roots)) is not None:
+            self.inference.methods.add("in order")
+            return law
         return self.inference.law(roots)
 
     def require_unspent(self, roots: Sequence[Node]) -> None:
@@ -222,6 +230,19 @@ class Algebra:
     def pick(self, selector: Node, branches: dict[int, Any]) -> Any:
         nodes = self._of_one_sort(list(branches.values()))
         return self.scalar(self.circuit.pick(selector, dict(zip(branches, nodes, strict=True))))
+
+
+def _law_in_order(circuit: Circuit, roots: Sequence[Node]) -> Weights | None:
+    """None where inference has more to do first."""
+    nodes = below(roots := flattened(circuit, roots))
+    sources = [node.detail for node in nodes if node.kind is Kind.DRAW]
+    if not sources or any(node.kind is Kind.MATCHES for node in nodes):
+        return None
+    if not all(isinstance(it, Law) or (isinstance(it, Urn) and not it.is_unknown) for it in sources):
+        return None
+    read = list(dict.fromkeys(root for root in roots if not root.is_constant))
+    law = InOrder(read, circuit.effort).law()
+    return mapped(law, lambda row: tuple(it.low if it.is_constant else row[read.index(it)] for it in roots))
 
 
 class NewObjects(Declined):

@@ -52,6 +52,7 @@ def of_items(algebra: Algebra, items: Iterable[tuple[Node, Node]]) -> Places:
 def by_score(algebra: Algebra, entries: Sequence[Entry], scores: Sequence[Node], most: int) -> list[tuple[Node, Node]]:
     """From the highest down, whether there is another entry, and its place. No two that are there have one score."""
     circuit, count, found = algebra.circuit, len(entries), []
+    algebra.follows_order = True
     # The place is the last digit, so that the highest number says whose it is.
     low = min(score.low for score in scores) * count - 1
     codes = [

@@ -10,7 +10,7 @@ from trueodds.program.ties import adds_exactly
 from trueodds.program.written import Written
 from trueodds.summaries.circuit import MOST_LISTED
 from trueodds.summaries.effort import Declined
-from trueodds.summaries.nodes import Node, Sort
+from trueodds.summaries.nodes import ADD, MAX, MIN, Kind, Node, Sort
 from trueodds.summaries.tracing.algebra import is_whole
 from trueodds.summaries.tracing.machine import Machine, NoRule
 from trueodds.summaries.tracing.paths import Unmergeable, packed, pieces_of
@@ -161,3 +161,33 @@ def as_counts(machine: Machine, listed: Listed) -> Listed:
 def dealt(machine: Machine, entries: Entries, place: Node) -> Entry:
     times = machine.algebra.node(machine.algebra.pick(place, {at: entries[at].times for at in place.values}))
     return Entry(times, machine.pick(place, {at: entries[at].item for at in place.values}))
+
+
+def causes(test: Node, result: int) -> set[tuple[Node, int]] | None:
+    """The draws and numbers, if the test has that result just where any of those draws has that number."""
+    found: set[tuple[Node, int]] = set()
+    pending, seen = [(test, result)], set()
+    while pending:
+        if (goal := pending.pop()) in seen:
+            continue
+        seen.add(goal)
+        (node, wanted), base = goal, goal[0].base
+        if node.kind is Kind.MAP and base.size > len(node.detail):
+            return None
+        if node.kind is Kind.MAP and base.kind is Kind.DRAW:
+            found.update((base, number) for number in base.values if node.detail[number] == wanted)
+        elif node.kind is Kind.MAP and base.sort is Sort.BOOL:
+            pending.append((base, int(node.detail[1] == wanted)))
+        elif node.kind is Kind.MAP and _tests_for_a_hit(node, wanted):
+            pending += [(term, 1) for term in base.args]
+        elif node.kind is Kind.FOLD and node.sort is Sort.BOOL and node.detail is (MAX if wanted else MIN):
+            pending += [(term, wanted) for term in node.args]
+        else:
+            return None
+    return found
+
+
+def _tests_for_a_hit(test: Node, result: int) -> bool:
+    """Whether it has that result just where a count of hits is above 0."""
+    is_count = test.base.detail is ADD and all(term.values == (0, 1) for term in test.base.args)
+    return is_count and all((it == result) == (count > 0) for count, it in test.detail.items())

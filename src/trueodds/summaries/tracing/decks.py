@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-from trueodds.summaries.nodes import MAX, MIN, Kind, Law, Node, Sort, Urn, below
+from trueodds.summaries.nodes import Kind, Law, Node, Sort, Urn, below
 from trueodds.summaries.tracing import bags, lists
 from trueodds.summaries.tracing.machine import Machine, NoRule, no_rule
 from trueodds.summaries.tracing.shapes import Entry, Listed, Ref, is_leaf, is_sure
@@ -123,21 +123,9 @@ def _cards_not_in_hand(machine: Machine, listed: Listed) -> list[Node] | None:
     places = {number(entry.item): place for place, entry in enumerate(machine.decks[rest[0].detail][1])}
     for entry in entries:
         machine.circuit.effort.spend(10 * len(hand))
-        if _causes(entry.times, 0) != {(card, places[number(entry.item)]) for card in hand}:
+        if bags.causes(entry.times, 0) != {(card, places[number(entry.item)]) for card in hand}:
             return None
     return rest
-
-
-def _causes(test: Node, result: int) -> set[tuple[Node, int]] | None:
-    """The draws and numbers, if it has that result just where any of those draws has that number."""
-    if test.kind is Kind.MAP and test.base.kind is Kind.DRAW:
-        return {(test.base, number) for number in test.base.values if test.detail[number] == result}
-    if test.kind is Kind.MAP and test.base.sort is Sort.BOOL:
-        return _causes(test.base, int(test.detail[1] == result))
-    if test.kind is not Kind.FOLD or test.sort is not Sort.BOOL or test.detail != (MAX if result else MIN):
-        return None
-    found = [_causes(term, result) for term in test.args]
-    return None if None in found else {pair for each in found for pair in each or ()}
 
 
 def size(machine: Machine, listed: Listed) -> Node:

@@ -249,9 +249,23 @@ def index_of(machine: Machine, value: Any, wanted: Any) -> Any:
 def are_equal(machine: Machine, one: Any, other: Any) -> Node:
     sides = [read(machine, each).entries for each in (one, other)]
     if not all(is_sure(entry) for side in sides for entry in side):
-        raise NoRule
+        return _equals_some(machine, *sorted(sides, key=lambda side: all(map(is_sure, side))))
     if len(sides[0]) != len(sides[1]):
         return machine.circuit.false
     return machine.algebra.both(
         *(bags.matches(machine, left.item, right.item) for left, right in zip(*sides, strict=True))
     )
+
+
+def _equals_some(machine: Machine, entries: Sequence[Entry], others: Sequence[Entry]) -> Node:
+    """Each of the entries that is there must match the other at its place."""
+    if not all(map(is_sure, others)):
+        raise NoRule
+    algebra, places = machine.algebra, _places(machine, entries)
+    misses = (
+        algebra.both(entry.times, is_here, machine.circuit.negation(bags.matches(machine, entry.item, other.item)))
+        for entry, place in zip(entries, places, strict=False)
+        for at, other in enumerate(others)
+        if (is_here := algebra.is_one(place, at)).high
+    )
+    return algebra.both(algebra.is_one(places[-1], len(others)), machine.circuit.negation(algebra.either(*misses)))

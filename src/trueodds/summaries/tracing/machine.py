@@ -35,7 +35,7 @@ from trueodds.summaries.tracing.shapes import (
     is_scalar,
 )
 
-_LONGEST_READ = 5_000
+_LONGEST_READ, _LONGEST_RANGE = 5_000, 60
 
 
 class Split(BaseException):
@@ -207,7 +207,9 @@ class Machine:
             return content_of_real(self.algebra, value, lambda item: item)
         if type(value) is Text:
             return Listed(tuple(entry for piece in value.pieces for entry in self._sequence(piece)))
-        if type(value) is Node and {type(face) for face in self.algebra.faces(value).values()} in ({tuple}, {str}):
+        faces = self.algebra.faces(value).values() if type(value) is Node else ()
+        kinds = {type(face) for face in faces}
+        if kinds in ({tuple}, {str}) or (kinds == {range} and not any(face[_LONGEST_RANGE:] for face in faces)):
             return Listed(self._sequence(value))
         return None
 
@@ -259,7 +261,7 @@ class Machine:
         return self.viewed(content) if isinstance(content, Keyed) else content
 
     def _sequence(self, scalar: Any) -> tuple[Entry, ...]:
-        """The items of one of several tuples or strings."""
+        """The items of one of several tuples, strings or ranges."""
         total, node = self.algebra.total, self.algebra.node
         faces = list(self.algebra.faces(scalar).values())
         entries = []

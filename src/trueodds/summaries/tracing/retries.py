@@ -50,10 +50,14 @@ class Retries:
                 self._counts[each] = caps.pop()
         self._kept = live[self._start].difference(self._counts) | {reward}
 
-    def solved(self, paths: list[Path], run: Run) -> Waiting:
-        """Where the paths go on."""
+    def solved(self, paths: list[Path], run: Run, case: Node) -> Waiting:
+        """Where the paths go on. The case is an unknown, by which some may be kept apart."""
         left = defaultdict(list, run(self._test, {self._loop.head: paths}))
-        for path in left.pop(self._start, ()):
+        starts = left.pop(self._start, ())
+        # What the first test let through was drawn elsewhere, and would only get in the way if it were merged in.
+        own_case = {case: frozenset([1])} if left else {}
+        for path in starts:
+            path.cases = path.cases | own_case
             for block, ends in self._last_round(path, run).items():
                 left[block] += ends
         if not self._loop.blocks.isdisjoint(left):

@@ -72,10 +72,19 @@ def in_order(machine: Machine, entries: bags.Entries, keys: Sequence[Any], is_fa
     heights = tuple(plain if all(type(key) is int for key in plain) else range(len(ranks), 0, -1))
     length = bags.size(machine, entries)
     placed = []
-    for above in range(length.high):
+    for above in range(_most_at_once(entries) or length.high):
         item = _item_of_rank(machine, circuit.ranked(Rank(above, heights), tallies), ranks, is_keyed)
         placed.append(Entry(algebra.less(above, length), item))
     return tuple(placed if is_falling else placed[::-1])
+
+
+def _most_at_once(entries: bags.Entries) -> int | None:
+    """Five cards show at most five ranks. So it is where each entry needs a face of its own on one of a few draws."""
+    causes = [bags.causes(entry.times, 1) if entry.times.sort is Sort.BOOL else None for entry in entries]
+    pairs = [pair for each in causes for pair in each or ()]
+    if None in causes or len(set(pairs)) < len(pairs):
+        return None
+    return min(len(entries), len({draw for draw, _ in pairs}))
 
 
 def _are_few_totals(entries: bags.Entries) -> bool:

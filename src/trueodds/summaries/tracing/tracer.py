@@ -89,8 +89,9 @@ class Tracer:
                 for block, part in chain.run(machine, path):
                     self._waiting[block].append(part)
             return
+        self._split_in[case := machine.circuit.unknown(range(2))] = self._running[-1] if self._running else None
         try:
-            left = Retries(machine, loop, self._region.live, REWARD).solved(paths, self._aside)
+            left = Retries(machine, loop, self._region.live, REWARD).solved(paths, self._aside, case)
         except (NoRetry, NoRule):
             if is_plain:
                 raise Declined("one loop by itself is what the engines are for") from None
