@@ -4,6 +4,7 @@ import heapq
 import math
 import statistics
 from collections import Counter, defaultdict, deque
+from itertools import pairwise
 from random import choices, randint, randrange, sample, shuffle
 
 
@@ -271,7 +272,7 @@ def a_new_hand():
 
 def all_like_the_first():
     hand = sample([0, 0, 1, 1, 2, 4], 4)
-    return all(card % 2 == hand[0] % 2 for card in hand), any(a // 4 != b // 4 for a, b in zip(hand, hand[1:]))
+    return all(card % 2 == hand[0] % 2 for card in hand), any(a // 4 != b // 4 for a, b in pairwise(hand))
 
 
 def two_pairs_are_not_all_alike():
