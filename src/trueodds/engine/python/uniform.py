@@ -66,6 +66,9 @@ class Uniform(Undrawn, Compared):
         return type(other == other) if hasattr(type(other), "dtype") else self.truth
 
     def _with(self, terms: Terms, shift: Fraction, other: Any) -> Any:
+        if isinstance(other, int | Fraction):
+            # Python makes a float of it, which a huge one does not survive.
+            float(other)
         if not terms:
             return _as_float(shift)
         result = Uniform(terms, shift)

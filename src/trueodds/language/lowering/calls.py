@@ -151,6 +151,8 @@ class Calls:
             )
         if callee is choose:
             return self._code.throw(TypeError, "choose() takes a name and the options, and what is seen as keywords")
+        if callee is print and (problem := _misprint(keywords)):
+            return self._code.throw(TypeError, problem)
         if is_narration(callee) or callee is burn:
             if self.narrating and callee is print:
                 self._code.emit("print", self._code.emit("tuple", *args), self._code.packed(keywords))
@@ -245,3 +247,12 @@ class Calls:
             for function in found
             if isinstance(function, FunctionType) and library.is_user_code(function) and function not in running
         ]
+
+
+def _misprint(keywords: Keywords) -> str | None:
+    for name, value in keywords.items():
+        if name not in ("sep", "end", "file", "flush"):
+            return f"{name!r} is an invalid keyword argument for print()"
+        if name in ("sep", "end") and isinstance(value, Const) and not isinstance(value.value, str | None):
+            return f"{name} must be None or a string, not {type(value.value).__name__}"
+    return None

@@ -8,6 +8,7 @@ looks at it.
 from __future__ import annotations
 
 import math
+import sys
 from collections import Counter
 
 from trueodds.program.graph import blocks_from, predecessors, use_counts
@@ -91,5 +92,8 @@ def _can_be_undone(op: str, other: Operand, draw: Draw) -> bool:
         is_power = isinstance(other, Const) and isinstance(other.value, int | float) and other.value in _POWERS_OF_TWO
         return is_power and size <= (53 if draw.kind == "bits" else 2**53)
     if op not in _INVERSE or not isinstance(other, Const) or type(other.value) is not int:
+        return False
+    if draw.kind == "uniform" and abs(other.value) > sys.float_info.max:
+        # To make a float of it is an error.
         return False
     return op == "add" or (draw.kind == "uniform" and other.value > 0)

@@ -8,9 +8,10 @@ from __future__ import annotations
 import math
 import re
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
-from trueodds.language.passes.magnitudes import FLOAT_BITS, Magnitudes
+from trueodds.language.passes.magnitudes import FLOAT_BITS, Magnitudes, may_leap
 from trueodds.program.heap import Heap
 from trueodds.program.ir import Block, Branch, Const, Operand, Raise, Step
 from trueodds.program.kinds import (
@@ -44,12 +45,18 @@ class Freaks:
     """Tells which steps may be given a freak value."""
 
     def __init__(self, entry: Block, heap: Heap) -> None:
-        self._heap = heap
+        self._entry, self._heap = entry, heap
         self._bounds = Magnitudes(entry, heap)
         #: Going by the bounds, every printed stake that doubles would have to be state.
         self._without_loops = Magnitudes(entry, heap, with_loops=False)
 
+    @cached_property
+    def _may_leap(self) -> bool:
+        return may_leap(self._entry)
+
     def may_have_no_text(self, step: Step) -> list[bool]:
+        if not self._may_leap:
+            return [False] * len(step.args)
         return [size.exact > _PAST_TEXT for size in self._without_loops.given_to(step)]
 
     def may_fail(self, step: Step, given: list[int]) -> bool:

@@ -15,7 +15,7 @@ from numbers import Rational, Real
 from typing import Any, NamedTuple
 
 from trueodds.language.lowering.root import OpenParameter
-from trueodds.program.graph import blocks_from, blocks_in_cycles, flow_forward
+from trueodds.program.graph import blocks_from, blocks_in_cycles, flow_forward, instructions
 from trueodds.program.heap import Heap, contents, reachable
 from trueodds.program.ir import Block, Const, Decide, Draw, Exit, Register, Step
 from trueodds.program.kinds import RANGE, SCALAR, UNIFORM, UNSET, KindAnalysis, kind_of, within
@@ -32,6 +32,7 @@ _LOOP_BITS = 32
 _MOST_RISES = 12
 _SMALL = {*COMPARISONS, "not", "is", "in", "has_item", "is_instance", "format", "concat", "special", "callee_key"}
 _COUNTS = {"len", "choice_size", "digest_count"}
+_BOUNDED = _SMALL | _COUNTS
 _STORES = {"setitem", "append", "setattr", "init_attr", "iadd", "ior"}
 _FUNCTIONS_AS_OPERATIONS = {"pow": "pow", "power": "pow", "mul": "mul", "lshift": "lshift", "ldexp": "lshift"}
 _STEEP = {"factorial", "comb", "perm", "prod", "lcm", "exp", "exp2", "expm1", "sinh", "cosh", "gamma"}
@@ -159,7 +160,8 @@ class Magnitudes:
             while pending:
                 new = set[Instruction]().union(*self._makers[pending.pop()]) - found
                 found |= new
-                pending += new
+                # The size of these does not depend on what they are given.
+                pending += (each for each in new if getattr(each, "op", "") not in _BOUNDED)
             self._origins[step] = found
         return self._origins[step]
 
@@ -203,7 +205,7 @@ class Magnitudes:
 
     def _of_step(self, step: Step, given: list[Size]) -> Size:
         op = IN_PLACE.get(step.op, step.op)
-        if op in _SMALL or op in _COUNTS:
+        if op in _BOUNDED:
             return _BIT if op in _SMALL else Size(self._slack, self._slack)
         if op == "start" and isinstance(step.detail, OpenParameter) and self._slack:
             return _ENDLESS
@@ -263,6 +265,21 @@ class Magnitudes:
         if op == "pow":
             return Size(*(bits * _value(right.overall) if bits > 0 and right != _NONE else 0 for bits in left))
         return left if op == "rshift" else None
+
+
+def may_leap(entry: Block) -> bool:
+    """Whether any one step could make a number vastly longer than its operands. Seeing that none does is quick."""
+    everything = list(instructions(blocks_from(entry)))
+    constants = {id(it.value): it.value for each in everything for it in each.args if isinstance(it, Const)}
+    return any(map(_is_leap, everything)) or _size_of(tuple(constants.values())).exact > FLOAT_BITS
+
+
+def _is_leap(step: Instruction) -> bool:
+    op, last = getattr(step, "op", getattr(step, "kind", "")), getattr(step.args[-1:] and step.args[-1], "value", None)
+    if op == "call":
+        name = getattr(getattr(step.args[0], "value", None), "__name__", "")
+        return name in _STEEP or name in _FUNCTIONS_AS_OPERATIONS
+    return IN_PLACE.get(op, op) in ("pow", "lshift", "bits") and not (type(last) is int and last <= _LOOP_BITS)
 
 
 def _is_store(step: Step) -> bool:
