@@ -24,7 +24,8 @@ from trueodds.program.written import Written
 
 Key = tuple[Any, ...]
 
-_VALUE, _SAME, _SEEN, _TUPLE, _LIST, _SET, _COMPOSITE, _METHOD, _VIEW, _OBJECT, _ARRAY, _SLICE, _OWN_TUPLE = range(13)
+_VALUE, _SAME, _SEEN, _TUPLE, _OWN_TUPLE, _LIST, _SET, _DICT = range(8)
+_COMPOSITE, _METHOD, _VIEW, _OBJECT, _ARRAY, _SLICE = range(8, 14)
 _TRUE, _FALSE = (_VALUE, True, bool), (_VALUE, False, bool)
 _SELF_STANDING = frozenset({int, str, type(None)})
 _CONTAINERS = (OrderedDict, defaultdict, Counter, dict, list, deque, set, bytearray, BaseException, tuple, frozenset)
@@ -87,6 +88,9 @@ def _freeze(value: Any, heap: Heap, seen: dict[int, int]) -> Any:
     if kind is list or (kind is set and _SELF_STANDING.issuperset(map(type, value))):
         seen[address] = len(seen)
         return (_LIST, _freeze_all(value, heap, seen)) if kind is list else (_SET, frozenset(value))
+    if kind is dict and _SELF_STANDING.issuperset(map(type, value)):
+        seen[address] = len(seen)
+        return _DICT, _freeze_all(value.values(), heap, seen), tuple(value)
     if isinstance(value, Composite):
         if (plain := value.settled()) is not value:
             return _freeze_all([plain], heap, seen)[0]
@@ -189,6 +193,10 @@ def _thaw(key: Key, seen: _Thawed) -> Any:
         seen.append(value := [])
         value += _thaw_all(body, seen)
         return value
+    if tag == _DICT:
+        seen.append(table := {})
+        table.update(zip(key[2], _thaw_all(body, seen), strict=True))
+        return table
     if tag == _COMPOSITE:
         seen.append(composite := object.__new__(key[2]))
         composite.set_parts(tuple(_thaw_all(body, seen)))
