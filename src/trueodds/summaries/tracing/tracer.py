@@ -37,6 +37,7 @@ _MOST_PATHS, _MOST_POOL_SIZES = 200, 60
 _MOST_UNSURE_ROUNDS = 100
 #: One that draws most often has no end, so less is staked on it.
 _MOST_DRAWING_ROUNDS, _MOST_FOR_UNROLLING = 24, 100_000
+_ROUNDS_TO_ASK_AT, _WORTH_ASKING = (12, 16, 23), 20_000
 _ADDITION = Step("add", (), None, None)  # type: ignore[arg-type]
 
 
@@ -122,6 +123,12 @@ class Tracer:
             for block, paths in waiting.items():
                 if len(paths) > 1:
                     waiting[block] = self._merged(block, paths)
+            if (
+                rounds in _ROUNDS_TO_ASK_AT
+                and self._effort.spent - spent_before > _WORTH_ASKING
+                and not facts.is_bounded
+            ):
+                self._drop_impossible(loop.head)
             unsure = {path: self._since_entering(path, entered) for path in waiting.get(loop.head, ())}
             unsure = {path: still for path, still in unsure.items() if still != ALWAYS}
             if unsure and not facts.is_bounded:
@@ -137,6 +144,12 @@ class Tracer:
             if rounds == 4 and waiting.get(loop.head):
                 self._effort.expect((self._effort.spent - before) * facts.rounds_left(waiting[loop.head][0]))
         self._running.pop()
+
+    def _drop_impossible(self, head: Block) -> None:
+        """A dealer stands long before the deck runs out, although no bound on a node shows it."""
+        paths = self._waiting.pop(head, [])
+        if paths := [it for it in paths if (1,) in self._machine.law([self._conditions.node(it.condition)])]:
+            self._waiting[head] = paths
 
     def _require_hope(self, loop: Loop, rounds: int, effort: float) -> None:
         """For a `while` whose end depends on draws."""
