@@ -20,7 +20,22 @@ from trueodds.summaries.inference.laws import Inference
 from trueodds.summaries.inference.rewriting import flattened
 from trueodds.summaries.joint_draws import with_joint_draws
 from trueodds.summaries.narrowing import narrowed
-from trueodds.summaries.nodes import ADD, FAR, MAX, MIN, Kind, Law, Node, Sort, Table, Urn, Weights, below, mapped
+from trueodds.summaries.nodes import (
+    ADD,
+    FAR,
+    MAX,
+    MIN,
+    Kind,
+    Law,
+    Monoid,
+    Node,
+    Sort,
+    Table,
+    Urn,
+    Weights,
+    below,
+    mapped,
+)
 from trueodds.summaries.quotients import Quotients
 from trueodds.summaries.solved import SolvedLaws
 from trueodds.summaries.tracing.leaves import Leaves, sort_of
@@ -28,6 +43,7 @@ from trueodds.summaries.tracing.leaves import Leaves, sort_of
 #: Past this many combinations of arguments, inference says which of them can happen.
 _MOST_COMBINATIONS = 3_000
 _COST_OF_A_CALL = 6
+_FEW_TERMS = 3
 _FAILED = object()
 
 
@@ -41,6 +57,7 @@ class Algebra:
         self.inference = Inference(self.circuit, laws)
         self.leaves = Leaves(heap)
         self._tabled: dict[Hashable, tuple[Table | None, Sort, Table | None]] = {}
+        self._folds: dict[Hashable, Node] = {}
         self._quotients = Quotients(self.circuit)
         #: Draws that others have taken the place of, so that nothing may read them.
         self.spent: set[Node] = set()
@@ -168,13 +185,22 @@ class Algebra:
         return self.circuit.formula("==", node, self.circuit.constant(number))
 
     def both(self, *tests: Node) -> Node:
-        return self.circuit.fold(MIN, [self.circuit.true, *tests], Sort.BOOL)
+        return self._fold(MIN, (self.circuit.true, *tests), Sort.BOOL)
 
     def either(self, *tests: Node) -> Node:
-        return self.circuit.fold(MAX, [self.circuit.false, *tests], Sort.BOOL)
+        return self._fold(MAX, (self.circuit.false, *tests), Sort.BOOL)
 
     def add(self, *terms: Any) -> Node:
-        return self.circuit.fold(ADD, map(self._whole, terms), Sort.INT)
+        return self._fold(ADD, tuple(map(self._whole, terms)), Sort.INT)
+
+    def _fold(self, monoid: Monoid, terms: tuple[Node, ...], sort: Sort) -> Node:
+        """That over a list which has grown by an item goes on from the last, as a running total would."""
+        if len(terms) <= _FEW_TERMS:
+            return self.circuit.fold(monoid, terms, sort)
+        if (key := (monoid, terms)) not in self._folds:
+            before = self._folds.get((monoid, terms[:-1]))
+            self._folds[key] = self.circuit.fold(monoid, (before, terms[-1]) if before else terms, sort)
+        return self._folds[key]
 
     def times(self, left: Any, right: Any) -> Node:
         return self.circuit.formula("*", self._whole(left), self._whole(right))

@@ -25,6 +25,7 @@ class Conditions:
         self._chosen: dict[tuple[Condition, Condition, Condition], Condition] = {}
         self._narrowed: dict[tuple[Condition, Condition], Condition] = {}
         self._nodes = [circuit.false, circuit.true]
+        self._meanings: dict[Node, Condition] = {}
 
     def of(self, test: Node) -> Condition:
         if test.is_constant:
@@ -77,10 +78,18 @@ class Conditions:
             if missing := [side for side in (no, yes) if self._nodes[side] is None]:
                 pending += missing
             else:
-                self._nodes[pending.pop()] = choose(
+                made = self._nodes[pending[-1]] = choose(
                     self._circuit, self._tested[test], self._nodes[yes], self._nodes[no]
                 )
+                self._meanings.setdefault(made, pending.pop())
         return self._nodes[condition]
+
+    def shows(self, condition: Condition, test: Node, result: int) -> bool:
+        """Whether the test plainly has that result wherever the condition holds."""
+        if test not in self._meanings and test.kind is Kind.MAP:
+            test, result = self._circuit.negation(test), 1 - result
+        meaning = self._meanings.get(test)
+        return meaning is not None and (self.unless if result else self.both)(condition, meaning) == NEVER
 
     def _sides(self, condition: Condition, test: int) -> tuple[Condition, Condition]:
         top, no, yes = self._parts[condition]

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from operator import is_
 from typing import Any
 
 from trueodds.program.ir import Const, Operand, Register
 from trueodds.summaries.choices import where
-from trueodds.summaries.nodes import Kind, Node
+from trueodds.summaries.nodes import Kind, Node, Sort
 from trueodds.summaries.tracing import arrivals
 from trueodds.summaries.tracing.algebra import Algebra
 from trueodds.summaries.tracing.conditions import Condition
@@ -31,6 +31,9 @@ from trueodds.summaries.tracing.shapes import (
     is_sure,
     parts_of,
 )
+
+#: Whether, on the first or the second of two paths, a test plainly has some result.
+Shows = Callable[[int, Node, int], bool]
 
 _FEWEST_DEALT_ANEW = 4
 
@@ -57,8 +60,10 @@ class Unmergeable(BaseException):
 class Merger:
     """Makes one value of two: the first where the test passes. Objects must pair off one to one."""
 
-    def __init__(self, algebra: Algebra, test: Node, stores: Sequence[dict[Ref, Content]] = ()) -> None:
-        self._algebra, self._test, self._stores = algebra, test, stores
+    def __init__(
+        self, algebra: Algebra, test: Node, stores: Sequence[dict[Ref, Content]] = (), shows: Shows = lambda *_: False
+    ) -> None:
+        self._algebra, self._test, self._stores, self._shows = algebra, test, stores, shows
         self._partners: dict[Ref, Ref] = {}
         self._taken: set[Ref] = set()
         self.store: dict[Ref, Content] = {}
@@ -137,6 +142,10 @@ class Merger:
         if one is other and is_scalar(one.item):
             return one
         times = [one.times, other.times]
+        for side, (own, its) in enumerate((times, times[::-1])):
+            # A card that was dealt before a loop was left is there by the tests up to then, and by no later one.
+            if own.is_constant and own.sort is its.sort is Sort.BOOL and self._shows(side, its, own.low):
+                return Entry(its, self.value(one.item, other.item))
         if one.times.sort is not other.times.sort:
             times = list(map(self._algebra.circuit.as_int, times))
         return Entry(self._algebra.node(self._algebra.choose(self._test, *times)), self.value(one.item, other.item))

@@ -216,7 +216,11 @@ class Tracer:
         conditions = self._conditions
         either = conditions.either(one.condition, other.condition)
         test = conditions.node(conditions.within(one.condition, either))
-        merger = Merger(self._machine.algebra, test, (one.store, other.store))
+
+        def shows(side: int, node: Node, result: int) -> bool:
+            return conditions.shows((one, other)[side].condition, node, result)
+
+        merger = Merger(self._machine.algebra, test, (one.store, other.store), shows)
         try:
             registers = merger.registers(one, other, self._region.live[block] | {REWARD})
         except Unmergeable:
