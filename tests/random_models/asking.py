@@ -26,6 +26,9 @@ REDUCTIONS = sorted({*PASSES, *_LAZY, *_METHODS, "volumes"})
 _AS_IF_LARGE = {
     "inference.in_order._FEW_MOVES": 0,
     "inference.dealing._MOST_REMAINDERS": 0,
+    "inference.settling._NODES_FOR_A_STATE": 1_000,
+    "tracing.tracer._WORTH_ASKING": 0,
+    "tracing.tracer._ROUNDS_TO_ASK_AT": (1, 2, 3),
     "tracing.algebra._MOST_COMBINATIONS": 4,
     "inference.weighing._FEWEST_LIKE_FACES": 2,
     "tracing.bags._MANY_TESTS": 6,

@@ -254,3 +254,19 @@ def one_place_for_every_round():
         deck.pop(place)
         n += deck.pop(randrange(2))
     return n
+
+
+def cards_read_after_the_loop_is_left():
+    deck, total = sample([0, 1, 1, 2, 3, 3], 6), 0
+    for card in deck[:4]:
+        total += card
+        if total > 2:
+            break
+    return total, deck[-1]
+
+
+def a_hand_that_can_empty_the_deck():
+    deck, hand = sample([0, 1, 1, 2], 4), []
+    while sum(hand) < 4 + (deck[:1] == [2]):
+        hand.append(deck.pop())
+    return len(hand)

@@ -49,6 +49,14 @@ class Effort:
         finally:
             self._seconds_left, self._deadline = deadline - time.process_time(), None
 
+    @contextmanager
+    def at_most(self, units: float) -> Iterator[None]:
+        allowed, self.allowed = self.allowed, min(self.allowed, self.spent + units)
+        try:
+            yield
+        finally:
+            self.allowed = allowed
+
     def spend(self, units: float) -> None:
         self.expect(units)
         self.spent += units

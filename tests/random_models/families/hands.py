@@ -31,6 +31,8 @@ FAMILY = family(
         "shuffle(deck)\nhand = [deck.pop()]\nshuffle(deck)\nhand.append(deck[-1])",
         "hand = sample(deck, 1)\nfor card in hand:\n    deck.remove(card)\nhand += sample(deck, 1)",
         "hand = sample(deck, 1)\ndeck = [card for card in deck if card not in hand]\nhand += sample(deck, 1)",
+        "shuffle(deck)\nhand = []\nfor card in deck:\n    hand.append(card)\n    if sum(hand) $OP 3:\n        break",
+        "shuffle(deck)\nhand = [deck.pop()]\nwhile sum(hand) < 3:\n    hand.append(deck.pop())",
         "shuffle(deck)\nhand = [deck[0] == deck[1], deck[2] == deck[$COIN]]\ndeck = [1]",
     ),
     READ="""sum(hand)  hand.count(1)  sorted(hand)  max(hand)  hand[0]  hand[-1]  len({x % 2 for x in hand})  sum(deck)

@@ -13,6 +13,7 @@ from typing import Any
 
 from trueodds.summaries.effort import Effort
 from trueodds.summaries.inference.dealing import Dealer, Options, dealer_for
+from trueodds.summaries.inference.settling import Settling
 from trueodds.summaries.inference.sums import cost_of_weights
 from trueodds.summaries.nodes import Kind, Node, Urn, Weights, below, function_of, mapped, readers_in
 
@@ -55,6 +56,7 @@ class InOrder:
                 self._last_read[argument] = max(self._last_read.get(argument, 0), turn)
                 self._work[turn][node].append(argument)
         self._last_read |= dict.fromkeys(roots, len(self._draws))
+        self._ready = {node: ready[node] for node in nodes if node in ready}
         self._views = {
             draw: [each for each in (draw, *readers[draw]) if each.base is draw and each in self._last_read]
             for draw in self._draws
@@ -77,6 +79,8 @@ class InOrder:
         effort, views = self._effort, self._views
         dealers = {urn: dealer_for(urn, {it: views[it] for it in views if it.detail is urn}) for urn in self._urns}
         held: list[Held] = [*dealers]
+        settling = Settling(self._roots, self._ready, effort)
+        unsettled = [urn for urn, dealer in dealers.items() if dealer.has_last_word]
         layer: Weights = {tuple(dealer.start for dealer in dealers.values()): 1}
         for turn, (draw, work) in enumerate(zip(self._draws, self._work, strict=True)):
             dealer = dealers.get(draw.detail)
@@ -90,10 +94,11 @@ class InOrder:
             ways = len(options[next(iter(layer))[held.index(draw.detail)]] if dealer else options)
             each = cost_of_weights(next(iter(layer.values()))) + 0.15 + 0.04 * (len(work) + len(after))
             effort.hold(len(layer) * min(ways, 4))
-            effort.expect(len(layer) * ways * each * (len(self._draws) - turn) / 2)
+            effort.expect(len(layer) * ways * each * min(len(self._draws) - turn, settling.turns_ahead) / 2)
             effort.spend(len(layer) * ways * each + 60)
             source, details = _source(held, drawn, work, after)
             layer, held = _compiled(source)(layer, options, details), after
+            layer = settling.merged(layer, held, turn, unsettled)
             if dealer and dealer.has_last_word:
                 layer = {key: weight for key, weight in layer.items() if weight}
         for place, urn in enumerate(held):

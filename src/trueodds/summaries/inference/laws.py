@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
@@ -20,7 +21,8 @@ from trueodds.summaries.nodes import Endless, Kind, Law, LongSum, Node, Weights,
 from trueodds.summaries.solved import Solved, SolvedLaws
 
 #: Counting by faces pays where no more draws than this are left outside the pools.
-_MOST_LOOSE_DRAWS = 10
+_MOST_LOOSE_DRAWS, _FEW_LOOSE_DRAWS = 10, 2
+_TRIALS = (100_000, math.inf)
 
 
 class Inference:
@@ -106,13 +108,21 @@ class Inference:
             if not kinds[Kind.COUNT] and not kinds[Kind.DRAW]:
                 return {tuple(root.low for root in counted): 1}
             if (kinds[Kind.COUNT] or kinds[Kind.RANKED]) and kinds[Kind.DRAW] <= _MOST_LOOSE_DRAWS:
-                with suppress(TooCostly):
-                    weights = law_by_faces(counted, heights, circuit.effort)
-                    self.methods.add("pools")
-                    return weights
+                # With several draws outside the pools, either method may be far the quicker.
+                for units in _TRIALS if kinds[Kind.DRAW] > _FEW_LOOSE_DRAWS and not has_matches else (math.inf,):
+                    with suppress(TooCostly), circuit.effort.at_most(units):
+                        weights = law_by_faces(counted, heights, circuit.effort)
+                        self.methods.add("pools")
+                        return weights
+                    if units < math.inf:
+                        with suppress(TooCostly), circuit.effort.at_most(8 * units):
+                            return self._in_order(roots)
         if has_matches:
             return self._law(spelled_out(circuit, roots))
-        weights = InOrder(roots, circuit.effort).law()
+        return self._in_order(roots)
+
+    def _in_order(self, roots: Sequence[Node]) -> Weights:
+        weights = InOrder(roots, self._circuit.effort).law()
         self.methods.add("in order")
         return weights
 
