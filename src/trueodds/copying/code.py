@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import abc
 import builtins
+import collections.abc
 import copy
+import copyreg
 import dis
 import functools
+import numbers
 import sys
 from enum import Enum, Flag
 from types import CellType, CodeType, FunctionType, ModuleType
@@ -24,6 +27,8 @@ _LEFT_OUT = {*_SKELETON, "__dict__", "__weakref__", "__init_subclass__", "_abc_i
 _ANY_NAME = {"getattr", "hasattr", "attrgetter", "vars"}
 #: These hold the interpreter's state, or ours.
 _LIVE_MODULES = ("sys", "os", "builtins", "trueodds")
+#: A class may have been registered with one of these, and its copy then has to be too.
+_LIBRARY_ABCS = [it for home in (collections.abc, numbers) for it in vars(home).values() if isinstance(it, abc.ABCMeta)]
 _IMPORT = dis.opmap["IMPORT_NAME"]
 
 
@@ -48,6 +53,8 @@ class Copier(DataCopier):
         self._names = {"__getattr__"}
         #: For each library that code holds: its variables that are yet to be copied, and the namespace for the copies.
         self._libraries: list[tuple[dict[str, Any], dict[str, Any]]] = []
+        #: Functions with their copies. Annotations lead to many classes, so they wait until some code names them.
+        self._unannotated: list[tuple[FunctionType, FunctionType]] = []
 
     def original(self, made: Any) -> Any:
         """What a copy stands for. An object that was made from copied classes is made again from the originals."""
@@ -89,8 +96,6 @@ class Copier(DataCopier):
             return made
         if kind is staticmethod or kind is classmethod:
             return kind(self.copy(thing.__func__))
-        if kind is property:
-            return property(self.copy(thing.fget), self.copy(thing.fset), self.copy(thing.fdel))
         if kind is functools._lru_cache_wrapper and self.copy(thing.__wrapped__) is not thing.__wrapped__:
             return self._cached(thing)
         return super().make(thing)
@@ -109,7 +114,8 @@ class Copier(DataCopier):
         code, home = function.__code__, self.home(function)
         cells = tuple(map(self.copy, function.__closure__ or ()))
         made = FunctionType(code, home, function.__name__, None, cells)
-        made.__qualname__, made.__module__ = function.__qualname__, function.__module__
+        made.__qualname__, made.__module__, made.__doc__ = function.__qualname__, function.__module__, function.__doc__
+        self._unannotated.append((function, made))
         for name in ("__defaults__", "__kwdefaults__"):
             self.later(self._set, setattr, made, name, getattr(function, name))
         for name, value in vars(function).items():
@@ -121,6 +127,9 @@ class Copier(DataCopier):
         if not names <= self._names:
             self._names |= names
             self._take_from_modules()
+        while self._unannotated and "__annotations__" in self._names:
+            original, bare = self._unannotated.pop()
+            self.later(self._set, setattr, bare, "__annotations__", original.__annotations__)
         if any(_IMPORT in each.co_code[::2] for each in nested(code)):
             self.later(self._take_imports, names, function.__globals__.get("__package__"))
         return made
@@ -207,6 +216,11 @@ class Copier(DataCopier):
                 self.later(
                     lambda other: other and abc.ABCMeta.register(cast(Any, made), self.copy(other)), registered()
                 )
+        for abstract in _LIBRARY_ABCS:
+            if any(registered() is kind for registered in abc._get_dump(abstract)[0]):  # type: ignore[attr-defined]
+                abstract.register(made)
+        if kind in copyreg.dispatch_table:
+            self.later(self._set, dict.__setitem__, copyreg.dispatch_table, made, copyreg.dispatch_table[kind])
         return made
 
     def _cached(self, wrapper: Any) -> Any:

@@ -10,7 +10,16 @@ import threading
 import weakref
 from collections import OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterable
-from types import BuiltinFunctionType, MappingProxyType, MethodType, ModuleType, SimpleNamespace, UnionType
+from types import (
+    BuiltinFunctionType,
+    GenericAlias,
+    MappingProxyType,
+    MethodType,
+    MethodWrapperType,
+    ModuleType,
+    SimpleNamespace,
+    UnionType,
+)
 from typing import Any
 
 from trueodds.errors import ModelError
@@ -24,7 +33,7 @@ _HOLDERS = {
     *("collections.OrderedDict", "collections.defaultdict", "collections.deque", "collections.Counter"),
     *("types.SimpleNamespace", "optparse.Values", "string.Template"),
     *("argparse.Namespace", "dataclasses.Field", "enum.property", "types.DynamicClassAttribute"),
-    *("functools.cached_property", "functools.partialmethod"),
+    *("builtins.property", "functools.cached_property", "functools.partialmethod"),
 }
 _UNCHANGING = (int, float, complex, str, bytes)
 _FILLED = (object, SimpleNamespace, list, dict, set, bytearray, OrderedDict, defaultdict, deque)
@@ -39,7 +48,7 @@ def native_base(kind: type) -> Any:
 
 
 def can_copy_objects_of(kind: type) -> bool:
-    return native_base(kind) in (tuple, frozenset, *_UNCHANGING, *_FILLED) or issubclass(
+    return native_base(kind) in (tuple, frozenset, property, *_UNCHANGING, *_FILLED) or issubclass(
         kind, BaseException | random.Random
     )
 
@@ -106,6 +115,11 @@ class DataCopier:
             return self._array(thing)
         if is_user_code(kind) or type_name(kind) in _HOLDERS or is_library_container(thing) or self.is_holder(kind):
             return self._object(thing)
+        if issubclass(kind, BaseException) and kind.__module__ == "builtins":
+            made = copy.copy(thing)
+            self.later(self._set_arguments, thing, made)
+            self.later(self._set_attributes, thing, made)
+            return made
         if issubclass(kind, weakref.ref) or kind in weakref.ProxyTypes:
             return self._weak(thing)
         if kind is threading.local:
@@ -117,15 +131,21 @@ class DataCopier:
             owner = self.copy(thing.__self__)
             function = self.copy(thing.__func__)
             return thing if owner is thing.__self__ and function is thing.__func__ else MethodType(function, owner)
-        if kind is BuiltinFunctionType and not isinstance(thing.__self__, ModuleType):
+        if kind in (BuiltinFunctionType, MethodWrapperType) and not isinstance(thing.__self__, ModuleType):
             owner = self.copy(thing.__self__)
             return thing if owner is thing.__self__ else getattr(owner, thing.__name__)
         if kind is functools.partial:
             keywords = dict(zip(thing.keywords, self._each(thing.keywords.values()), strict=True))
             return kind(self.copy(thing.func), *self._each(thing.args), **keywords)
-        if kind is MappingProxyType or kind in VIEWS:
-            behind = self.copy(viewed(thing))
-            return kind(behind) if kind is MappingProxyType else getattr(dict, kind.__name__[5:])(behind)
+        if kind is MappingProxyType:
+            return kind(self.copy(viewed(thing)))
+        if issubclass(kind, VIEWS):
+            part = kind.__name__.partition("_")[2]
+            return getattr(dict if kind in VIEWS else OrderedDict, part)(self.copy(viewed(thing)))
+        if kind is GenericAlias:
+            return kind(self.copy(thing.__origin__), self.copy(thing.__args__))
+        if type_name(kind) == "typing._GenericAlias":
+            return thing.copy_with(self.copy(thing.__args__))
         if kind is UnionType or type_name(kind) == "typing._UnionGenericAlias":
             return functools.reduce(operator.or_, self._each(thing.__args__))
         if kind is Fields or isinstance(thing, Tagged) or kind is operator.itemgetter:
@@ -156,6 +176,10 @@ class DataCopier:
             made = native.__new__(kind, *native.__getnewargs__(thing))
         elif issubclass(native, BaseException):
             made = native.__new__(kind, *thing.args)
+            self.later(self._set_arguments, thing, made)
+        elif native is property:
+            made = native.__new__(kind)
+            property.__init__(made, self.copy(thing.fget), self.copy(thing.fset), self.copy(thing.fdel), thing.__doc__)
         elif native in _FILLED:
             made = native.__new__(kind)
             self.later(self._fill, thing, made, native)
@@ -188,6 +212,9 @@ class DataCopier:
             insert()
         else:
             self._hashing.append(insert)
+
+    def _set_arguments(self, error: BaseException, made: BaseException) -> None:
+        made.args = self.copy(error.args)
 
     def _set_attributes(self, thing: Any, made: Any) -> None:
         own = getattr(thing, "__dict__", {})
@@ -227,10 +254,16 @@ class DataCopier:
         """A view stays a view, since a change to the whole shows in it."""
         whole = array.base
         is_plain_view = is_array(array, or_subclass=False) and is_array(whole, or_subclass=False)
-        if is_plain_view and whole.flags.c_contiguous and not whole.dtype.hasobject:
-            offset = array.ctypes.data - whole.ctypes.data
-            return type(array)(array.shape, array.dtype, self.copy(whole), offset, array.strides)
-        made = array.copy()
+        if is_plain_view and (whole.flags.forc or whole.flags.owndata) and not whole.dtype.hasobject:
+            offset, memory = array.ctypes.data - whole.ctypes.data, self.copy(whole).ravel("K")
+            made = type(array)(array.shape, array.dtype, memory, offset, array.strides)
+        else:
+            made = self._whole_array(array)
+        made.flags.writeable &= array.flags.writeable
+        return made
+
+    def _whole_array(self, array: Any) -> Any:
+        made = array.copy("K")
         if is_user_code(type(array)):
             self.later(self._set_attributes, array, made)
         if array.dtype.kind == "O":

@@ -9,7 +9,7 @@ from contextlib import suppress
 from enum import Enum
 from functools import _lru_cache_wrapper
 from operator import is_
-from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
+from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, MethodWrapperType, ModuleType
 from typing import Any
 from weakref import ProxyTypes, WeakKeyDictionary, ref
 
@@ -69,7 +69,7 @@ def _contents_of_any(thing: Any) -> Iterator[Any]:
         yield from thing.parts()
     elif isinstance(thing, FunctionType):
         yield from (value for name, value in vars(thing).items() if not _is_bookkeeping(name))
-    elif isinstance(thing, MethodType | BuiltinFunctionType):
+    elif isinstance(thing, MethodType | BuiltinFunctionType | MethodWrapperType):
         yield from unbound(thing)[1]
     elif is_array(thing):
         yield from [thing.base, *(thing.flat if thing.dtype.kind == "O" else ())]

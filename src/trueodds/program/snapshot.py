@@ -117,7 +117,8 @@ def _freeze(value: Any, heap: Heap, seen: dict[int, int]) -> Any:
         return (_METHOD, _freeze_all(owner, heap, seen), function) if owner else (_SAME, _Same(value))
     if is_array(value, or_subclass=False) and value.dtype.kind != "O" and value.base is None:
         seen[id(value)] = len(seen)
-        return _ARRAY, value.tobytes("A"), value.dtype.str, value.shape, "F" if value.flags.fnc else "C"
+        order = "F" if value.flags.fnc else "C"
+        return _ARRAY, value.tobytes("A"), value.dtype.str, value.shape, order, value.flags.writeable
     if callable(value) and not is_instance_of_user_class(value) and is_pure(value):
         return _SAME, _Same(value)
     return _freeze_object(value, heap, seen)
@@ -215,6 +216,7 @@ def _thaw(key: Key, seen: _Thawed) -> Any:
         import numpy
 
         seen.append(array := numpy.frombuffer(body, key[2]).reshape(key[3], order=key[4]).copy(key[4]))
+        array.flags.writeable = key[5]
         return array
     return _thaw_object(body, key[2], key[3], key[4], seen)
 

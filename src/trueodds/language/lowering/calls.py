@@ -161,7 +161,7 @@ class Calls:
             return NONE
         if callee is len and len(args) == 1:
             return self._classes.special("__len__", args[0], [], lambda: self._code.emit("len", args[0]))
-        if callee in (str, repr) and len(args) == 1 and not keywords:
+        if (callee is str or callee is repr) and len(args) == 1 and not keywords:
             return self._code.emit("format", args[0], Const(""), detail=callee.__name__[0])
         if callee is getattr and len(args) == 2 and isinstance(fixed[1], str):
             return self._classes.attribute(args[0], fixed[1])
