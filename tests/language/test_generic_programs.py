@@ -166,3 +166,44 @@ def test_a_crash_at_a_late_setting_is_reported_as_it_would_be_alone(served):
     with pytest.raises(ModelError) as swept:
         tables(share, "n", range(7, 0, -1))
     assert served and str(swept.value) == f"With n=1: {alone.value}"
+
+
+def prints_a_power(size):
+    roll = randrange(2)
+    print(10**size + roll)
+    return roll
+
+
+def prints_a_sum(size):
+    roll = randrange(2)
+    print((size + roll) ** 20)
+    return roll
+
+
+def measures_a_range(size):
+    roll = randrange(2)
+    len(range(size + roll))
+    return roll
+
+
+@pytest.mark.parametrize(
+    ("model", "last"),
+    [(prints_a_power, 5_000), (prints_a_sum, 10**300), (measures_a_range, 2**70)],
+    ids=["power", "sum", "range"],
+)
+def test_a_late_setting_that_is_too_large_still_crashes(model, last):
+    with pytest.raises(ModelError, match="crashes"):
+        tables(model, "size", [1, 2, 3, 4, 5, last])
+
+
+def test_a_total_that_starts_as_a_truth_stays_one_until_it_gains(served):
+    def model(gain):
+        waiting, total, is_first = randrange(2), False, True
+        while randrange(2):
+            if is_first:
+                total += gain
+                is_first = False
+        return repr((waiting, total))
+
+    assert answers(lambda found: found.pmf("(0, False)"), model, "gain", range(1, 8)) == [Fraction(1, 4)] * 7
+    assert served

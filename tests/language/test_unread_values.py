@@ -118,3 +118,33 @@ def test_a_later_setting_may_overflow():
 
     with pytest.raises(ModelError, match="OverflowError"):
         list(sweep(lambda params: odds(model, params).mean(), {"scale": [2, 3, 4, 10**400]}))
+
+
+class Unfinished:
+    def __init__(self, is_early):
+        if is_early:
+            return
+        self.hp = 1
+
+    def __str__(self):
+        return f"{self.hp}"
+
+
+class ShownEarly:
+    def __init__(self, is_early):
+        if is_early:
+            print(self)
+        self.hp = 1
+
+    def __str__(self):
+        return f"{self.hp}"
+
+
+@pytest.mark.parametrize("kind", [Unfinished, ShownEarly])
+def test_text_that_needs_an_attribute_before_it_is_set(kind):
+    def model():
+        print(kind(randrange(2)))
+        return 1
+
+    with pytest.raises(ModelError, match="crashes"):
+        odds(model).mean()

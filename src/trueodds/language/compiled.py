@@ -17,6 +17,7 @@ from typing import Any
 from trueodds.errors import ModelError, TrueOddsError
 from trueodds.language.generic import Generic, token
 from trueodds.language.lowering.root import lower
+from trueodds.language.passes.magnitudes import size_class
 from trueodds.language.passes.outer_objects import build_heap
 from trueodds.language.pipeline import Build, Options, prepare, shrink_prepared
 from trueodds.language.selectors import bare_field
@@ -240,7 +241,7 @@ def _apart_from_params(question: Question) -> object:
 
 def _sort_of(value: Any) -> object:
     """All that the passes may take from a sample of an open parameter."""
-    return type(value), any(type(part) is Fraction for part in reachable([value]).values())
+    return type(value), size_class(value), any(type(part) is Fraction for part in reachable([value]).values())
 
 
 def _may_meet_stale_values(heap: Heap) -> bool:

@@ -1,7 +1,7 @@
 """A generic program: one that has been through all the passes once, with holes for the values that a sweep changes.
 
-The passes know only a hole's type, so the program is right for any value of that type. It may have far more states than
-one that was made for a setting, and so serves only while its chains stay small.
+The passes know only a hole's type and rough size, so the program is right for any such value. It may have far more
+states than one that was made for a setting, and so serves only while its chains stay small.
 """
 
 from __future__ import annotations
@@ -14,6 +14,7 @@ from fractions import Fraction
 from typing import Any
 
 from trueodds.language.lowering.root import OpenParameter
+from trueodds.language.passes.magnitudes import size_class
 from trueodds.language.pipeline import Build, finish_generic
 from trueodds.program.graph import blocks_from, copy_of, instructions
 from trueodds.program.heap import Heap
@@ -94,7 +95,7 @@ class GenericMaker:
         return Generic(replace(program, entry=entry, heap=heap, amounts=amounts), self._give_up)
 
     def _outline(self, values: Values) -> dict[Register, object]:
-        return {each: type(value) if each in self._holes else token(value) for each, value in values.items()}
+        return {each: (type(it), size_class(it)) if each in self._holes else token(it) for each, it in values.items()}
 
     def _give_up(self) -> None:
         self._failed |= {self._allowance} if self._program and self._program.summaries else {self._allowance, 0}

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from trueodds.language.lowering.root import OpenParameter
 from trueodds.program.graph import blocks_from, blocks_in_cycles, flow_forward, instructions
-from trueodds.program.heap import Heap, contents, reachable
+from trueodds.program.heap import SCALARS, Heap, contents, reachable
 from trueodds.program.ir import Block, Const, Decide, Draw, Exit, Register, Step
 from trueodds.program.kinds import RANGE, SCALAR, UNIFORM, UNSET, KindAnalysis, kind_of, within
 from trueodds.program.library import changes_first_argument, is_array, is_pure
@@ -28,6 +28,8 @@ _Makers = dict[Register, frozenset[Instruction]]
 
 FLOAT_BITS = 1024
 _LOOP_BITS = 32
+#: A small power of a longer number may have too many digits for a text.
+_LONG_BITS = 256
 #: A size that has risen this often is taken to rise for ever.
 _MOST_RISES = 12
 _SMALL = {*COMPARISONS, "not", "is", "in", "has_item", "is_instance", "format", "concat", "special", "callee_key"}
@@ -72,6 +74,16 @@ def _size_of(value: Any) -> Size:
     parts = [value, *(part for thing in objects for part in contents(thing))]
     parts += [part for it in objects if is_array(it) and it.dtype.kind == "f" and it.size for part in [abs(it).max()]]
     return _largest(*set(map(_size_of_scalar, parts)))
+
+
+def _rounded_up(size: Size) -> Size:
+    exact = size.exact if math.isinf(size.exact) else _LOOP_BITS * max(math.ceil(size.exact / _LOOP_BITS), 1)
+    return Size(exact, max(exact, FLOAT_BITS) if size.overall > -math.inf else exact)
+
+
+def size_class(value: Any) -> Size:
+    """The size that is assumed of an open parameter with this sample. Only a value of the same class may fill it."""
+    return _rounded_up(_size_of_scalar(value) if type(value) in SCALARS else _size_of(value))
 
 
 def _sum(one: float, other: float) -> float:
@@ -207,8 +219,8 @@ class Magnitudes:
         op = IN_PLACE.get(step.op, step.op)
         if op in _BOUNDED:
             return _BIT if op in _SMALL else Size(self._slack, self._slack)
-        if op == "start" and isinstance(step.detail, OpenParameter) and self._slack:
-            return _ENDLESS
+        if op == "start" and isinstance(step.detail, OpenParameter):
+            return _ENDLESS if self._slack else _rounded_up(given[0])
         if op in ("copy", "load", "start", "neg", "pos"):
             return given[0]
         if size := self._of_operator(op, step, given):
@@ -271,7 +283,7 @@ def may_leap(entry: Block) -> bool:
     """Whether any one step could make a number vastly longer than its operands. Seeing that none does is quick."""
     everything = list(instructions(blocks_from(entry)))
     constants = {id(it.value): it.value for each in everything for it in each.args if isinstance(it, Const)}
-    return any(map(_is_leap, everything)) or _size_of(tuple(constants.values())).exact > FLOAT_BITS
+    return any(map(_is_leap, everything)) or _size_of(tuple(constants.values())).exact > _LONG_BITS
 
 
 def _is_leap(step: Instruction) -> bool:

@@ -208,15 +208,34 @@ class _Method:
 
 
 def _sure_attributes(kind: type) -> set[str | None]:
-    names = {name for name in dir(kind) if not isinstance(class_attribute(kind, name), MemberDescriptorType)}
+    names: set[str | None] = {
+        name for name in dir(kind) if not isinstance(class_attribute(kind, name), MemberDescriptorType)
+    }
     names |= {*getattr(kind, "_fields", ()), *(("name", "value") if issubclass(kind, Enum) else ())}
     initialiser = class_attribute(kind, "__init__")
     if isinstance(initialiser, FunctionType) and is_made_by_dataclass(initialiser):
         names |= {field.name for field in dataclasses.fields(kind) if field.init}
         initialiser = class_attribute(kind, "__post_init__")
-    stores = (getattr(each, "targets", None) or [getattr(each, "target", None)] for each in _statements(initialiser))
-    parts = (part for targets in stores for target in targets for part in getattr(target, "elts", [target]))
-    return {*names, *(_own_attribute(part, initialiser) for part in parts)} - {None}
+    for statement in _statements(initialiser):
+        if _may_show_or_leave(statement, initialiser, kind):
+            break
+        if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
+            targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+            names |= {_own_attribute(part, initialiser) for each in targets for part in getattr(each, "elts", [each])}
+    return names - {None}
+
+
+def _may_show_or_leave(statement: ast.stmt, initialiser: FunctionType, kind: type) -> bool:
+    """Whether other code may get the object before the later statements have set its attributes."""
+    nodes = list(ast.walk(statement))
+    data = {
+        node.value
+        for node in nodes
+        if isinstance(node, ast.Attribute) and (name := _own_attribute(node, initialiser))
+        if isinstance(it := class_attribute(kind, name), MemberDescriptorType) or not hasattr(it, "__get__")
+    }
+    owners = ("super", *initialiser.__code__.co_varnames[:1])
+    return any(isinstance(it, ast.Return) or (getattr(it, "id", "") in owners and it not in data) for it in nodes)
 
 
 def _own_attribute(node: ast.expr | None, method: FunctionType) -> str | None:

@@ -18,7 +18,6 @@ from trueodds.summaries.inference import totals
 from trueodds.summaries.nodes import END, Node, Sort
 from trueodds.summaries.regions import Region, region_of
 from trueodds.summaries.tracing import draws
-from trueodds.summaries.tracing.algebra import is_whole
 from trueodds.summaries.tracing.conditions import NEVER
 from trueodds.summaries.tracing.machine import Machine
 from trueodds.summaries.tracing.paths import Path
@@ -43,7 +42,9 @@ class OpenLoop:
     def takes(self, path: Path) -> bool:
         """Whether its rounds hand on nothing but scalars."""
         is_plain = all(is_scalar(path.registers[each]) for each in self._state) and not self._round.has_rewards
-        return is_plain and (self._total is None or is_whole(path.registers[self._total]))
+        # A total that starts as False stays so until it first gains, which a sum would not show.
+        total = 0 if self._total is None else path.registers[self._total]
+        return is_plain and (type(total) is int or (type(total) is Node and total.sort is Sort.INT))
 
     def run(self, machine: Machine, path: Path) -> list[tuple[Block, Path]]:
         """Where the path goes on."""
