@@ -14,6 +14,7 @@ from trueodds.analysis.study import Study
 from trueodds.analysis.tails import above, between, extremes, round_edges, shape_of
 from trueodds.errors import InputError
 from trueodds.results.distribution import can_list
+from trueodds.results.long_table import Columns, in_columns
 from trueodds.results.numbers import Bounded, Number
 
 #: A table with no end stops where this share of games is covered.
@@ -41,7 +42,15 @@ class LookupTable:
     def __iter__(self) -> Iterator[Row]:
         if self.up_to is None:
             return (Row(*item) for item in self.study.distribution.items())
+        if (columns := self.in_columns()) is not None:
+            return (Row(*row) for block in columns for row in block.rows())
         return self._bands() if self.banded else self._values()
+
+    def in_columns(self) -> Iterator[Columns] | None:
+        """The same rows in blocks, where they are many and can be worked out so."""
+        return (
+            None if self.up_to is None or self.banded else in_columns(self.study.distribution, self.start, self.up_to)
+        )
 
     @property
     def beyond(self) -> Number:

@@ -5,12 +5,14 @@ Its text is plain: each format escapes what it must.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any, Literal
 
 from trueodds.present.numbers import amount, percent, ratio, rounded_down
 from trueodds.present.values import printable
+from trueodds.results.long_table import Columns
 from trueodds.results.numbers import Bounded, Number
 
 
@@ -85,6 +87,27 @@ class Between(Quantity):
 #: A Quantity, or a plain value (text, a count, an outcome, a parameter). The empty string leaves the cell blank.
 Cell = Any
 Row = Sequence[Cell]
+
+
+@dataclass(frozen=True)
+class ColumnRows:
+    """Rows of a long table. Each has the `lead`, an outcome and its chances."""
+
+    lead: Row
+    columns: Columns
+
+    def __iter__(self) -> Iterator[Row]:
+        return ((*self.lead, outcome, *map(Chance, chances)) for outcome, *chances in self.columns.rows())
+
+
+@dataclass(frozen=True)
+class Batches:
+    """Rows that come in batches, so that a format may write `ColumnRows` without making their cells."""
+
+    batches: Callable[[], Iterator[Iterable[Row]]]
+
+    def __iter__(self) -> Iterator[Row]:
+        return chain.from_iterable(self.batches())
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from trueodds.analysis.lookup_table import LookupTable, lookup_table
@@ -10,7 +11,7 @@ from trueodds.analysis.study import Study
 from trueodds.analysis.summary import reached
 from trueodds.analysis.tails import shape_of
 from trueodds.present import context
-from trueodds.present.answer import Answer, Block, Chance, Column, Row, Table
+from trueodds.present.answer import Answer, Batches, Block, Chance, Column, ColumnRows, Row, Table
 from trueodds.present.measures import band_name, never_note, never_row, with_unit
 from trueodds.present.numbers import one_in
 from trueodds.present.values import listed, outcome, shown
@@ -25,13 +26,22 @@ def _rows(table: LookupTable) -> Iterator[Row]:
             yield band_name(*value) if table.banded else value, *map(Chance, chances)
 
 
+def _batches(tables: Sequence[LookupTable]) -> Iterator[Iterable[Row]]:
+    for table in tables:
+        lead = tuple(table.study.swept.values())
+        if (columns := table.in_columns()) is None:
+            yield map(lead.__add__, map(tuple, _rows(table)))
+        else:
+            yield from (ColumnRows(lead, block) for block in columns)
+
+
 def table_answer(studies: Sequence[Study], *, start: Any = None, up_to: Any = None) -> Answer:
     studies = [study.narrowed() for study in studies]
     first, ordered = studies[0], all(shape_of(study) == "number" for study in studies)
     tables = [lookup_table(study, start, up_to, ordered=ordered) for study in studies]
     columns = [*map(Column, first.swept), Column(first.label, key="outcome"), Column("chance", one_in=True, bar=True)]
     columns += [Column("this or less", key="cumulative"), Column("more than this", key="beyond")] * ordered
-    rows = ((*table.study.swept.values(), *row) for table in tables for row in _rows(table))
+    rows = Batches(partial(_batches, tables))
     blocks: list[Block] = [*context.terms(first), Table("table", columns, rows, keys=len(first.swept) + 1)]
     data: dict[str, Any] = {}
     if any(table.banded for table in tables):

@@ -195,7 +195,7 @@ def _thaw(key: Key, seen: _Thawed) -> Any:
         value += _thaw_all(body, seen)
         return value
     if tag == _DICT:
-        seen.append(table := {})
+        seen.append(table := dict[Any, Any]())
         table.update(zip(key[2], _thaw_all(body, seen), strict=True))
         return table
     if tag == _COMPOSITE:

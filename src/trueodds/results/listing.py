@@ -19,6 +19,7 @@ from trueodds.results.averages import PICK_A_FIELD
 from trueodds.results.chances import extremes
 from trueodds.results.numbers import as_decimal
 from trueodds.solve.arithmetic import Value
+from trueodds.solve.lattice import Scale
 from trueodds.solve.outcomes import UNORDERED, Outcomes, amount, is_infinite, is_number, kind_of
 from trueodds.solve.quantiles import quantile
 from trueodds.solve.solution import Solution
@@ -47,12 +48,17 @@ def first_worth_listing(solved: Solved) -> Any:
     return first if solved.outcomes.span else math.inf
 
 
+def only_lattice(solved: Solved) -> Scale | None:
+    """If the rows are just those of one table, in its order."""
+    outcomes = solved.outcomes
+    is_plain = not (outcomes.fixed or solved.conditioned or solved.chain.frontier) and len(outcomes.lattices) == 1
+    return outcomes.lattices[0] if is_plain and outcomes.lattices[0].stride > 0 else None
+
+
 def ascending_rows(solved: Solved, start: Any) -> Iterator[tuple[Any, Bracket]]:
     """Each outcome with its chance, from `start` on."""
-    outcomes = solved.outcomes
-    is_plain = not (outcomes.fixed or solved.conditioned or solved.chain.frontier or start == math.inf)
-    if is_plain and len(outcomes.lattices) == 1 and (lattice := outcomes.lattices[0]).stride > 0:
-        # The rows are those of one table, which can hand over many at a time.
+    if start != math.inf and (lattice := only_lattice(solved)):
+        # A table can hand over many rows at a time.
         level = math.ceil(lattice.level(Fraction(max(start, lattice.lowest))))
         while rows := solved.ask(partial(Solution.rows_from, level=level), solved.exact):
             yield from ((lattice.outcome(found), Bracket(chance, 0)) for found, chance in rows)

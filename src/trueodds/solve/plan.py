@@ -178,6 +178,8 @@ PATIENCE_WITHOUT_BINS, TRIAL = 10e6, 1e6
 WORK_FOR_TAILS, WORK_FOR_ONE_TOTAL = 4e5, 4e6
 #: With more moves than this, the chance spreads over too many totals to follow the likeliest.
 FEW_MOVES_A_STATE = 8
+#: So many rows repay the load of NumPy. Making a block's columns takes time in the cube of the matrix's size.
+ROWS_WORTH_BLOCKS, LARGEST_MATRIX_FOR_BLOCKS = 10_000, 200
 
 
 class Steps(Protocol):
@@ -237,6 +239,14 @@ def uses_vectors(steps: Steps, arithmetic: Arithmetic, level: int) -> bool:
     if arithmetic.kind != "double" or level * (edges + 8) <= WORTH_NUMPY:
         return False
     return not can_bin(steps) or 100 * len(steps.lengths) < edges
+
+
+def is_long_table(chain: Chain, rows: int) -> bool:
+    return rows >= ROWS_WORTH_BLOCKS and chain.states <= LARGEST_MATRIX_FOR_BLOCKS
+
+
+def can_table_in_blocks(steps: Steps) -> bool:
+    return sum(steps.delays.values()) <= LARGEST_MATRIX_FOR_BLOCKS
 
 
 def far_row_method(

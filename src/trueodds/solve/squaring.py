@@ -44,16 +44,16 @@ class Squaring:
                 }
             )
         self.rows, self.start = rows, place[0, 0]
-        self._counted_from = {index: stepper.counted_from[state] for (state, _), index in place.items()}
+        self.counted_from = {index: stepper.counted_from[state] for (state, _), index in place.items()}
         self._powers: list[Any] = [dense(rows) if arithmetic.kind == "double" else rows]
 
     def split(self, level: int) -> Split:
-        masses = self._masses_after(level + 1)
+        masses = self.masses_after(level + 1)
         zero = self._arithmetic.zero
-        above = self._arithmetic.sum(mass * self._counted_from.get(index, zero) for index, mass in masses.items())
+        above = self._arithmetic.sum(mass * self.counted_from.get(index, zero) for index, mass in masses.items())
         return Split(masses.get(EARLIER, zero), masses.get(LATEST, zero), above)
 
-    def _masses_after(self, levels: int) -> dict[int, Value]:
+    def masses_after(self, levels: int) -> dict[int, Value]:
         while len(self._powers) < levels.bit_length():
             if self._arithmetic.exact and self._is_unbounded:
                 self._meter.expect(self._cost_of_last_square(levels.bit_length() - len(self._powers)))
