@@ -270,3 +270,93 @@ def a_hand_that_can_empty_the_deck():
     while sum(hand) < 4 + (deck[:1] == [2]):
         hand.append(deck.pop())
     return len(hand)
+
+
+def first_of_the_widest():
+    width = height = 0
+    for face, n in Counter(randrange(3) for _ in range(4)).items():
+        if n > width:
+            width, height = n, face
+    return width, height
+
+
+def records_among_the_keys():
+    best = records = 0
+    for face in Counter(randrange(4) for _ in range(3)):
+        if face > best:
+            best, records = face, records + 1
+    return records
+
+
+def a_tie_that_only_a_third_round_shows():
+    seen = last = 0
+    for face in Counter(randrange(4) for _ in range(4)):
+        last = face if seen == 2 else last
+        seen = min(seen + 1, 3)
+    return last
+
+
+def best_of_equal_numbers():
+    best = 0
+    for face in Counter(randrange(3) for _ in range(3)):
+        best = max(best, (1, 1.0, True)[face])
+    return repr(best)
+
+
+def floats_that_add_up_by_their_order():
+    total = 0
+    for face in Counter(randrange(3) for _ in range(3)):
+        total += (0.1, 0.2, 0.3)[face]
+    return total
+
+
+def a_round_that_raises_in_one_order():
+    best = 0
+    for face in Counter(randrange(3) for _ in range(3)):
+        best = max(best, face + 0 // (best - 2 * face - 2))
+    return best
+
+
+def a_round_that_changes_a_list():
+    last = [0]
+    for face in Counter(randrange(3) for _ in range(3)):
+        last[0] = face
+    return last[0]
+
+
+def tallies_that_are_not_by_one():
+    doubled, shifted, flags = [0] * 3, [0] * 3, [0] * 3
+    for turn in range(3):
+        day = randrange(3)
+        doubled[day] += 1 + turn // 2
+        shifted[day] = shifted[day - 1] + 1
+        flags[day] = True
+    return repr((doubled, shifted, flags))
+
+
+def a_tally_that_is_changed_in_between():
+    counts = {}
+    for turn in range(4):
+        day = randrange(3)
+        counts[day] = counts.get(day, 0) + 1
+        if turn == 1:
+            del counts[day]
+    return len(counts), counts.get(0), list(counts)[0]
+
+
+def a_tally_from_both_ends():
+    slots = [0] * 3
+    for _ in range(3):
+        slots[randrange(-2, 2)] += 1
+    return slots
+
+
+def a_key_counted_twice():
+    counts, day = defaultdict(int), randrange(3)
+    for key in (day, randrange(3), day, day):
+        counts[key] += 1
+    return len(counts), counts[0] >= 2, counts[1] >= 2
+
+
+def the_key_that_is_most_common():
+    return Counter(randrange(3) for _ in range(4)).most_common(1)[0]

@@ -293,3 +293,47 @@ def more_keys_than_dice():
 def a_run_from_the_lowest():
     dice = sorted(randrange(4) for _ in range(3))
     return dice == list(range(dice[0], dice[0] + 3)), sum(range(dice[0], dice[1]))
+
+
+def widest_and_then_highest():
+    width = height = total = 0
+    for face, n in Counter(randrange(4) for _ in range(4)).items():
+        if n > width or (n == width and face > height):
+            width, height = n, face
+        total += face
+    return width, height, total
+
+
+def best_of_a_set_by_a_key():
+    dice = [randrange(4) for _ in range(4)]
+    return max(Counter(dice), key=lambda face: (dice.count(face), -face))
+
+
+def product_of_counts():
+    product = 1
+    for n in Counter(randrange(3) for _ in range(5)).values():
+        product *= n
+    return product
+
+
+def tallied_in_three_ways():
+    slots, counts, seen = [0] * 4, {}, defaultdict(int)
+    for _ in range(4):
+        day = randrange(4)
+        slots[day] += 1
+        counts[day] = counts.get(day, 0) + 1
+        seen[day] += 1
+    return max(slots) >= 3, len(counts), seen[1], Counter(counts).most_common(1)[0][1]
+
+
+def neighbours_in_a_deck():
+    deck = sample([0, 1, 2, 3, 3], 5)
+    return sum({one, other} == {0, 3} for one, other in pairwise(deck))
+
+
+def stage_by_stage():
+    hits = [die for die in [randrange(3) for _ in range(3)] if die]
+    health = 2
+    for _ in [die for die in [randrange(2) for _ in hits] if die]:
+        health = (health - randrange(3)) % 3
+    return health

@@ -8,11 +8,10 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
-from functools import reduce
 from itertools import product
 
 from trueodds.summaries.circuit import Circuit
-from trueodds.summaries.nodes import Kind, Law, Node, Table, below, function_of
+from trueodds.summaries.nodes import Kind, Law, Node, Table, below, evaluated
 
 _MOST_DRAWS, _MOST_FALLS, _MOST_LOOKS = 4, 4_000, 200
 _FEWEST_GROUPS = 3
@@ -72,15 +71,11 @@ def _joint(circuit: Circuit, group: list[Node], shown: list[Node]) -> tuple[Law,
     draws = [node for node in group if node.kind is Kind.DRAW]
     falls = list(product(*(draw.detail.weights.items() for draw in draws)))
     circuit.effort.spend(len(falls) * len(group) / 4)
-    columns = {draw: [fall[place][0] for fall in falls] for place, draw in enumerate(draws)}
+    columns: dict[Node, Sequence[int]] = {draw: [fall[place][0] for fall in falls] for place, draw in enumerate(draws)}
     for node in group:
         args = [[each.low] * len(falls) if each.is_constant else columns[each] for each in node.args]
-        if node.kind is Kind.FOLD:
-            first = [0] * len(falls) if node.detail.name == "add" else args[0]
-            combine = node.detail.function
-            columns[node] = reduce(lambda so_far, term: list(map(combine, so_far, term)), args, first)
-        elif args:
-            columns[node] = list(map(function_of(node), *args))
+        if args:
+            columns[node] = evaluated(node, args)
     looks: Counter[tuple[int, ...]] = Counter()
     for look, fall in zip(zip(*(columns[node] for node in shown), strict=True), falls, strict=True):
         looks[look] += math.prod(weight for _, weight in fall)

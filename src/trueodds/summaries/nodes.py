@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from fractions import Fraction
+from functools import reduce
 from typing import Any, NamedTuple
 
 #: Stands for the bound of what has none.
@@ -205,6 +206,14 @@ def function_of(node: Node) -> Callable[..., int]:
         case Kind.SORTED:
             return lambda *items: sorted(items, reverse=True)[detail]
     return lambda *counts: detail.place_among(counts)
+
+
+def evaluated(node: Node, args: Sequence[Sequence[int]]) -> Sequence[int]:
+    """Its number for each of several falls of the draws, from those of its arguments."""
+    if node.kind is not Kind.FOLD:
+        return list(map(function_of(node), *args))
+    combine, first = node.detail.function, [0] * len(args[0]) if node.detail.name == "add" else args[0]
+    return reduce(lambda so_far, term: list(map(combine, so_far, term)), args, first)
 
 
 def below(roots: Iterable[Node], is_open: Callable[[Node], bool] = lambda _: True) -> list[Node]:

@@ -17,6 +17,10 @@ FAMILY = family(
         shuffle(deck)
         return $FOLD($MATCH for place, card in enumerate(deck))
         """,
+        """
+        deck = sample([0, 1, 2, 3, 3], 4)
+        return $FOLD($OF_TWO for card, other in zip(deck, deck[1:]))
+        """,
     ),
     DECK="[0, 1, 2, 3]  [1, 1, 2, 0]  [0, 0, 3, 3, 1]  list(range(4))  [$COIN, 1, 2]",
     DEAL=(
@@ -33,10 +37,12 @@ FAMILY = family(
         "hand = sample(deck, 1)\ndeck = [card for card in deck if card not in hand]\nhand += sample(deck, 1)",
         "shuffle(deck)\nhand = []\nfor card in deck:\n    hand.append(card)\n    if sum(hand) $OP 3:\n        break",
         "shuffle(deck)\nhand = [deck.pop()]\nwhile sum(hand) < 3:\n    hand.append(deck.pop())",
+        "shuffle(deck)\nhand = deck[:1]\nif $LUCK:\n    hand += deck[1:3]",
         "shuffle(deck)\nhand = [deck[0] == deck[1], deck[2] == deck[$COIN]]\ndeck = [1]",
     ),
     READ="""sum(hand)  hand.count(1)  sorted(hand)  max(hand)  hand[0]  hand[-1]  len({x % 2 for x in hand})  sum(deck)
         1 in hand  max(Counter(x // 2 for x in hand).values())  max(hand) > max(deck, default=0)  deck[0]  len(deck)""",
+    OF_TWO="card == other == 3  {card, other} == {0, 1}  card + other $OP 5  card < other and other == 2",
     FOLD="sum  any  all  max",
     MATCH="card == place  card != place  card == (place + 1) % 5  card == place and place < 3  card == place // 2",
 )

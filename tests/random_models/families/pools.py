@@ -31,6 +31,14 @@ FAMILY = family(
         return score, $READ
         """,
         """
+        pool = $POOL
+        $TALLY
+        most, face, score = 0, 0, $K
+        for x, n in counts.items():
+            $BEST
+        return most, face, score
+        """,
+        """
         score = 0
         $LOOP
             pool = [$COIN for _ in range(2)]
@@ -80,7 +88,18 @@ FAMILY = family(
     OF_COUNTS="""max(counts.values())  sorted(counts.values())  len(counts)  2 in counts.values()  counts.get(1)
         sum(x * n for x, n in counts.items() if n > 1)  Counter(counts).most_common(1)[0][$PLACE]  list(counts)
         max(counts, key=counts.get)  [n for n in counts.values() if n > 1]  sorted(counts.items())  counts[1]
-        sorted([n for n in counts.values() if n > 1])  len([x for x in counts if counts[x] == 1])""",
+        sorted([n for n in counts.values() if n > 1])  len([x for x in counts if counts[x] == 1])
+        max(counts.items(), key=lambda x: (x[1], x[0]))  max(counts.values()) $OP 2""",
+    BEST=(
+        "if (n, x) $OP (most, face):\n    most, face = n, x",
+        "if n > most or (n == most and x $OP face):\n    most, face = n, x\nscore += n * x",
+        "if n $OP most:\n    most, face = n, x",
+        "if n > most:\n    most, face = n, most\nelif n > face:\n    face = n",
+        "if x > face:\n    face = x\n    score += 1",
+        "if x > face:\n    score += x - face\n    face = x",
+        "score *= n + x\nmost = most or n > 1",
+        "most += 1\nif most == 2:\n    face = x",
+    ),
     WALKED="pool  pool  sorted(pool)  Counter(pool).values()  Counter(pool)  sorted(set(pool))  [x for x in pool if x]",
     SCORE=(
         *("score += x", "if x $OP 1:\n    score += 2", "if x > score:\n    score = x", "score = min(score, x)"),

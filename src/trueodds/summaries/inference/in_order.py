@@ -6,7 +6,6 @@ Every reader of a list runs alongside the others, so a state holds their running
 from __future__ import annotations
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
@@ -15,10 +14,8 @@ from trueodds.summaries.effort import Effort
 from trueodds.summaries.inference.dealing import Dealer, Options, dealer_for
 from trueodds.summaries.inference.settling import Settling
 from trueodds.summaries.inference.sums import cost_of_weights
-from trueodds.summaries.nodes import Kind, Node, Urn, Weights, below, function_of, mapped, readers_in
-
-#: What a state holds: a node's number, that of a fold so far, or what is left in an urn.
-Held = Node | Urn
+from trueodds.summaries.inference.turns import Held, as_read, best
+from trueodds.summaries.nodes import Kind, Node, Urn, Weights, function_of, mapped
 
 _FEW_MOVES = 500_000
 _STEP = """
@@ -38,63 +35,42 @@ def step(layer, options, details):
 class InOrder:
     def __init__(self, roots: Sequence[Node], effort: Effort) -> None:
         self._roots, self._effort = roots, effort
-        nodes = below(roots)
-        readers = readers_in(nodes)
-        draws = (node for node in nodes if node.kind is Kind.DRAW)
-        self._draws = sorted(draws, key=lambda draw: (draw.first_read, draw.serial))
-        effort.spend(6 * len(nodes))
-        ready = {draw: turn for turn, draw in enumerate(self._draws)}
-        self._last_read: dict[Held, int] = {draw.detail: ready[draw] for draw in ready if isinstance(draw.detail, Urn)}
-        self._urns = [urn for urn in self._last_read if isinstance(urn, Urn)]
-        #: For each turn, the nodes that it works on, with the arguments that they take then.
-        self._work: list[dict[Node, list[Node]]] = [defaultdict(list) for _ in ready]
-        for node in nodes:
-            if args := [argument for argument in node.args if not argument.is_constant]:
-                ready[node] = max(map(ready.__getitem__, args))
-            for argument in args if not (node.kind is Kind.MAP and node.base.kind is Kind.DRAW) else ():
-                turn = ready[argument if node.kind is Kind.FOLD else node]
-                self._last_read[argument] = max(self._last_read.get(argument, 0), turn)
-                self._work[turn][node].append(argument)
-        self._last_read |= dict.fromkeys(roots, len(self._draws))
-        self._ready = {node: ready[node] for node in nodes if node in ready}
-        self._views = {
-            draw: [each for each in (draw, *readers[draw]) if each.base is draw and each in self._last_read]
-            for draw in self._draws
-        }
+        self._as_read = as_read(roots, effort)
 
     def is_surely_quick(self) -> bool:
         """As if every value that is held went with every other."""
         held: list[Node] = []
-        moves = 0
-        for turn, draw in enumerate(self._draws):
+        moves, turns = 0, self._as_read
+        for turn, draw in enumerate(turns.draws):
             moves += math.prod(node.size for node in held) * draw.size
-            if moves > _FEW_MOVES or self._urns:
+            if moves > _FEW_MOVES or turns.urns:
                 return False
             held = [
-                it for it in dict.fromkeys([*held, *self._views[draw], *self._work[turn]]) if self._last_read[it] > turn
+                it for it in dict.fromkeys([*held, *turns.views[draw], *turns.work[turn]]) if turns.last_read[it] > turn
             ]
         return True
 
     def law(self) -> Weights:
-        effort, views = self._effort, self._views
-        dealers = {urn: dealer_for(urn, {it: views[it] for it in views if it.detail is urn}) for urn in self._urns}
+        effort, turns = self._effort, best(self._roots, self._as_read, self._effort)
+        views = turns.views
+        dealers = {urn: dealer_for(urn, {it: views[it] for it in views if it.detail is urn}) for urn in turns.urns}
         held: list[Held] = [*dealers]
-        settling = Settling(self._roots, self._ready, effort)
+        settling = Settling(self._roots, turns.ready, effort)
         unsettled = [urn for urn, dealer in dealers.items() if dealer.has_last_word]
         layer: Weights = {tuple(dealer.start for dealer in dealers.values()): 1}
-        for turn, (draw, work) in enumerate(zip(self._draws, self._work, strict=True)):
+        for turn, (draw, work) in enumerate(zip(turns.draws, turns.work, strict=True)):
             dealer = dealers.get(draw.detail)
             drawn: list[Held] = [*views[draw], *([draw.detail] if dealer else [])]
             after = [
                 each
                 for each in dict.fromkeys([*held, *drawn, *work])
-                if self._last_read[each] > turn or (isinstance(each, Urn) and dealers[each].has_last_word)
+                if turns.last_read[each] > turn or (isinstance(each, Urn) and dealers[each].has_last_word)
             ]
             options = _options(draw, views[draw], dealer, effort)
             ways = len(options[next(iter(layer))[held.index(draw.detail)]] if dealer else options)
             each = cost_of_weights(next(iter(layer.values()))) + 0.15 + 0.04 * (len(work) + len(after))
             effort.hold(len(layer) * min(ways, 4))
-            effort.expect(len(layer) * ways * each * min(len(self._draws) - turn, settling.turns_ahead) / 2)
+            effort.expect(len(layer) * ways * each * min(len(turns.draws) - turn, settling.turns_ahead) / 2)
             effort.spend(len(layer) * ways * each + 60)
             source, details = _source(held, drawn, work, after)
             layer, held = _compiled(source)(layer, options, details), after

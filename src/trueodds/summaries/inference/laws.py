@@ -21,7 +21,7 @@ from trueodds.summaries.nodes import Endless, Kind, Law, LongSum, Node, Weights,
 from trueodds.summaries.solved import Solved, SolvedLaws
 
 #: Counting by faces pays where no more draws than this are left outside the pools.
-_MOST_LOOSE_DRAWS, _FEW_LOOSE_DRAWS = 10, 2
+_MOST_LOOSE_DRAWS, _FEW_LOOSE_DRAWS, _FEW_POOLS = 10, 2, 7
 _TRIALS = (100_000, math.inf)
 
 
@@ -108,8 +108,9 @@ class Inference:
             if not kinds[Kind.COUNT] and not kinds[Kind.DRAW]:
                 return {tuple(root.low for root in counted): 1}
             if (kinds[Kind.COUNT] or kinds[Kind.RANKED]) and kinds[Kind.DRAW] <= _MOST_LOOSE_DRAWS:
-                # With several draws outside the pools, either method may be far the quicker.
-                for units in _TRIALS if kinds[Kind.DRAW] > _FEW_LOOSE_DRAWS and not has_matches else (math.inf,):
+                # With many pools, or several draws outside them, either method may be far the quicker.
+                is_open = not has_matches and (kinds[Kind.DRAW] > _FEW_LOOSE_DRAWS or _pools_in(counted) > _FEW_POOLS)
+                for units in _TRIALS if is_open else (math.inf,):
                     with suppress(TooCostly), circuit.effort.at_most(units):
                         weights = law_by_faces(counted, heights, circuit.effort)
                         self.methods.add("pools")
@@ -166,3 +167,7 @@ class Inference:
             draw.first_read = min(term.base.first_read for term in terms)
             new[node], is_changed = circuit.fold(node.detail, [*args, draw], node.sort), True
         return {root: new[root] for root in roots} if is_changed else {}
+
+
+def _pools_in(roots: Sequence[Node]) -> int:
+    return len({node.detail.draws for node in below(roots) if node.kind is Kind.COUNT})

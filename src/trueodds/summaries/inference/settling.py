@@ -11,7 +11,7 @@ from typing import Any
 from trueodds.summaries.effort import Effort
 from trueodds.summaries.nodes import MAX, Kind, Node, Sort, Urn, Weights
 
-_MOST_GUARDS, _TURNS_WHILE_SETTLING = 8, 4
+_MOST_GUARDS, _TURNS_WHILE_SETTLING = 40, 4
 #: Looking ahead pays for a group of states if there are no more than so many nodes to come for each.
 _NODES_FOR_A_STATE = 20
 

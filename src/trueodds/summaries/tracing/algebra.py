@@ -11,6 +11,7 @@ from typing import Any
 from trueodds.program.heap import Heap
 from trueodds.program.signals import Refusal
 from trueodds.summaries.all_alike import with_faces_named
+from trueodds.summaries.card_pairs import with_pairs_tabled
 from trueodds.summaries.choices import choose
 from trueodds.summaries.circuit import MOST_LISTED, Circuit
 from trueodds.summaries.effort import Declined, Effort, SpentDraw
@@ -66,7 +67,14 @@ class Algebra:
 
     def law(self, roots: Sequence[Node]) -> Weights:
         self.require_unspent(roots := self._quotients.capped(roots))
-        for simpler in (flattened, narrowed, with_joint_draws, with_faces_named, with_nameless_cards):
+        for simpler in (
+            with_pairs_tabled,
+            flattened,
+            narrowed,
+            with_joint_draws,
+            with_faces_named,
+            with_nameless_cards,
+        ):
             roots = simpler(self.circuit, roots)
         if self.follows_order and (law := _law_in_order(self.circuit, roots)) is not None:
             self.inference.methods.add("in order")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import permutations
 from typing import Any
 
@@ -53,10 +53,31 @@ def weighed(machine: Machine, entry: Entry, term: Any) -> Any:
     return algebra.times(term, entry.times)
 
 
+def sum_over(machine: Machine, terms: Iterable[tuple[Entry, Any]]) -> list[Any]:
+    """What they add up to. Entries that come and go together are added first, so that none need wait for the test."""
+    together: dict[Any, list[tuple[Entry, Any]]] = {}
+    for entry, term in terms:
+        together.setdefault(len(together) if is_sure(entry) else entry.times, []).append((entry, term))
+    sums = (
+        (its[0][0], machine.algebra.add(*(it for _, it in its)) if its[1:] else its[0][1]) for its in together.values()
+    )
+    return [weighed(machine, entry, term) for entry, term in sums]
+
+
+def any_over(machine: Machine, tests: Iterable[tuple[Entry, Node]]) -> Node:
+    """Whether the test of some entry that is there passes."""
+    together: dict[Node, list[Node]] = {}
+    for entry, test in tests:
+        together.setdefault(is_there(machine, entry), []).append(test)
+    algebra = machine.algebra
+    sure = together.pop(machine.circuit.true, ())
+    return algebra.either(*sure, *(algebra.both(there, algebra.either(*its)) for there, its in together.items()))
+
+
 def total(machine: Machine, entries: Entries, start: Any) -> Any:
     algebra = machine.algebra
     if is_whole(start) and all(is_whole(entry.item) for entry in entries) and algebra.node(start).sort is Sort.INT:
-        return algebra.scalar(algebra.add(start, *(weighed(machine, entry, entry.item) for entry in entries)))
+        return algebra.scalar(algebra.add(start, *sum_over(machine, ((entry, entry.item) for entry in entries))))
     terms = [start, *(scalar(machine, entry.item) for entry in entries)]
     faces = [face for term in terms for face in algebra.faces(term).values()]
     if any(entry.times.high > 1 for entry in entries) or not all(_is_small_step(face) for face in faces):
@@ -99,11 +120,11 @@ def counts(machine: Machine, entries: Entries) -> dict[Any, Node]:
     for entry in entries:
         item = algebra.node(scalar(machine, entry.item))
         for number, face in algebra.faces(item).items():
-            terms.setdefault(face, []).append(weighed(machine, entry, algebra.is_one(item, number)))
+            terms.setdefault(face, []).append((entry, algebra.is_one(item, number)))
             numbers.add(algebra.leaves.number(face))
     if len(numbers) != len(terms):
         raise Declined("values are equal and yet differ, so it matters which comes first")
-    return {face: algebra.add(*its) for face, its in terms.items()}
+    return {face: algebra.add(*sum_over(machine, its)) for face, its in terms.items()}
 
 
 def are_distinct(machine: Machine, faces: Collection[Any]) -> bool:
@@ -133,7 +154,7 @@ def _is_match(item: Any, wanted: Any) -> bool:
 def count(machine: Machine, entries: Entries, wanted: Any) -> Node:
     algebra, wanted = machine.algebra, scalar(machine, wanted)
     if is_leaf(wanted) or len(entries) < 3 or machine.heap.runs_user_code:
-        return algebra.add(*(weighed(machine, entry, matches(machine, entry.item, wanted)) for entry in entries))
+        return algebra.add(*sum_over(machine, ((it, matches(machine, it.item, wanted)) for it in entries)))
     known, none = counts(machine, entries), algebra.circuit.constant(0)
     return algebra.circuit.pick(
         wanted, {number: known.get(face, none) for number, face in algebra.faces(wanted).items()}
@@ -144,9 +165,7 @@ def contains(machine: Machine, entries: Entries, wanted: Any) -> Node:
     algebra, wanted = machine.algebra, scalar(machine, wanted)
     is_among_draws = all(is_sure(entry) and type(entry.item) is Node for entry in entries)
     if is_leaf(wanted) or len(entries) < 3 or (is_among_draws and wanted.size > _MANY_FACES):
-        return algebra.either(
-            *(algebra.both(is_there(machine, it), matches(machine, it.item, wanted)) for it in entries)
-        )
+        return any_over(machine, ((it, matches(machine, it.item, wanted)) for it in entries))
     return algebra.less(0, count(machine, entries, wanted))
 
 

@@ -98,16 +98,16 @@ def walked_through(machine: Machine, value: Any, order: Order = Order.MATTERS) -
     listed = machine.listed(value := machine.list_within(value))
     if type(value) is Walked:
         return value
+    unordered = None if listed.is_ordered or listed.places or order is Order.CANNOT_MATTER else listed
     if not listed.is_ordered:
         listed = sorting.one_by_one(machine, listed) if order is Order.CANNOT_MATTER else lists.read(machine, value)
     source = value.owner if type(value) is View else value
     if type(source) is not Ref:
-        return Walked(listed.entries, None, None)
+        return Walked(listed.entries, None, None, unordered=unordered)
     content = machine.content(source)
     assert not isinstance(content, Record)
-    return Walked(
-        listed.entries, source, content, isinstance(content, Keyed) and getattr(value, "part", "keys") == "keys"
-    )
+    reads_keys = isinstance(content, Keyed) and getattr(value, "part", "keys") == "keys"
+    return Walked(listed.entries, source, content, reads_keys, unordered=unordered)
 
 
 def iterable(machine: Machine, value: Any, order: Order = Order.MATTERS) -> Any:

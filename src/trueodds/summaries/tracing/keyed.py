@@ -9,13 +9,14 @@ from dataclasses import replace
 from typing import Any
 
 from trueodds.summaries.effort import Declined
-from trueodds.summaries.nodes import MAX, MIN, Node, Sort
-from trueodds.summaries.tracing import arrivals, bags, lists, sorting
+from trueodds.summaries.nodes import MAX, MIN, Node, Sort, Urn
+from trueodds.summaries.tracing import arrivals, bags, lists, sorting, tallies
 from trueodds.summaries.tracing.algebra import is_whole
 from trueodds.summaries.tracing.machine import Failed, Machine, NoRule, no_rule
 from trueodds.summaries.tracing.shapes import Entry, Keyed, Listed, Ref, is_leaf, is_scalar, is_sure
 
 _NO_DEFAULT = object()
+_MANY_KEYS = 41
 
 
 def keyed(machine: Machine, value: Any) -> Keyed:
@@ -124,18 +125,20 @@ def put(machine: Machine, value: Any, key: Any, new: Any = _NO_DEFAULT) -> None:
     faces = algebra.faces(key)
     if len(set(faces.values())) < len(faces):
         raise Declined("keys are equal and yet differ, so it matters which comes first")
-    is_new = not key.is_constant and is_whole(new) and machine.rules_out(contains(machine, content, key))
-    changes = {}
+    olds, changes = {number: _entry(machine, content, face) for number, face in faces.items()}, {}
+    counts = tallies.counted(algebra, key, {number: old.item for number, old in olds.items()}, new)
+    there = None if content.is_set else tallies.arrived(algebra, key, {number: it.times for number, it in olds.items()})
+    is_new = not (key.is_constant or counts) and is_whole(new) and machine.rules_out(contains(machine, content, key))
     for number, face in faces.items():
-        old, test = _entry(machine, content, face), algebra.is_one(key, number)
-        if new is _NO_DEFAULT:
-            held = old.item
+        old = olds[number]
+        if new is _NO_DEFAULT or counts:
+            held = counts[number] if counts else old.item
         elif is_new and algebra.node(old.item).sort is algebra.node(new).sort is Sort.INT:
             # It was 0, so this is the same sum as `counts[die] += 1` is on the other side of the branch.
-            held = algebra.scalar(algebra.add(old.item, algebra.choose(test, new, 0)))
+            held = algebra.scalar(algebra.add(old.item, algebra.choose(algebra.is_one(key, number), new, 0)))
         else:
             held = lists.stored(machine, key, number, new, old.item)
-        changes[face] = Entry(algebra.either(old.times, test), held)
+        changes[face] = Entry(there[number] if there else algebra.either(old.times, algebra.is_one(key, number)), held)
     machine.change(value, _with_key(machine, content, key, changes))
 
 
@@ -162,16 +165,16 @@ def set_of(machine: Machine, value: Any) -> Keyed:
     if bags.many_like_items(machine, entries := machine.listed(value).entries):
         counts = bags.counts(machine, entries).items()
         return Keyed(set, {face: Entry(algebra.less(0, count), 0) for face, count in counts}, is_ordered=False)
-    tests: dict[Any, list[Node]] = {}
+    tests: dict[Any, list[tuple[Entry, Node]]] = {}
     numbers = set()
     for entry in entries:
         node = algebra.node(bags.scalar(machine, entry.item))
         for number, face in algebra.faces(node).items():
-            tests.setdefault(face, []).append(algebra.both(bags.is_there(machine, entry), algebra.is_one(node, number)))
+            tests.setdefault(face, []).append((entry, algebra.is_one(node, number)))
             numbers.add(algebra.leaves.number(face))
     if len(numbers) != len(tests):
         raise Declined("values are equal and yet differ, so it matters which comes first")
-    return Keyed(set, {face: Entry(algebra.either(*its), 0) for face, its in tests.items()}, is_ordered=False)
+    return Keyed(set, {face: Entry(bags.any_over(machine, its), 0) for face, its in tests.items()}, is_ordered=False)
 
 
 def counter_of(machine: Machine, value: Any) -> Keyed:
@@ -270,6 +273,13 @@ def most_common(machine: Machine, value: Any, count: Any = None) -> Any:
     algebra, entries = machine.algebra, (listed := machine.viewed(content, "items")).entries
     keys = [entry.item for entry in content.entries.values()]
     places = arrivals.places_in(algebra, content) if machine.findings.ties_matter else None
+    are_ints = all(is_whole(it) and algebra.node(it).sort is Sort.INT for it in keys)
+    if not places and count == 1 and len(keys) >= _MANY_KEYS and are_ints:
+        # Ranking each key with each count would cost too much, so which key it is stays unknown.
+        which = machine.circuit.draw(Urn(dict.fromkeys(range(len(keys)), 1), is_unknown=True))
+        most = sorting.extreme(machine, machine.viewed(content, "values"), is_highest=True, default=[0])
+        best = machine.row([algebra.pick(which, dict(enumerate(content.entries))), most])
+        return machine.new(Listed((Entry(bags.has_any(machine, listed), best),)))
     if not places or not all(map(is_whole, keys)):
         ranked = sorting.in_order(machine, entries, keys, is_falling=True)
         first = [Entry(bags.has_any(machine, listed), entry.item) for entry in ranked[:1]]

@@ -10,7 +10,7 @@ from typing import Any
 from trueodds.summaries.choices import given, sole_face
 from trueodds.summaries.effort import Declined
 from trueodds.summaries.nodes import MAX, MIN, Kind, Node
-from trueodds.summaries.tracing import bags, sorting
+from trueodds.summaries.tracing import bags, sorting, tallies
 from trueodds.summaries.tracing.algebra import is_whole
 from trueodds.summaries.tracing.machine import Failed, Machine, NoRule
 from trueodds.summaries.tracing.shapes import Entry, Listed, Ref, is_leaf, is_scalar, is_sure
@@ -166,9 +166,11 @@ def put(machine: Machine, value: Any, index: Any, new: Any) -> None:
         entries[index] = Entry(machine.circuit.true, new)
     else:
         machine.fail_if(algebra.either(algebra.less(index, -len(items)), algebra.less(len(items) - 1, index)))
-        for at in algebra.possible(index):
-            if -len(items) <= at < len(items):
-                entries[at] = Entry(machine.circuit.true, stored(machine, index, at, new, entries[at].item))
+        olds = {at: items[at] for at in algebra.possible(index) if -len(items) <= at < len(items)}
+        counts = tallies.counted(algebra, index, olds, new) if 0 <= index.low <= index.high < len(items) else None
+        for at in olds:
+            held = counts[at] if counts else stored(machine, index, at, new, entries[at].item)
+            entries[at] = Entry(machine.circuit.true, held)
     machine.change(value, Listed(tuple(entries)))
 
 

@@ -69,6 +69,8 @@ class Findings:
     open_loops: set[Block] = field(default_factory=set)
     #: Those of them that can only be followed round by round, in the hope that they must soon end.
     unrolled: set[Block] = field(default_factory=set)
+    #: The heads of the loops whose rounds could not be shown to swap.
+    reading_order: set[Block] = field(default_factory=set)
     #: Whether it matters which of the items that tie came first, or which keys of a dict.
     ties_matter: bool = False
     #: Whether a pool whose size is drawn is traced once for each size.

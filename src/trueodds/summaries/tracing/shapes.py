@@ -139,6 +139,8 @@ class Walked:
     reads_keys: bool = False
     #: The walks that it takes its items from side by side, as `zip` does.
     columns: tuple[Walked, ...] = ()
+    #: What the entries were dealt from, if their order is not known.
+    unordered: Listed | None = None
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -15,9 +15,10 @@ from trueodds.program.loops import Loop, loops_in, nested
 from trueodds.summaries.effort import Declined, TooCostly
 from trueodds.summaries.nodes import Node
 from trueodds.summaries.regions import Region
-from trueodds.summaries.tracing import calls, decks, draws, steps
+from trueodds.summaries.tracing import calls, decks, draws, sorting, steps
 from trueodds.summaries.tracing.algebra import is_whole
 from trueodds.summaries.tracing.cases import split
+from trueodds.summaries.tracing.commuting import Commuting
 from trueodds.summaries.tracing.conditions import ALWAYS, NEVER, Condition
 from trueodds.summaries.tracing.items import walked_through
 from trueodds.summaries.tracing.loop_facts import LoopFacts
@@ -26,7 +27,7 @@ from trueodds.summaries.tracing.open_loops import OpenLoop, Solve
 from trueodds.summaries.tracing.paths import Merger, Path, Unmergeable
 from trueodds.summaries.tracing.repeats import Repeats
 from trueodds.summaries.tracing.retries import NoRetry, Retries, Waiting
-from trueodds.summaries.tracing.shapes import Cursor, is_leaf, is_scalar, is_sure
+from trueodds.summaries.tracing.shapes import Cursor, Walked, is_leaf, is_scalar, is_sure
 
 #: Holds what the region has added to the counter.
 REWARD = Register("the reward")
@@ -37,7 +38,7 @@ _MOST_PATHS, _MOST_POOL_SIZES = 200, 60
 _MOST_UNSURE_ROUNDS = 100
 #: One that draws most often has no end, so less is staked on it.
 _MOST_DRAWING_ROUNDS, _MOST_FOR_UNROLLING = 24, 100_000
-_ROUNDS_TO_ASK_AT, _WORTH_ASKING = (12, 16, 23), 20_000
+_ROUNDS_TO_ASK_AT, _WORTH_ASKING = (4, 8, 12, 16, 23), 20_000
 _ADDITION = Step("add", (), None, None)  # type: ignore[arg-type]
 
 
@@ -114,6 +115,8 @@ class Tracer:
         facts, waiting = self._facts[loop.head], self._waiting
         self._running.append(loop)
         entered = [path.condition for block, paths in waiting.items() if block in loop.blocks for path in paths]
+        for path in waiting.get(loop.head, ()):
+            self._choose_an_order(loop, path)
         rounds = unsure_rounds = 0
         spent_before = self._effort.spent
         while not loop.blocks.isdisjoint(waiting):
@@ -145,6 +148,21 @@ class Tracer:
                 self._effort.expect((self._effort.spent - before) * facts.rounds_left(waiting[loop.head][0]))
         self._running.pop()
 
+    def _choose_an_order(self, loop: Loop, path: Path) -> None:
+        """For a loop over items whose order is not known, if any order gives the same."""
+        machine, facts = self._machine, self._facts[loop.head]
+        if facts.items is None or facts.index is None or facts.draws or loop.head in machine.findings.reading_order:
+            return
+        walked, index = path.read(facts.items), path.read(facts.index)
+        if type(walked) is not Walked or walked.unordered is None or type(index) is not int or index:
+            return
+        machine.path = path
+        walked = replace(walked, entries=sorting.one_by_one(machine, walked.unordered).entries, unordered=None)
+        if Commuting(machine, loop, facts, REWARD, lambda it: self._trial(loop, it)).holds(path, walked):
+            path.registers[facts.index] = Cursor(walked, 0)
+        else:
+            machine.findings.reading_order.add(loop.head)
+
     def _drop_impossible(self, head: Block) -> None:
         """A dealer stands long before the deck runs out, although no bound on a node shows it."""
         paths = self._waiting.pop(head, [])
@@ -175,7 +193,10 @@ class Tracer:
         try:
             self._run(loop.body)
             after = self._merged(loop.head, self._waiting.pop(loop.head, []))
-            return after[0] if len(after) == 1 and not self._waiting and machine.failures == failures else None
+            if len(after) != 1 or self._waiting:
+                return None
+            failing = [self._conditions.node(each) for each in machine.failures if each not in failures]
+            return None if failing and (1,) in machine.law([machine.algebra.either(*failing)]) else after[0]
         except Declined:
             return None
         finally:
