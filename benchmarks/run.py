@@ -85,7 +85,7 @@ def growth(large, small):
 
 def describe(python):
     code = "import sys; from importlib.metadata import version; print(*(f'{n} {version(n)},' for n in sys.argv[1:]))"
-    versions = subprocess.check_output([python, "-c", code, "trueodds", "numba", "stormpy", "icepool"], text=True)
+    versions = subprocess.check_output([python, "-c", code, "trueodds", "llvmlite", "stormpy", "icepool"], text=True)
     return f"{versions.strip()} Python {platform.python_version()}, {os.cpu_count()} {platform.machine()} cores"
 
 

@@ -130,5 +130,5 @@ def test_a_small_question_imports_nothing_heavy():
         [sys.executable, "-X", "importtime", *COMMAND[1:], "luck", "dampe", "61"], capture_output=True, text=True
     )
     assert "1 in 556" in done.stdout and not re.search(
-        r"\| +(numpy|scipy|flint|numba|altair|jinja2|vl_convert|pydantic)$", done.stderr, re.MULTILINE
+        r"\| +(numpy|scipy|flint|llvmlite|altair|jinja2|vl_convert|pydantic)$", done.stderr, re.MULTILINE
     )

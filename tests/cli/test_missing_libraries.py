@@ -7,7 +7,7 @@ import pytest
 
 WITHOUT = """
 import sys
-sys.modules.update(dict.fromkeys(["vl_convert", "numba", "llvmlite"]))
+sys.modules.update(dict.fromkeys(["vl_convert", "llvmlite"]))
 from trueodds.cli import main
 main()
 """

@@ -93,7 +93,7 @@ def test_a_tiny_lead_is_no_tie_and_a_tie_is_no_lead(game, goal, stake, digits):
 
 @pytest.mark.parametrize("digits", [18, 400])
 def test_the_solver_for_large_games_agrees(digits, monkeypatch):
-    pytest.importorskip("numba")
+    pytest.importorskip("llvmlite")
     monkeypatch.setattr(plan, "PLAY_EFFORT", 10**9)
     strategy = best(survives_and_wins_a_toss, {"digits": digits}, exact=False)
     assert strategy.choice("armour") != "leather" and strategy.rows[0].costs["leather"] > 0
@@ -127,7 +127,7 @@ def duel(won, lost):
 @pytest.mark.parametrize(("won", "lost", "goal"), [(1, 0, "max"), (1, -1, "max"), (5, 7, "min")])
 def test_tiny_leads_all_through_a_game(won, lost, goal, exact, is_large, monkeypatch):
     if is_large:
-        pytest.importorskip("numba")
+        pytest.importorskip("llvmlite")
         monkeypatch.setattr(plan, "PLAY_EFFORT", 10**9)
     rows = best(duel, {"won": won, "lost": lost}, goal=goal, exact=exact).rows
     hit = Fraction(1, 1000)

@@ -71,7 +71,7 @@ def best_mean(rows, goal, exact):
 def test_the_shortcut_agrees_with_the_general_search(seed, monkeypatch):
     rows, goal = random_game(seed), ("max", "min")[seed % 2]
     truth = best_mean(rows, goal, True)
-    monkeypatch.setattr(plan, "EDGES_WORTH_NUMBA", 0)
+    monkeypatch.setattr(plan, "EDGES_WORTH_KERNELS", 0)
     monkeypatch.setattr(plan, "LARGEST_INVERSE", seed % 3 * 12)
     assert best_mean(rows, goal, True) == truth
     assert best_mean(rows, goal, False) == (truth if isinstance(truth, str) else pytest.approx(truth, 1e-9, 1e-25))
@@ -128,7 +128,7 @@ def test_bold_play_is_best_at_unfavourable_odds(monkeypatch):
             purse += stake if random.randrange(5) < 2 else -stake
         return purse > 0
 
-    monkeypatch.setattr(plan, "ARRAY_EDGES_WORTH_NUMBA", 0)
+    monkeypatch.setattr(plan, "ARRAY_EDGES_WORTH_KERNELS", 0)
     monkeypatch.setattr("trueodds.results.best_play.best_table", None)
     play = trueodds.best(gambler, exact=True, engine="native")
     assert (play.value, play.choice("stake", purse=8)) == (Fraction(2, 5) ** 2 * Fraction(8, 5), 8)

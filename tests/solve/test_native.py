@@ -49,7 +49,7 @@ def close(found, expected):
 
 @pytest.fixture(autouse=True)
 def every_array_is_large(monkeypatch):
-    monkeypatch.setattr(plan, "ARRAY_EDGES_WORTH_NUMBA", 0)
+    monkeypatch.setattr(plan, "ARRAY_EDGES_WORTH_KERNELS", 0)
     monkeypatch.setattr(plan, "MOST_STATES_FOR_PYTHON_TABLES", 0)
 
 
@@ -242,14 +242,19 @@ def test_unexplored_states_are_unresolved(no_lists):
     assert close(solved(chain).unresolved, 1 - sum(reach) / 2)
 
 
-def test_a_missing_numba_costs_only_speed(tmp_path):
-    code = """
+@pytest.mark.parametrize(
+    "lack",
+    ["sys.modules['llvmlite'] = None", "import llvmlite.binding as llvm; llvm.check_jit_execution = lambda: open('')"],
+    ids=["not installed", "not allowed"],
+)
+def test_doing_without_machine_code_costs_only_speed(lack, tmp_path):
+    code = f"""
 import sys
 from random import randrange
-sys.modules["numba"] = None
+{lack}
 import trueodds
 from trueodds.solve import plan
-plan.EDGES_WORTH_NUMBA = 0
+plan.EDGES_WORTH_KERNELS = 0
 
 def dice():
     first = randrange(6)
@@ -260,35 +265,3 @@ print(play.value, trueodds.odds(dice, strategy=play, exact=False).pmf(5))"""
     (script := tmp_path / "dice.py").write_text(code)
     printed = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True).stdout
     assert list(map(float, printed.split())) == pytest.approx([13 / 4, 1 / 4])
-
-
-def doubled(number):
-    return 2 * number
-
-
-def test_a_cache_that_cannot_be_written_costs_only_speed(monkeypatch):
-    from numba.core import caching
-
-    from trueodds.solve.native.compiling import kernel
-
-    def refuse(_):
-        raise PermissionError
-
-    monkeypatch.setattr(caching._CacheLocator, "ensure_cache_path", refuse)
-    assert kernel(doubled)(21) == 42
-
-
-@pytest.mark.parametrize("files", ["*.nbi", "*.nbc"], ids=["index", "machine code"])
-def test_a_damaged_cache_costs_only_speed_and_heals(files, monkeypatch, tmp_path):
-    import numba
-
-    from trueodds.solve.native.compiling import kernel
-
-    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
-    kernel(doubled)(1)
-    (damaged,) = tmp_path.rglob(files)
-    whole = damaged.read_bytes()
-    damaged.write_bytes(whole[:100] + bytes(len(whole) // 2 - 100) + whole[len(whole) // 2 :])
-    for hits in (0, 1):
-        compiled = kernel(doubled)
-        assert (compiled(21), sum(compiled.__wrapped__.stats.cache_hits.values())) == (42, hits)

@@ -139,5 +139,5 @@ def _under_ceiling(limit: int, task: Callable[[Item], Result], item: Item) -> Re
 
 
 def _can_fork() -> bool:
-    """Forking is unsafe on macOS, and once a user's Numba code has started threads. Our kernels start none."""
+    """Forking is unsafe on macOS, and once a user's Numba code has started threads."""
     return sys.platform == "linux" and not getattr(sys.modules.get("numba.np.ufunc.parallel"), "_is_initialized", False)

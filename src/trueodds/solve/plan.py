@@ -107,10 +107,11 @@ def common_denominator(totals: Iterable[int]) -> int | None:
 
 # Python or machine code
 
-#: Plain Python gets through this many edges in about the time that it takes to load Numba.
-EDGES_WORTH_NUMBA = 200_000
+#: Plain Python gets through this many edges in about the time that it takes to load LLVM and compile the kernels.
+EDGES_WORTH_KERNELS = 200_000
 #: Arrays come from the native engine, and plain Python would have to copy them first.
-ARRAY_EDGES_WORTH_NUMBA = 100_000
+ARRAY_EDGES_WORTH_KERNELS = 100_000
+NUMBERS_WORTH_OPTIMISING = 2_000_000
 #: Finding best play takes plain Python about this many times as long as solving a chain once.
 PLAY_EFFORT = 5
 #: Up to here, the tables in Python can jump to far rows or bin them.
@@ -120,8 +121,13 @@ LONGEST_NATIVE_STEP, MOST_PENDING_NUMBERS = 1_000, 100_000_000
 
 
 def solves_natively(chain: Chain, *, best_play: bool = False) -> bool:
-    least = ARRAY_EDGES_WORTH_NUMBA if hasattr(chain.targets, "tolist") else EDGES_WORTH_NUMBA
+    least = ARRAY_EDGES_WORTH_KERNELS if hasattr(chain.targets, "tolist") else EDGES_WORTH_KERNELS
     return len(chain.targets) * (PLAY_EFFORT if best_play else 1) >= least
+
+
+def optimises_kernel(numbers: int) -> bool:
+    """Optimising takes three times as long. `numbers` adds up the longest array of each call so far."""
+    return numbers >= NUMBERS_WORTH_OPTIMISING
 
 
 def tables_natively(states: int, longest_step: int = 0) -> bool:

@@ -16,7 +16,7 @@ from trueodds.solve import plan
 from trueodds.solve.arithmetic import DOUBLE, SMALLEST_TRUSTED, Arithmetic, CloseCallError, GaveUpError, Value
 from trueodds.solve.decisions.evaluation import LARGEST_SIZE, Evaluation, gain_vector, rounding_of
 from trueodds.solve.decisions.process import Choices, Process
-from trueodds.solve.native.compiling import Array
+from trueodds.solve.kernels import Array
 from trueodds.solve.native.graph import Graph
 from trueodds.solve.native.margins import Gains, gains_of, proven_margins
 from trueodds.solve.native.policies import Play, evaluated, iterated, ways_out
@@ -96,7 +96,7 @@ class LargeProcess:
     @cached_property
     def _first_play(self) -> Play:
         graph = self._graph
-        ways = ways_out(graph.starts, graph.targets, graph.sources)
+        ways = ways_out(graph)
         if ways.min() < 0:
             raise _UnsuitedError
         taken = np.full(graph.states, -1)

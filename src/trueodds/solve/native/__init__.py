@@ -1,4 +1,4 @@
-"""Graph analysis and solvers in machine code, for large chains in doubles. This module alone loads no Numba."""
+"""Graph analysis and solvers in machine code, for large chains in doubles. This module alone loads no LLVM."""
 
 from __future__ import annotations
 
@@ -12,11 +12,12 @@ if TYPE_CHECKING:
 
 
 def large_graph(chain: Chain, *, best_play: bool = False) -> Graph | None:
-    """None if the chain is small, or if Numba cannot be loaded."""
+    """None if the chain is small, or if no machine code can be made here."""
     if not plan.solves_natively(chain, best_play=best_play):
         return None
     try:
         from trueodds.solve.native.graph import Graph
+
+        return Graph.of(chain)
     except (ImportError, OSError):
         return None
-    return Graph.of(chain)

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from trueodds.solve.native.compiling import Array, helper, kernel
+from trueodds.solve.kernels import Array, kernel
 
 
-@kernel
 def sort_states(starts: Array, targets: Array, order: Array, reached: Array) -> tuple[Array, Array]:
     """Fills `order` with the states, each component before all that it leads to, and marks the ends `reached`.
 
@@ -17,54 +16,63 @@ def sort_states(starts: Array, targets: Array, order: Array, reached: Array) -> 
     count = len(order)
     if _is_in_order(starts, targets, order, reached):
         return np.empty((0, 2), np.int32), np.empty(0, np.bool_)
-    waiting = np.zeros(count, np.int32)
-    for state in range(count):
-        for edge in range(starts[state], starts[state + 1]):
-            target = targets[edge]
-            if target < 0:
-                reached[~target] = True
-            elif target < count and target != state:
-                waiting[target] += 1
-    blocks = np.empty((count, 2), np.int32)
-    done, found = _peel(starts, targets, waiting, order, blocks)
+    waiting, room = np.zeros(count, np.int32), np.empty((count, 2), np.int32)
+    done, peeled = _peel(starts, targets, waiting, order, room, reached)
+    found = peeled
     if done < count:
-        peeled = found
-        found = _search(starts, targets, waiting, order, blocks, found)
-        for index in range((found - peeled) // 2):
-            for side in range(2):
-                early, late = blocks[peeled + index, side], blocks[found - 1 - index, side]
-                blocks[peeled + index, side], blocks[found - 1 - index, side] = late, early
-    return blocks[:found].copy(), _closed(starts, targets, order, blocks[:found], waiting)
+        stacks = (
+            np.zeros(count, np.int32),
+            np.empty(count, np.int32),
+            np.empty(count, np.int32),
+            np.empty(count, np.int64),
+        )
+        found = _search(starts, targets, waiting, order, room, peeled, stacks)
+    blocks, closed = np.concatenate([room[:peeled], room[peeled:found][::-1]]), np.ones(found, np.bool_)
+    if found > peeled:
+        _mark_open(starts, targets, order, blocks, waiting, closed)
+    return blocks, closed
 
 
-@helper
+def slot_of(target: int, states: int, slots: int) -> int:
+    """For kernels: a target's place in a system's vector of this many slots."""
+    return min(target, states) + (slots & target >> 63)
+
+
+@kernel
 def _is_in_order(starts: Array, targets: Array, order: Array, reached: Array) -> bool:
     """Whether every state leads onward and never back, as the order of discovery often has it."""
     for state in range(len(order)):
-        order[state], leaves, returns = state, False, False
-        for edge in range(starts[state], starts[state + 1]):
-            target = targets[edge]
+        order[state], leaves = state, False
+        for target in targets[starts[state] : starts[state + 1]]:
             leaves |= target != state
-            returns |= 0 <= target < state
-            if target < 0:
+            if target < state:
+                if target >= 0:
+                    return False
                 reached[~target] = True
-        if returns or not leaves:
+        if not leaves:
             return False
     return True
 
 
-@helper
-def _peel(starts: Array, targets: Array, waiting: Array, order: Array, blocks: Array) -> tuple[int, int]:
+@kernel
+def _peel(
+    starts: Array, targets: Array, waiting: Array, order: Array, blocks: Array, reached: Array
+) -> tuple[int, int]:
     """Takes the states that no cycle leads to (Kahn, 1962), which is kinder to the cache than a search in depth."""
     count, done, queued, found = len(order), 0, 0, 0
+    for state in range(count):
+        for target in targets[starts[state] : starts[state + 1]]:
+            if target < 0:
+                reached[~target] = True
+            elif target < count and target != state:
+                waiting[target] += 1
     for state in range(count):
         if waiting[state] == 0:
             order[queued] = state
             queued += 1
     while done < queued:
         state, leaves = order[done], False
-        for edge in range(starts[state], starts[state + 1]):
-            target = targets[edge]
+        for target in targets[starts[state] : starts[state + 1]]:
             if target != state:
                 leaves = True
                 if 0 <= target < count:
@@ -79,12 +87,13 @@ def _peel(starts: Array, targets: Array, waiting: Array, order: Array, blocks: A
     return done, found
 
 
-@helper
-def _search(starts: Array, targets: Array, waiting: Array, order: Array, blocks: Array, found: int) -> int:
+@kernel
+def _search(
+    starts: Array, targets: Array, waiting: Array, order: Array, blocks: Array, found: int, stacks: tuple[Array, ...]
+) -> int:
     """Places the states that are still waiting, and their blocks, from the last backwards (Tarjan, 1972)."""
     count = free = len(order)
-    low, open_states = np.zeros(count, np.int32), np.empty(count, np.int32)
-    depths, next_edges = np.empty(count, np.int32), np.empty(count, np.int64)
+    low, open_states, depths, next_edges = stacks
     for root in range(count):
         if waiting[root] == 0 or low[root]:
             continue
@@ -121,19 +130,18 @@ def _search(starts: Array, targets: Array, waiting: Array, order: Array, blocks:
     return found
 
 
-@helper
-def _closed(starts: Array, targets: Array, order: Array, blocks: Array, marks: Array) -> Array:
+@kernel
+def _mark_open(starts: Array, targets: Array, order: Array, blocks: Array, marks: Array, closed: Array) -> None:
     """`marks` is scratch space that holds nothing below 0."""
-    closed = np.ones(len(blocks), np.bool_)
+    count = len(order)
     for block in range(len(blocks)):
         members = order[blocks[block, 0] : blocks[block, 1]]
         for state in members:
             marks[state] = ~block
         for state in members:
-            for edge in range(starts[state], starts[state + 1]):
-                if not 0 <= targets[edge] < len(order) or marks[targets[edge]] != ~block:
+            for target in targets[starts[state] : starts[state + 1]]:
+                if not 0 <= target < count or marks[target] != ~block:
                     closed[block] = False
-    return closed
 
 
 @kernel
@@ -145,9 +153,9 @@ def mark_leading(starts: Array, targets: Array, order: Array, blocks: Array, mar
         first, leads = stop - 1, False
         if block >= 0 and blocks[block, 1] == stop:
             first, block = blocks[block, 0], block - 1
-        for place in range(first, stop):
-            for edge in range(starts[order[place]], starts[order[place] + 1]):
-                leads |= marks[min(targets[edge], count)]
-        for place in range(first, stop):
-            marks[order[place]] = leads
+        for state in order[first:stop]:
+            for target in targets[starts[state] : starts[state + 1]]:
+                leads |= marks[slot_of(target, count, len(marks))]
+        for state in order[first:stop]:
+            marks[state] = leads
         stop = first

@@ -9,12 +9,11 @@ import numpy as np
 from trueodds.solve import plan
 from trueodds.solve.arithmetic import DOUBLE, GaveUpError
 from trueodds.solve.cores import Core, Moves
+from trueodds.solve.kernels import Array
 from trueodds.solve.native import pivoting
-from trueodds.solve.native.compiling import Array
 from trueodds.solve.native.graph import Graph
-from trueodds.solve.native.pivoting import Factors, Workspace
-
-UNCUT, SKIPPED = -1, -2
+from trueodds.solve.native.heaps import Heap
+from trueodds.solve.native.pivoting import SKIPPED, Factors, Workspace
 
 #: Entries added to one block, at 36 bytes each.
 _MOST_FILL = 40_000_000
@@ -35,6 +34,7 @@ class Elimination:
         self.remainders: dict[int, Remainder] = {}
         sizes = np.diff(graph.blocks).ravel()[cuts != SKIPPED]
         steps, largest = int(sizes.sum()), int(sizes.max(initial=0))
+        self.largest = largest
         # Pages that are never written take no memory, so the first guess at the room is generous.
         room = min(32 * steps, _MOST_FILL)
         self.factors = Factors(
@@ -50,7 +50,7 @@ class Elimination:
             np.zeros(graph.states, np.int32),
             np.empty((largest, pivoting.NODE_COLUMNS), np.int64),
             np.empty(largest),
-            np.empty(largest, np.int64),
+            Heap(np.empty(largest, np.int64), np.empty(largest, np.int32), np.empty(largest, np.int32)),
             np.empty((room, 4), np.int32),
             np.empty(room),
         )
@@ -61,10 +61,8 @@ class Elimination:
     def _run(self, cuts: Array) -> None:
         graph, counters = self._graph, self._work.counters
         counters[pivoting.LARGEST_DENSE] = plan.LARGEST_DENSE_CORE
-        # Whatever the type of the weights, this largest of the kernels is compiled only once.
-        rows = graph.starts, graph.targets, graph.chances()
         while True:
-            stop = pivoting.eliminate(rows, graph.order, graph.blocks, cuts, self._work, self.factors)
+            stop = pivoting.eliminate(graph.rows, graph.order, graph.blocks, cuts, self._work, self.factors)
             if stop == pivoting.FINISHED:
                 return
             if stop == pivoting.UNDERFLOWED:
@@ -109,9 +107,9 @@ class Elimination:
     def _remainder(self) -> tuple[Array, Moves, list[float]]:
         work = self._work
         block, size, entries = work.counters[[pivoting.BLOCK, pivoting.SIZE, pivoting.ENTRIES]]
-        left = work.nodes[:size, pivoting.HEAP_PLACE] >= 0
+        left = work.heap.places[:size] >= 0
         sources, targets = work.links[:entries, pivoting.SOURCE], work.links[:entries, pivoting.TARGET]
-        alive = (sources >= 0) & left[sources] & left[targets]
+        alive = (sources >= 0) & (targets >= 0)
         place = np.cumsum(left, dtype=np.int32) - 1
         moves = Moves(place[sources[alive]], place[targets[alive]], work.chances[:entries][alive])
         first, stop = self._graph.blocks[block]

@@ -10,7 +10,7 @@ import numpy as np
 
 from trueodds.chain import Amount, Chain
 from trueodds.solve.graph import Shape
-from trueodds.solve.native.compiling import Array
+from trueodds.solve.kernels import Array
 from trueodds.solve.native.components import mark_leading, sort_states
 from trueodds.solve.native.levels import leave_traces
 
@@ -28,7 +28,7 @@ class Graph:
         check_memory: Callable[[], None],
         yields: Array | None = None,
     ) -> None:
-        self.starts, self.targets, self.weights, self.totals = map(read_only, (starts, targets, weights, totals))
+        self.starts, self.targets, self.weights, self.totals = self.rows = starts, targets, weights, totals
         self.yields, self.check_memory = yields, check_memory
         self.states, self.ends = len(totals), ends
         self.order = np.empty(self.states, np.int32)
@@ -38,7 +38,10 @@ class Graph:
 
     @classmethod
     def of(cls, chain: Chain) -> Graph:
-        starts, targets = np.asarray(chain.row_starts, np.int64), np.asarray(chain.targets, np.int32)
+        starts, targets = (
+            np.ascontiguousarray(chain.row_starts, np.int64),
+            np.ascontiguousarray(chain.targets, np.int32),
+        )
         weights, totals = whole_or_objects(chain.weights), whole_or_objects(chain.totals)
         if object in (weights.dtype, totals.dtype):
             # Python divides integers of any size to the nearest double.
@@ -115,15 +118,8 @@ class Graph:
 
 def whole_or_objects(amounts: Sequence[Amount] | Array) -> Array:
     """Machine integers if all fit. NumPy's own guess would round some large integers to doubles."""
-    array = np.asarray(amounts)
-    return array if array.dtype.kind in "iu" else np.asarray(amounts, object)
-
-
-def read_only(array: Array) -> Array:
-    """Numba would compile each kernel once for arrays that can be written, and again for those that cannot."""
-    view = array.view()
-    view.flags.writeable = False
-    return view
+    array = np.ascontiguousarray(amounts)
+    return array if np.can_cast(array.dtype, np.int64) else np.asarray(amounts, object)
 
 
 def spans(firsts: Array, stops: Array) -> Array:

@@ -11,8 +11,8 @@ import numpy as np
 
 from trueodds.chain import Amount, Chain, Outcome
 from trueodds.solve import plan
+from trueodds.solve.kernels import Array
 from trueodds.solve.lattice import COUNTED, LOST, Scale, common_unit
-from trueodds.solve.native.compiling import Array
 from trueodds.solve.native.graph import Graph, whole_or_objects
 from trueodds.solve.native.levels import UNLIMITED, extremes
 

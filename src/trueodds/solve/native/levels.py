@@ -2,49 +2,65 @@
 
 from __future__ import annotations
 
-from heapq import heappop, heappush
-
 import numpy as np
 
-from trueodds.solve.native.compiling import Array, kernel
+from trueodds.solve.kernels import Array, kernel
+from trueodds.solve.native.components import slot_of
+from trueodds.solve.native.heaps import Heap, rise, sink
 
 #: Stands for a mass that has underflowed, so that 0 still means impossible. Divided by any total, it stays above 0.
 TRACE = 1e-303
 UNLIMITED = 2**62
 
 
-@kernel
 def extremes(starts: Array, targets: Array, steps: Array, order: Array, blocks: Array) -> tuple[int, int]:
     """The least and the greatest sum of steps on a way to the end -1, which every state but a lost one leads to."""
-    count, first, block = len(order), 0, 0
-    least, most, groups = np.full(count + 2, UNLIMITED), np.full(count + 2, -1), np.full(count + 2, -1, np.int32)
+    slots = len(order) + 2
+    least, most, groups = np.full(slots, UNLIMITED), np.full(slots, -1), np.full(slots, -1, np.int32)
     least[0] = most[0] = 0
+    heap = Heap(np.empty(slots, np.int64), np.empty(slots, np.int32), np.empty(slots, np.int32))
+    _extend_sums((starts, targets, steps), order, blocks, least, most, groups, heap)
+    return int(least[-1]), int(most[-1])
+
+
+@kernel
+def _extend_sums(
+    rows: tuple[Array, Array, Array], order: Array, blocks: Array, least: Array, most: Array, groups: Array, heap: Heap
+) -> None:
+    starts, targets, steps = rows
+    count, first, block = len(order), 0, 0
     while first < count:
         stop = first + 1
         if block < len(blocks) and blocks[block, 0] == first:
             stop, block = blocks[block, 1], block + 1
-        top = -1
-        for place in range(first, stop):
-            groups[order[place]], top = first, max(top, most[order[place]])
-        if stop - first > 1:
-            # Within a cycle, nearest first (Dijkstra, 1959).
-            heap = [(least[state], np.int64(state)) for state in order[first:stop] if least[state] < UNLIMITED]
-            heap.sort()
-            while heap:
-                total, state = heappop(heap)
-                for edge in range(starts[state], starts[state + 1] if total == least[state] else 0):
-                    if groups[targets[edge]] == first and total + steps[edge] < least[targets[edge]]:
-                        least[targets[edge]] = total + steps[edge]
-                        heappush(heap, (least[targets[edge]], np.int64(targets[edge])))
-        for place in range(first, stop if top >= 0 else 0):
-            for edge in range(starts[order[place]], starts[order[place] + 1]):
-                target = targets[edge]
-                least[target] = min(least[target], least[order[place]] + steps[edge])
+        members, top = order[first:stop], -1
+        for state in members:
+            groups[state], top = first, max(top, most[state])
+        if len(members) > 1:
+            _shorten_within(rows, members, least, groups, heap)
+        for state in members[: len(members) if top >= 0 else 0]:
+            for edge in range(starts[state], starts[state + 1]):
+                target = slot_of(targets[edge], count, count + 2)
+                least[target] = min(least[target], least[state] + steps[edge])
                 most[target] = max(most[target], top + steps[edge])
                 if groups[target] == first and steps[edge]:
-                    most[-1] = UNLIMITED
+                    most[count + 1] = UNLIMITED
         first = stop
-    return least[-1], most[-1]
+
+
+def _shorten_within(rows: tuple[Array, Array, Array], members: Array, least: Array, groups: Array, heap: Heap) -> None:
+    """Within a cycle, nearest first (Dijkstra, 1959)."""
+    starts, targets, steps = rows
+    for place in range(len(members)):
+        rise(heap, place, least[members[place]], members[place])
+    for left in reversed(range(len(members))):
+        state = heap.states[0]
+        sink(heap, left, heap.keys[left], heap.states[left])
+        for edge in range(starts[state], starts[state + 1]):
+            target, total = targets[edge], least[state] + steps[edge]
+            if target >= 0 and groups[target] == groups[state] and total < least[target]:
+                least[target] = total
+                rise(heap, heap.places[target], total, target)
 
 
 @kernel
@@ -60,7 +76,8 @@ def leave_traces(starts: Array, targets: Array, order: Array, blocks: Array, vis
             reached |= visits[order[place]] > 0
         for place in range(first, stop if reached else 0):
             for edge in range(starts[order[place]], starts[order[place] + 1]):
-                visits[targets[edge]] = max(visits[targets[edge]], TRACE)
+                target = slot_of(targets[edge], len(order), len(visits))
+                visits[target] = max(visits[target], TRACE)
         first = stop
 
 
@@ -72,6 +89,7 @@ def step_on(rows: tuple[Array, Array, Array, Array], slot: int, pending: Array, 
     """
     starts, targets, chances, steps = rows
     visits, slots = pending[slot], len(pending)
+    end = len(visits) - 1
     work = max(windows[slot, 1] - windows[slot, 0], 0)
     for state in range(windows[slot, 0], windows[slot, 1]):
         mass, visits[state] = visits[state], 0
@@ -81,11 +99,11 @@ def step_on(rows: tuple[Array, Array, Array, Array], slot: int, pending: Array, 
                 target, later = targets[edge], slot + steps[edge]
                 if target == -1 or (target >= 0 and later != slot):
                     later -= slots if later >= slots else 0
-                    pending[later, target] += max(mass * chances[edge], TRACE)
-                    if 0 <= target < windows[later, 0]:
+                    pending[later, target if target >= 0 else end] += max(mass * chances[edge], TRACE)
+                    if target >= 0 and target < windows[later, 0]:
                         windows[later, 0] = target
                     if target >= windows[later, 1]:
                         windows[later, 1] = target + 1
-    counted, visits[-1] = visits[-1], 0
+    counted, visits[end] = visits[end], 0
     windows[slot, 0], windows[slot, 1] = len(visits), 0
     return counted, work

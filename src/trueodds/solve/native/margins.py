@@ -13,7 +13,7 @@ import numpy as np
 
 from trueodds.chain import Amount, Chain
 from trueodds.solve.arithmetic import SMALLEST_TRUSTED
-from trueodds.solve.native.compiling import Array
+from trueodds.solve.kernels import Array
 from trueodds.solve.native.graph import Graph, whole_or_objects
 from trueodds.solve.native.policies import Play
 

@@ -8,22 +8,29 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-import numpy as np
+from trueodds.solve.arithmetic import SMALLEST_TRUSTED
+from trueodds.solve.kernels import Array, kernel
+from trueodds.solve.native.heaps import Heap, rise, sink
 
-from trueodds.solve.native.compiling import Array, helper, kernel
+#: The starts, targets, weights and totals of a graph.
+Rows = tuple[Array, Array, Array, Array]
 
+# What a block's cut can be, other than a state.
+UNCUT, SKIPPED = -1, -2
 # Why the kernel stopped.
 FINISHED, PAUSED, FULL, CROWDED, UNDERFLOWED = range(5)
 # The counters. SIZE is 0 between blocks, and BUSY is the work per state from which a block counts as crowded.
-BLOCK, SIZE, LEFT, ENTRIES, FACTORED, STEPS, STAMP, BUSY, NEEDED, LARGEST_DENSE, COUNTERS = range(11)
-# The columns of `links`. An entry is in its source's row and in its target's column, and is dead once either has gone.
+# Of the first ENTRIES links, those that are free again are in a list from SPARE.
+BLOCK, SIZE, LEFT, ENTRIES, SPARE, FACTORED, STEPS, STAMP, BUSY, NEEDED, LARGEST_DENSE, COUNTERS = range(12)
+# The columns of `links`. An entry is in its source's row and in its target's column. Once it has left one of them, it
+# is dead, and has -1 for that state. Once it has left both, it is free.
 SOURCE, TARGET, NEXT_IN_ROW, NEXT_IN_COLUMN = range(4)
-# The columns of `nodes`. HEAP_PLACE is -1 once a state has gone.
-ROW, COLUMN, OUT, IN, HEAP_PLACE, CREDIT, SEEN, WHERE, NODE_COLUMNS = range(9)
+# The columns of `nodes`.
+ROW, COLUMN, OUT, IN, CREDIT, SEEN, WHERE, NODE_COLUMNS = range(8)
 
-_SMALLEST_PIVOT = 1e-280
 _WORK_PER_CALL = 2_000_000
 _FIRST_BUSY = 2_000
+_HIGHEST_COST = 2**30
 
 
 class Workspace(NamedTuple):
@@ -33,8 +40,8 @@ class Workspace(NamedTuple):
     local: Array
     nodes: Array
     leaks: Array
-    #: Each place holds a cost times 2**32, plus a state counted from the end, so that later states win ties.
-    heap: Array
+    #: A state's place is -1 once it has gone.
+    heap: Heap
     links: Array
     chances: Array
 
@@ -52,22 +59,20 @@ class Factors(NamedTuple):
 
 
 @kernel
-def eliminate(
-    rows: tuple[Array, Array, Array], order: Array, blocks: Array, cuts: Array, work: Workspace, made: Factors
-) -> int:
-    """A block's cut is a state, the return to which counts as leaving; or -1 for none; or -2 to skip the block."""
+def eliminate(rows: Rows, order: Array, blocks: Array, cuts: Array, work: Workspace, made: Factors) -> int:
+    """A block's cut is UNCUT, SKIPPED, or a state the return to which counts as leaving."""
     counters, nodes, spent = work.counters, work.nodes, 0
     while counters[BLOCK] < len(blocks):
         block = counters[BLOCK]
         members = order[blocks[block, 0] : blocks[block, 1]]
         if counters[SIZE] == 0:
             made.steps[block, 0] = counters[STEPS]
-            if cuts[block] != -2 and not _load(rows, members, cuts[block], work):
+            if cuts[block] != SKIPPED and not _load(rows, members, cuts[block], work):
                 return FULL
         while counters[LEFT]:
             left, state = counters[LEFT], _cheapest(work.heap, nodes, counters[LEFT])
             cost = nodes[state, OUT] * nodes[state, IN]
-            if cost > (_FIRST_BUSY + left * left // 400 if left <= counters[LARGEST_DENSE] else counters[BUSY]):
+            if cost > (_FIRST_BUSY + left * left // 512 if left <= counters[LARGEST_DENSE] else counters[BUSY]):
                 return CROWDED
             counters[NEEDED] = cost + nodes[state, OUT] + nodes[state, IN]
             if counters[NEEDED] > min(len(work.chances) - counters[ENTRIES], len(made.values) - counters[FACTORED]):
@@ -84,16 +89,16 @@ def eliminate(
     return FINISHED
 
 
-@helper
-def _load(rows: tuple[Array, Array, Array], members: Array, cut: int, work: Workspace) -> bool:
-    starts, targets, edge_chances = rows
+def _load(rows: Rows, members: Array, cut: int, work: Workspace) -> bool:
+    starts, targets, weights, totals = rows
     counters, local, nodes, leaks, heap, links, chances = work
-    size = len(members)
-    counters[NEEDED] = entries = 0
+    size, states = len(members), len(local)
+    counters[NEEDED] = 0
     for state in members:
         counters[NEEDED] += starts[state + 1] - starts[state]
     if counters[NEEDED] > len(chances):
         return False
+    counters[SIZE], counters[LEFT], counters[SPARE], counters[BUSY] = size, size, -1, _FIRST_BUSY
     for index in range(size):
         local[members[index]], leaks[index] = index + 1, 0.0
         for column in range(NODE_COLUMNS):
@@ -101,55 +106,72 @@ def _load(rows: tuple[Array, Array, Array], members: Array, cut: int, work: Work
     for index in range(size):
         state = members[index]
         for edge in range(starts[state], starts[state + 1]):
-            target, chance = targets[edge], edge_chances[edge]
-            if not 0 <= target < len(local) or target == cut or local[target] == 0:
+            target, chance = targets[edge], weights[edge] / totals[state]
+            if not 0 <= target < states or target == cut or local[target] == 0:
                 leaks[index] += chance
             elif target != state:
-                other = local[target] - 1
-                latest = nodes[other, COLUMN]
+                latest = nodes[local[target] - 1, COLUMN]
                 if latest >= 0 and links[latest, SOURCE] == index:
                     chances[latest] += chance
-                    continue
-                links[entries, SOURCE], links[entries, TARGET], chances[entries] = index, other, chance
-                links[entries, NEXT_IN_ROW], links[entries, NEXT_IN_COLUMN] = nodes[index, ROW], latest
-                nodes[index, ROW] = nodes[other, COLUMN] = entries
-                nodes[index, OUT] += 1
-                nodes[other, IN] += 1
-                entries += 1
+                else:
+                    _link(index, local[target] - 1, chance, work)
     for index in range(size):
-        _rise(heap, nodes, index, _key(nodes[index, OUT], nodes[index, IN], index))
-    counters[SIZE], counters[LEFT], counters[ENTRIES], counters[BUSY] = size, size, entries, _FIRST_BUSY
+        rise(heap, index, _key(nodes, index), index)
     return True
 
 
-@helper
+def _link(source: int, target: int, chance: float, work: Workspace) -> None:
+    counters, _, nodes, _, _, links, chances = work
+    entry = counters[SPARE]
+    if entry >= 0:
+        counters[SPARE] = links[entry, NEXT_IN_ROW]
+    else:
+        entry = counters[ENTRIES]
+        counters[ENTRIES] = entry + 1
+    link, start, end = links[entry], nodes[source], nodes[target]
+    link[SOURCE], link[TARGET], link[NEXT_IN_ROW], link[NEXT_IN_COLUMN] = source, target, start[ROW], end[COLUMN]
+    start[ROW], end[COLUMN], chances[entry] = entry, entry, chance
+    start[OUT] += 1
+    end[IN] += 1
+
+
+def _release(entry: int, side: int, work: Workspace) -> None:
+    """The entry has left its row, or on side 1 its column."""
+    link = work.links[entry]
+    link[SOURCE + side] = -1
+    if link[TARGET - side] < 0:
+        link[NEXT_IN_ROW], work.counters[SPARE] = work.counters[SPARE], entry
+
+
 def _remove(state: int, members: Array, work: Workspace, made: Factors) -> bool:
     """Passes all that enters a state on to where it would go next."""
     counters, _, nodes, leaks, heap, links, chances = work
     others, values, step = made.others, made.values, counters[STEPS]
-    counters[LEFT] -= 1
-    _sink(heap, nodes, counters[LEFT], heap[counters[LEFT]])
-    nodes[state, HEAP_PLACE] = -1
+    left = counters[LEFT] = counters[LEFT] - 1
+    sink(heap, left, heap.keys[left], heap.states[left])
+    heap.places[state] = -1
     first = middle = stop = counters[FACTORED]
-    stamp, entries = counters[STAMP], counters[ENTRIES]
+    stamp = counters[STAMP]
     # The row, and then the column, with entries for the same state added up.
     for side in range(2):
         middle, stamp, entry = stop, stamp + 1, nodes[state, ROW + side]
         while entry >= 0:
-            other = links[entry, TARGET - side]
-            if other >= 0 and nodes[other, HEAP_PLACE] >= 0:
-                nodes[other, IN - side] -= 1
-                if nodes[other, SEEN] == stamp:
-                    values[nodes[other, WHERE]] += chances[entry]
+            other, following = links[entry, TARGET - side], links[entry, NEXT_IN_ROW + side]
+            if other >= 0:
+                node = nodes[other]
+                node[IN - side] -= 1
+                if node[SEEN] == stamp:
+                    values[node[WHERE]] += chances[entry]
                 else:
-                    nodes[other, SEEN], nodes[other, WHERE] = stamp, stop
+                    node[SEEN], node[WHERE] = stamp, stop
                     others[stop], values[stop] = other, chances[entry]
                     stop += 1
-            entry = links[entry, NEXT_IN_ROW + side]
+            _release(entry, side, work)
+            entry = following
     pivot = leaks[state]
     for place in range(first, middle):
         pivot += values[place]
-    if not pivot >= _SMALLEST_PIVOT:
+    if not pivot >= SMALLEST_TRUSTED:
         return False
     for place in range(first, middle):
         values[place] /= pivot
@@ -160,87 +182,57 @@ def _remove(state: int, members: Array, work: Workspace, made: Factors) -> bool:
         # Looking through a hub's long row each time would be quadratic. In between, it takes duplicates.
         nodes[source, CREDIT] += 8 * (middle - first + 2)
         if nodes[source, CREDIT] >= nodes[source, OUT]:
-            nodes[source, CREDIT], previous, entry = 0, -1, nodes[source, ROW]
-            while entry >= 0:
-                target, following = links[entry, TARGET], links[entry, NEXT_IN_ROW]
-                if nodes[target, HEAP_PLACE] >= 0 and nodes[target, SEEN] != stamp:
-                    nodes[target, SEEN], nodes[target, WHERE], previous = stamp, entry, entry
-                else:
-                    if nodes[target, HEAP_PLACE] >= 0:
-                        chances[nodes[target, WHERE]] += chances[entry]
-                        nodes[source, OUT] -= 1
-                        nodes[target, IN] -= 1
-                    links[entry, SOURCE] = -1
-                    if previous < 0:
-                        nodes[source, ROW] = following
-                    else:
-                        links[previous, NEXT_IN_ROW] = following
-                entry = following
+            _look_through(source, stamp, work)
         for onward in range(first, middle):
             target = others[onward]
             if nodes[target, SEEN] == stamp:
                 chances[nodes[target, WHERE]] += chance * values[onward]
             elif target != source:
-                links[entries, SOURCE], links[entries, TARGET] = source, target
-                links[entries, NEXT_IN_ROW], links[entries, NEXT_IN_COLUMN] = nodes[source, ROW], nodes[target, COLUMN]
-                chances[entries] = chance * values[onward]
-                nodes[source, ROW] = nodes[target, COLUMN] = entries
-                nodes[source, OUT] += 1
-                nodes[target, IN] += 1
-                entries += 1
+                _link(source, target, chance * values[onward], work)
     for place in range(first, stop):
         other = others[place]
-        key = _key(nodes[other, OUT], nodes[other, IN], other)
-        if key < heap[nodes[other, HEAP_PLACE]]:
-            _rise(heap, nodes, nodes[other, HEAP_PLACE], key)
+        key = _key(nodes, other)
+        if key < heap.keys[heap.places[other]]:
+            rise(heap, heap.places[other], key, other)
         others[place] = members[other]
     made.states[step], made.pivots[step] = members[state], pivot
     made.bounds[2 * step + 1], made.bounds[2 * step + 2] = middle, stop
-    counters[STEPS], counters[FACTORED], counters[STAMP], counters[ENTRIES] = step + 1, stop, stamp, entries
+    counters[STEPS], counters[FACTORED], counters[STAMP] = step + 1, stop, stamp
     return True
 
 
-@helper
-def _key(out: int, into: int, state: int) -> int:
-    return (max(min((out - 1) * (into - 1), 2**30), -(2**30)) << 32) + (2**32 - 1 - np.int64(state))  # type: ignore[return-value]
+def _look_through(source: int, stamp: int, work: Workspace) -> None:
+    """Stamps each target in a row with its entry. Dead entries go, and duplicates are added up."""
+    _, _, nodes, _, _, links, chances = work
+    nodes[source, CREDIT], previous, entry = 0, -1, nodes[source, ROW]
+    while entry >= 0:
+        target, following = links[entry, TARGET], links[entry, NEXT_IN_ROW]
+        if target >= 0 and nodes[target, SEEN] != stamp:
+            nodes[target, SEEN], nodes[target, WHERE], previous = stamp, entry, entry
+        else:
+            if target >= 0:
+                chances[nodes[target, WHERE]] += chances[entry]
+                nodes[source, OUT] -= 1
+                nodes[target, IN] -= 1
+            if previous < 0:
+                nodes[source, ROW] = following
+            else:
+                links[previous, NEXT_IN_ROW] = following
+            _release(entry, 0, work)
+        entry = following
 
 
-@helper
-def _state_of(key: int) -> int:
-    return ~key & (2**32 - 1)
+def _key(nodes: Array, state: int) -> int:
+    """The entries that its removal adds, less those that it removes. Later states win ties."""
+    cost: int = max(min((nodes[state, OUT] - 1) * (nodes[state, IN] - 1), _HIGHEST_COST), -_HIGHEST_COST)
+    return (cost << 32) - state
 
 
-@helper
-def _cheapest(heap: Array, nodes: Array, size: int) -> int:
+def _cheapest(heap: Heap, nodes: Array, size: int) -> int:
     """A cost that has risen is put right only when it comes to the top."""
     while True:
-        state = _state_of(heap[0])
-        key = _key(nodes[state, OUT], nodes[state, IN], state)
-        if key <= heap[0]:
+        state: int = heap.states[0]
+        key = _key(nodes, state)
+        if key <= heap.keys[0]:
             return state
-        _sink(heap, nodes, size, key)
-
-
-@helper
-def _rise(heap: Array, nodes: Array, place: int, key: int) -> None:
-    while place > 0 and key < heap[(place - 1) // 2]:
-        heap[place] = heap[(place - 1) // 2]
-        nodes[_state_of(heap[place]), HEAP_PLACE] = place
-        place = (place - 1) // 2
-    heap[place], nodes[_state_of(key), HEAP_PLACE] = key, place
-
-
-@helper
-def _sink(heap: Array, nodes: Array, size: int, key: int) -> None:
-    """Replaces the top."""
-    place = 0
-    while 2 * place + 1 < size:
-        child = 2 * place + 1
-        if child + 1 < size and heap[child + 1] < heap[child]:
-            child += 1
-        if key <= heap[child]:
-            break
-        heap[place] = heap[child]
-        nodes[_state_of(heap[place]), HEAP_PLACE] = place
-        place = child
-    heap[place], nodes[_state_of(key), HEAP_PLACE] = key, place
+        sink(heap, size, key, state)

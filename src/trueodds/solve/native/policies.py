@@ -13,8 +13,10 @@ import numpy as np
 
 from trueodds.chain import Chain
 from trueodds.solve.arithmetic import GaveUpError
-from trueodds.solve.native.compiling import Array, kernel
+from trueodds.solve.kernels import Array, kernel
+from trueodds.solve.native.components import slot_of
 from trueodds.solve.native.graph import Graph
+from trueodds.solve.native.pivoting import Rows
 from trueodds.solve.native.system import LargeSystem
 
 _MOST_ROUNDS = 200
@@ -45,12 +47,12 @@ def evaluated(whole: Graph, gains: Array, taken: Array, safe: Array) -> Play:
 def iterated(whole: Graph, gains: Array, taken: Array, safe: Array, free: Array) -> Play:
     """Improves on `taken` at the `free` states, for as long as doubles can tell."""
     play = evaluated(whole, gains, taken, safe)
-    rows, order = (whole.starts, whole.targets, whole.chances()), whole.order[safe[whole.order]]
+    order = whole.order[safe[whole.order]]
     with suppress(GaveUpError):
         for _ in range(_MOST_ROUNDS):
             values, taken = play.values.copy(), play.taken.copy()
             values[: whole.states][~safe] = -np.inf
-            if not _look_further(rows, order, gains, free, values, taken):
+            if not _look_further(whole.rows, order, gains, free, values, taken):
                 break
             play = evaluated(whole, gains, taken, safe)
     return play
@@ -67,17 +69,21 @@ def improved(
     return dict(zip(policy, (taken[deciding] - whole.starts[deciding]).tolist(), strict=True))
 
 
-@kernel
-def ways_out(starts: Array, targets: Array, sources: Array) -> Array:
+def ways_out(graph: Graph) -> Array:
     """Each state's first edge on a shortest path to an end, or -1 if there is none."""
-    count = len(starts) - 1
+    ways, lists = np.full(graph.states, -1), (np.full(graph.states + 1, -1), np.empty(len(graph.targets), np.int64))
+    _search_back(graph.targets, graph.sources, lists, np.empty(graph.states + 1, np.int32), ways)
+    return ways
+
+
+@kernel
+def _search_back(targets: Array, sources: Array, lists: tuple[Array, Array], queue: Array, ways: Array) -> None:
     # The edges into each state, and last those into any end, as linked lists.
-    latest, earlier = np.full(count + 1, -1), np.empty(len(targets), np.int64)
-    for edge in range(len(targets) - 1, -1, -1):
-        target = max(targets[edge], -1)
+    latest, earlier = lists
+    for edge in reversed(range(len(targets))):
+        target = targets[edge] if targets[edge] >= 0 else len(ways)
         earlier[edge], latest[target] = latest[target], edge
-    ways, queue = np.full(count, -1), np.empty(count + 1, np.int64)
-    queue[0], done, queued = -1, 0, 1
+    queue[0], done, queued = len(ways), 0, 1
     while done < queued:
         edge = latest[queue[done]]
         while edge >= 0:
@@ -86,27 +92,26 @@ def ways_out(starts: Array, targets: Array, sources: Array) -> Array:
                 queued += 1
             edge = earlier[edge]
         done += 1
-    return ways
 
 
 @kernel
-def _look_further(
-    rows: tuple[Array, Array, Array], order: Array, gains: Array, free: Array, values: Array, taken: Array
-) -> bool:
+def _look_further(rows: Rows, order: Array, gains: Array, free: Array, values: Array, taken: Array) -> bool:
     """Carries better choices back through the game, and tells whether there were any."""
-    starts, targets, chances = rows
+    starts, targets, weights, totals = rows
+    count, slots = len(totals), len(values)
     for passes in range(_MOST_PASSES):
         changed = False
-        for state in order[::-1]:
+        for state in reversed(order):
             if taken[state] < 0:
                 value = gains[state]
                 for edge in range(starts[state], starts[state + 1]):
-                    value += chances[edge] * values[targets[edge]]
+                    value += weights[edge] / totals[state] * values[slot_of(targets[edge], count, slots)]
             else:
-                value = values[targets[taken[state]]]
+                value = values[slot_of(targets[taken[state]], count, slots)]
                 for edge in range(starts[state], starts[state + 1] if free[state] else 0):
-                    if values[targets[edge]] > value + _LEAD * abs(value):
-                        taken[state], value, changed = edge, values[targets[edge]], True
+                    offered = values[slot_of(targets[edge], count, slots)]
+                    if offered > value + _LEAD * abs(value):
+                        taken[state], value, changed = edge, offered, True
             values[state] = value
         if not changed:
             return passes > 0

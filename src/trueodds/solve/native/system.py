@@ -5,10 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from trueodds.solve.arithmetic import SMALLEST_TRUSTED, GaveUpError
+from trueodds.solve.kernels import Array
 from trueodds.solve.native import passes
-from trueodds.solve.native.compiling import Array
-from trueodds.solve.native.elimination import SKIPPED, UNCUT, Elimination
+from trueodds.solve.native.elimination import Elimination
 from trueodds.solve.native.graph import Graph
+from trueodds.solve.native.pivoting import SKIPPED, UNCUT
 
 
 class LargeSystem:
@@ -16,7 +17,6 @@ class LargeSystem:
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self.rows = graph.starts, graph.targets, graph.weights, graph.totals
         if graph.weights.dtype.kind == "f":
             self._require_ways_out()
         cuts = np.where(graph.closed, SKIPPED, UNCUT)
@@ -44,7 +44,10 @@ class LargeSystem:
     def backward(self, values: Array) -> Array:
         """Turns gains per visit into the expected sum from each state on, in place. Closed components keep theirs."""
         graph, after = self.graph, len(self.graph.blocks)
-        given = self.rows, graph.order, graph.blocks, ~graph.closed, self._elimination.factors, values
+        if not len(graph.blocks):
+            passes.pass_back(graph.rows, graph.order, values)
+            return values
+        given = graph.rows, graph.order, self._cycles(~graph.closed), values
         for block, (states, core) in reversed(self._elimination.remainders.items()):
             if not graph.closed[block]:
                 passes.backward(*given, after, block)
@@ -54,13 +57,19 @@ class LargeSystem:
 
     def _forward(self, flow: Array, wanted: Array) -> Array:
         graph, after = self.graph, -1
-        given = self.rows, graph.order, graph.blocks, wanted, self._elimination.factors, flow
+        if not len(graph.blocks):
+            passes.pass_on(graph.rows, graph.order, flow)
+            return flow
+        given = graph.rows, graph.order, self._cycles(wanted), flow
         for block, (states, core) in self._elimination.remainders.items():
             if wanted[block]:
                 passes.forward(*given, after, block)
                 flow[states], after = core.forward(flow[states].tolist()), block
         passes.forward(*given, after, len(graph.blocks))
         return flow
+
+    def _cycles(self, wanted: Array) -> passes.Cycles:
+        return passes.Cycles(self.graph.blocks, wanted, self._elimination.factors, np.empty(self._elimination.largest))
 
     def _require_ways_out(self) -> None:
         """Dividing by a chance of leaving that has underflowed would magnify its error."""

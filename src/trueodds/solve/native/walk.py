@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from trueodds.solve.arithmetic import DOUBLE, Meter
+from trueodds.solve.kernels import Array
 from trueodds.solve.lattice import COUNTED, LOST
-from trueodds.solve.native.compiling import Array
 from trueodds.solve.native.graph import Graph, spans
 from trueodds.solve.native.lattice import LargeLattice
 from trueodds.solve.native.levels import leave_traces, step_on

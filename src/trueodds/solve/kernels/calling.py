@@ -1,0 +1,116 @@
+"""Calls a kernel: compiles it for the types of its arguments, and hands them over as words."""
+
+from __future__ import annotations
+
+import ctypes
+import struct
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import wraps
+from itertools import count
+from typing import Any, ParamSpec, TypeVar, cast
+
+import llvmlite.binding as llvm
+import numpy as np
+from numpy.typing import NDArray
+
+from trueodds.solve import plan
+from trueodds.solve.kernels.assembly import BOOL, FLOAT, INT, ITEMS, Assembly, NotAKernelError, Number, View
+from trueodds.solve.kernels.translating import inline
+
+Array = NDArray[Any]
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+_FORMATS = {BOOL: "?7x", INT: "q", FLOAT: "d"}
+
+
+def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """The function runs without the GIL. It raises OSError where the system lets no machine code be made."""
+    versions: dict[Hashable, _Compiled] = {}
+    numbers = 0
+
+    @wraps(function)
+    def run(*arguments: Any) -> Any:
+        nonlocal numbers
+        words: list[float] = []
+        lengths = [0]
+        types = _types(arguments, words, lengths)
+        numbers += max(lengths)
+        compiled, optimised = versions.get(types), plan.optimises_kernel(numbers)
+        if compiled is None or compiled.optimised < optimised:
+            compiled = versions[types] = _Compiled(function, arguments, optimised)
+        return compiled(words)
+
+    return cast("Callable[Arguments, Result]", run)
+
+
+def _types(value: Any, words: list[float], lengths: list[int]) -> Hashable:
+    """What machine code depends on. All else goes into `words`."""
+    if isinstance(value, np.ndarray):
+        if not value.flags.c_contiguous:
+            raise NotAKernelError("an array has gaps")
+        words += value.ctypes.data, *value.shape
+        lengths.append(value.size)
+        return value.dtype, value.ndim
+    if isinstance(value, tuple):
+        return type(value), *[_types(part, words, lengths) for part in value]
+    words.append(value)
+    return _kind(value)
+
+
+def _kind(number: Any) -> str:
+    return BOOL if isinstance(number, bool | np.bool_) else FLOAT if isinstance(number, float) else INT
+
+
+class _Compiled:
+    def __init__(self, function: Callable[..., Any], arguments: Sequence[Any], optimised: bool) -> None:
+        self.optimised, self._code, self._formats = optimised, Assembly(), ["="]
+        returned = inline(self._code, function, self._received(arguments, count()))
+        results = [returned] if isinstance(returned, Number) else returned
+        for index, number in enumerate(results):
+            self._code.store(self._code.word(index, number.kind), number)
+        self._given = struct.Struct("".join(self._formats) + "8x" * len(results))
+        self._returned = struct.Struct("=" + "".join(_FORMATS[number.kind] for number in results))
+        self._engine = _machine_code(str(self._code), optimised)
+        self._run = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(self._engine.get_function_address("kernel"))
+
+    def __call__(self, words: Sequence[float]) -> Any:
+        buffer = (ctypes.c_int64 * (self._given.size // 8))()
+        self._given.pack_into(buffer, 0, *words)
+        self._run(buffer)
+        results = self._returned.unpack_from(buffer)
+        return results[0] if len(results) == 1 else results or None
+
+    def _received(self, value: Any, words: Iterator[int]) -> Any:
+        """An argument as the kernel sees it, read from the words that `_types` gives."""
+        code = self._code
+        if isinstance(value, tuple):
+            return getattr(value, "_make", tuple)(self._received(part, words) for part in value)
+        if not isinstance(value, np.ndarray):
+            self._formats.append(_FORMATS[kind := _kind(value)])
+            number = code.load(code.word(next(words), kind))
+            return code.truth(number) if kind == BOOL else number
+        item = f"{value.dtype.kind}{value.itemsize}"
+        if item not in ITEMS or not value.dtype.isnative or value.ndim not in (1, 2):
+            raise NotAKernelError(f"an array of {value.dtype} has {value.ndim} dimensions")
+        self._formats.append("Q")
+        first = code.pointed_to(code.word(next(words), INT), item)
+        length, *columns = self._received(value.shape, words)
+        return View(first, length, columns[0] if columns else None)
+
+
+def _machine_code(assembly: str, optimised: bool) -> Any:
+    """Either way, every operation on floats is rounded by itself, so the results are the same."""
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    llvm.check_jit_execution()
+    target = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(opt=int(optimised), jit=True)
+    module = llvm.parse_assembly(assembly, llvm.create_context())
+    module.verify()
+    passes = llvm.create_new_module_pass_manager()
+    passes.add_sroa_pass()
+    passes.add_simplify_cfg_pass()
+    passes.run(module, llvm.create_pass_builder(target, llvm.create_pipeline_tuning_options()))
+    engine = llvm.create_mcjit_compiler(module, target)
+    engine.finalize_object()
+    return engine
