@@ -148,3 +148,29 @@ def test_text_that_needs_an_attribute_before_it_is_set(kind):
 
     with pytest.raises(ModelError, match="crashes"):
         odds(model).mean()
+
+
+class Shown:
+    def __init__(self, hp=1):
+        self.hp = hp
+
+    def __str__(self):
+        return f"{self.hp}"
+
+
+EMPTIED = Shown()
+del EMPTIED.hp
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        lambda: print(Shown() if randrange(2) else Shown.__new__(Shown)),
+        lambda: print(Shown() if randrange(2) else EMPTIED),
+        lambda: print(Shown(10 ** (5_000 * randrange(2)))),
+        lambda: print(1, 2, sep=[" ", 3][randrange(2)]),
+    ],
+)
+def test_printing_that_fails_half_the_time(model):
+    with pytest.raises(ModelError, match="crashes"):
+        odds(model).pmf(None)

@@ -184,3 +184,33 @@ def test_the_whole_game_is_summarised_only_where_that_is_right(model, as_if_larg
     assert rows == CRASH if CRASH in expected else dict(rows) == expected
     is_summarised = any(summary.is_whole for summary in compiler.compile().summaries)
     assert model in EITHER or is_summarised == (model in SUMMARISED)
+
+
+class Noting:
+    def __init__(self):
+        self.notes = []
+
+    def __str__(self):
+        return str(sorted([1], key=self.notes.append))
+
+
+class Growing(Noting):
+    def __str__(self):
+        notes = []
+        for notes in [self.notes]:
+            notes += [1]
+        return "text"
+
+
+@pytest.mark.parametrize("kind", [Noting, Growing])
+def test_text_that_changes_its_object_is_not_summarised_away(kind):
+    def model():
+        shown = kind()
+        for _ in range(4):
+            if randrange(2):
+                print(shown)
+        return len(shown.notes)
+
+    compiler = compiler_for(model, PASSES)
+    with summarising(compiler, in_regions=False, as_if_large=False):
+        assert distribution_of(explorer_for(compiler)).mean() == 2

@@ -27,7 +27,7 @@ from trueodds.language.stand_ins import advice_for, is_narration, stand_in, take
 from trueodds.program import library
 from trueodds.program.calls import CallSite, callee_key, class_attribute, receiver_of
 from trueodds.program.heap import SCALARS
-from trueodds.program.ir import Block, Const, Decide, Draw, DrawKind, Operand, Raise
+from trueodds.program.ir import Block, Const, Decide, Draw, DrawKind, Operand, Raise, Register
 from trueodds.program.values import Bound, Method, method_for
 from trueodds.wiring import burn
 
@@ -154,6 +154,9 @@ class Calls:
         if callee is print and (problem := _misprint(keywords)):
             return self._code.throw(TypeError, problem)
         if is_narration(callee) or callee is burn:
+            for name in ("sep", "end") if callee is print else ():
+                if isinstance(text := keywords.get(name), Register):
+                    self._require_text_or_none(text)
             if self.narrating and callee is print:
                 self._code.emit("print", self._code.emit("tuple", *args), self._code.packed(keywords))
             elif shown := [each for each in args if isinstance(each, Operand) and not _is_scalar(each)]:
@@ -176,6 +179,10 @@ class Calls:
             otherwise = (lambda: args[1]) if args[1:] else self._generators.stop_iteration
             return self._code.join_results([(self._code.block, lambda: got), (exhausted, otherwise)])
         return None
+
+    def _require_text_or_none(self, value: Operand) -> None:
+        code = self._code
+        code.either(code.emit("is", value, NONE), lambda: NONE, lambda: code.emit("add", Const(""), value))
 
     def call_unknown(
         self, site: object, callee: Operand, receiver: Operand | None, args: Sequence[Value], keywords: Keywords

@@ -155,7 +155,7 @@ class Magnitudes:
         for block in blocks_from(self._entry):
             for step, kinds in analysis.walk(block):
                 given = (kind_of(it, kinds) for it in step.args if isinstance(it, Register))
-                if not all(within(kind, SCALAR | UNIFORM | RANGE | UNSET) for kind in given):
+                if _makes_object(step) or not all(within(kind, SCALAR | UNIFORM | RANGE | UNSET) for kind in given):
                     self._reading_objects.add(step)
                 if isinstance(step, Step) and _is_store(step):
                     self._stores.append(step)
@@ -292,6 +292,12 @@ def _is_leap(step: Instruction) -> bool:
         name = getattr(getattr(step.args[0], "value", None), "__name__", "")
         return name in _STEEP or name in _FUNCTIONS_AS_OPERATIONS
     return IN_PLACE.get(op, op) in ("pow", "lshift", "bits") and not (type(last) is int and last <= _LOOP_BITS)
+
+
+def _makes_object(step: Instruction) -> bool:
+    """Whether it makes an object that later steps may fill."""
+    op = getattr(step, "op", "")
+    return op in ("new", "list", "dict", "set") or (op == "call" and len(step.args) == 1)
 
 
 def _is_store(step: Step) -> bool:

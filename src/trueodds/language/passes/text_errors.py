@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import dataclasses
+from collections.abc import Collection
 from contextlib import suppress
 from enum import Enum
 from functools import reduce
@@ -12,6 +13,7 @@ from types import FunctionType, MemberDescriptorType
 from typing import Any
 
 from trueodds.errors import ModelError
+from trueodds.fields import attributes
 from trueodds.language import source
 from trueodds.program.calls import class_attribute
 from trueodds.program.kinds import (
@@ -29,7 +31,7 @@ from trueodds.program.kinds import (
     kind_of_value,
     within,
 )
-from trueodds.program.library import is_made_by_dataclass
+from trueodds.program.library import is_made_by_dataclass, is_user_code
 
 MAKING_TEXT = ("__str__", "__repr__", "__format__")
 _TEXT_METHODS = {"title", "upper", "lower", "capitalize", "strip"}
@@ -68,6 +70,13 @@ def lacks_text(kind: type) -> bool:
     unset = {field.name for field in fields if field.repr and field.default_factory is dataclasses.MISSING}
     has_unset = bool(unset) and not unset <= _sure_attributes(kind)
     return has_unset or not all(callable(getattr(kind, name)) for name in MAKING_TEXT)
+
+
+def has_unfinished(things: Collection[Any]) -> bool:
+    """Whether one of the user's objects lacks an attribute that all of its class are taken to have."""
+    kinds = (kind for kind in set(map(type, things)) if is_user_code(kind) and not issubclass(kind, Enum))
+    needed = {kind: _sure_attributes(kind) - _class_values(kind) for kind in kinds}
+    return any(not needed[type(it)] <= attributes(it).keys() for it in things if type(it) in needed)
 
 
 def _defines(kind: type, function: Any) -> bool:
@@ -207,10 +216,12 @@ class _Method:
                 raise _MayFailError
 
 
+def _class_values(kind: type) -> set[str | None]:
+    return {name for name in dir(kind) if not isinstance(class_attribute(kind, name), MemberDescriptorType)}
+
+
 def _sure_attributes(kind: type) -> set[str | None]:
-    names: set[str | None] = {
-        name for name in dir(kind) if not isinstance(class_attribute(kind, name), MemberDescriptorType)
-    }
+    names = _class_values(kind)
     names |= {*getattr(kind, "_fields", ()), *(("name", "value") if issubclass(kind, Enum) else ())}
     initialiser = class_attribute(kind, "__init__")
     if isinstance(initialiser, FunctionType) and is_made_by_dataclass(initialiser):

@@ -9,18 +9,25 @@ import ast
 import builtins
 from collections.abc import Iterator
 from itertools import pairwise
-from types import FunctionType
+from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
 from trueodds.errors import ModelError, Span
 from trueodds.language import source
 from trueodds.language.passes.attribute_kinds import attribute_kinds
 from trueodds.language.passes.freak_errors import Freaks
-from trueodds.language.passes.text_errors import MAKING_TEXT, lacks_text, may_fail
+from trueodds.language.passes.text_errors import MAKING_TEXT, has_unfinished, lacks_text, may_fail
 from trueodds.program.heap import Heap
 from trueodds.program.ir import Block, Const, Step
 from trueodds.program.kinds import SCALAR, UNIFORM, UNSET, KindAnalysis, kind_of, within
-from trueodds.program.library import changes_first_argument, is_array, is_made_by_dataclass, is_pure, is_user_code
+from trueodds.program.library import (
+    CHANGERS,
+    changes_first_argument,
+    is_array,
+    is_made_by_dataclass,
+    is_pure,
+    is_user_code,
+)
 
 _CALLED_UNSEEN = ("__len__", "__iter__", "__getitem__", "__getattr__", "__bool__", "__contains__", "__eq__", "__lt__")
 _READING_METHODS = {*dir(str), "get", "items", "keys", "values", "copy"}
@@ -40,7 +47,7 @@ def survey_text_methods(objects: dict[int, Any], blocks: list[Block], heap: Heap
     has_tests = any(map(reading.members, ("__bool__", "__len__", "__eq__", "__ne__", "__getattribute__")))
     has_tests |= any(map(is_array, objects.values()))
     may_lack = any(step.op == "delattr" for block in blocks for step in block.steps)
-    may_lack |= any(map(lacks_text, classes))
+    may_lack |= any(map(lacks_text, classes)) or (bool(classes) and _may_be_unfinished(objects, blocks))
     held = attribute_kinds(objects, blocks, heap) if showing.met else {}
     heap.text_may_fail = may_lack or any(may_fail(function, classes, held, has_tests) for function in showing.met)
     # A question's copy of a class has its `__del__` under another name.
@@ -54,6 +61,13 @@ def survey_text_methods(objects: dict[int, Any], blocks: list[Block], heap: Heap
     heap.needs_watching |= heap.text_has_effects
     if any(step.op == "narrate" for block in blocks for step in block.steps):
         _drop_safe_narration(blocks, heap)
+
+
+def _may_be_unfinished(objects: dict[int, Any], blocks: list[Block]) -> bool:
+    """Whether an object may lack an attribute that its `__init__` sets, since that was skipped or undone."""
+    named = any(type(step.detail) is str and step.detail == "__new__" for block in blocks for step in block.steps)
+    makers = (thing for thing in objects.values() if type(thing) is BuiltinFunctionType)
+    return named or any(maker.__name__ == "__new__" for maker in makers) or has_unfinished(objects.values())
 
 
 def _drop_safe_narration(blocks: list[Block], heap: Heap) -> None:
@@ -120,13 +134,19 @@ class _Reading:
             case ast.Global() | ast.Nonlocal() | ast.Import() | ast.ImportFrom() | ast.With():
                 return False
             case ast.Attribute(ctx=ast.Load()):
-                return self.member_only_reads(node.attr)
+                # A method that is handed to `map`, or is a `key`, is called all the same.
+                return self.member_only_reads(node.attr) and (
+                    node.attr not in CHANGERS or bool(self.members(node.attr))
+                )
             case ast.Attribute() | ast.Subscript():
                 return isinstance(node.ctx, ast.Load)
             case ast.AugAssign(target=ast.Name(id=name)):
                 # Else the name might be a list's that others hold too.
                 values = [each.value for each in nodes if isinstance(each, ast.Assign) and name in _names(each.targets)]
-                return bool(values) and all(isinstance(value, _NEW_VALUES) for value in values)
+                stores = sum(type(it) is ast.Name and it.id == name and type(it.ctx) is ast.Store for it in nodes)
+                updates = sum(isinstance(each, ast.AugAssign) and name in _names([each.target]) for each in nodes)
+                is_only_assigned = bool(values) and stores == len(values) + updates
+                return is_only_assigned and all(isinstance(value, _NEW_VALUES) for value in values)
             case ast.Call(func=ast.Attribute(attr=name)):
                 return name in _READING_METHODS or bool(self.members(name))
             case ast.Call(func=callee):
