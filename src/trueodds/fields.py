@@ -180,6 +180,13 @@ def fields_of(outcome: Any) -> dict[str, Any]:
     return {}
 
 
+#: The fields that built-in exceptions keep apart from their arguments.
+_FIELDS_OF_ERRORS = {
+    kind: [name for name, member in vars(kind).items() if type(member).__name__ == "member_descriptor"]
+    for kind in (OSError, StopIteration, SystemExit, SyntaxError, ImportError, *UnicodeError.__subclasses__())
+}
+
+
 def attributes(thing: Any) -> dict[str, Any]:
     """An instance's own attributes, slots included."""
     try:
@@ -191,6 +198,8 @@ def attributes(thing: Any) -> dict[str, Any]:
             for name, member in vars(kind).items():
                 if type(member).__name__ == "member_descriptor" and hasattr(thing, name):
                     found[name] = member.__get__(thing)
+        if kind in _FIELDS_OF_ERRORS:
+            found |= {name: it for name in _FIELDS_OF_ERRORS[kind] if (it := getattr(thing, name)) is not None}
     return found
 
 

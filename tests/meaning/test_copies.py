@@ -1,9 +1,13 @@
 """The copy of a model is like the original in all that its code can see, and shares nothing that can change."""
 
+import array
 import copy
 import copyreg
+import decimal
 import functools
 import numbers
+import os
+import textwrap
 import typing
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -12,7 +16,7 @@ from random import randrange
 import numpy as np
 import pytest
 
-from trueodds import ModelError, fresh, odds
+from trueodds import ModelError, fresh, odds, sweep
 
 
 class Pack:
@@ -119,3 +123,123 @@ def test_a_key_that_was_made_outside_is_refused_plainly():
     key = functools.cmp_to_key(lambda one, other: one - other)
     with pytest.raises(ModelError, match="cannot be followed"):
         odds(lambda: sorted([randrange(3), 1], key=key)[-1:]).pmf((1,))
+
+
+class MissingError(OSError): ...
+
+
+class Crate(typing.Generic[typing.TypeVar("Item")]):
+    pack: Pack
+
+
+os.PathLike.register(Crate)
+MISSING, CRATES, NOTED = MissingError(2, "gone", "save.dat"), Crate[int], typing.Annotated[Pack, 3]
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        lambda: str(MISSING),
+        lambda: CRATES.__origin__ is Crate,
+        lambda: NOTED.__origin__ is Pack,
+        lambda: Crate.__annotations__["pack"] is Pack,
+        lambda: isinstance(Crate(), os.PathLike),
+    ],
+)
+def test_a_library_object_leads_to_the_same_copies(model):
+    assert dict(odds(model).items()) == {model(): 1}
+
+
+def test_a_library_object_is_as_it_was_when_asked():
+    context, wrapper, bonus = decimal.Context(prec=2), textwrap.TextWrapper(width=3), [1]
+
+    class Price(decimal.Decimal):
+        def bonus(self):
+            return bonus[0]
+
+    price = Price(1)
+    found = odds(lambda: (str(context.divide(1, 3)), wrapper.width, price.bonus()))
+    context.prec = wrapper.width = bonus[0] = 9
+    assert dict(found.items()) == {("0.33", 3, 1): 1}
+
+
+@pytest.mark.parametrize(
+    ("wrap", "read"),
+    [(ValueError, lambda it: it.args[0]), (OwnError, lambda it: it.args[0]), (slice, lambda it: it.stop)],
+)
+def test_a_change_in_the_game_shows_in_what_holds_the_list(wrap, read):
+    holder = wrap(table := [1])
+
+    def model():
+        table.append(randrange(2))
+        return sum(read(holder))
+
+    assert dict(odds(fresh(model)).items()) == {1: 0.5, 2: 0.5}
+
+
+def test_an_array_over_bytes_that_change_is_not_left_stale():
+    view = np.frombuffer(memory := bytearray(2), np.uint8)
+
+    def model():
+        memory[0] = randrange(2)
+        return int(view[0])
+
+    with pytest.raises(ModelError, match="slice of an array"):
+        odds(fresh(model)).mean()
+
+
+def test_a_sweep_sees_a_class_being_registered():
+    class Coin: ...
+
+    def model(sides):
+        return randrange(sides) * 0 + isinstance(Coin(), numbers.Number)
+
+    def ask(params):
+        if params["sides"] == 3:
+            numbers.Number.register(Coin)
+        return odds(model, params).mean()
+
+    assert [mean for _, mean in sweep(ask, {"sides": [1, 2, 3]})] == [0, 0, 1]
+
+
+def test_a_library_callable_without_a_hash_is_refused_plainly():
+    line = np.poly1d([1, 2])
+    with pytest.raises(ModelError, match="cannot be followed"):
+        odds(lambda: int(line(randrange(2)))).mean()
+
+
+def test_an_error_keeps_its_fields_across_draws():
+    def model():
+        try:
+            b"a\xff".decode()
+        except UnicodeDecodeError as error:
+            roll = sum(randrange(1) for _ in range(2))
+            return error.start, error.end + roll
+
+    assert dict(odds(model).items()) == {(1, 2): 1}
+
+
+class Row(np.ndarray):
+    def holds(self, thing):
+        return isinstance(thing, Pack)
+
+
+class Bytes(array.array):
+    holds = Row.holds
+
+
+@pytest.mark.parametrize("table", [np.arange(2).view(Row), Bytes("B", [0, 1])])
+def test_a_method_of_an_array_knows_the_copied_classes(table):
+    assert dict(odds(lambda: (table.holds(Pack()), int(table[1]))).items()) == {(True, 1): 1}
+
+
+def test_a_partial_method_is_refused_at_once():
+    class Hero:
+        def hit(self, bonus, roll):
+            return bonus + roll
+
+        jab = functools.partialmethod(hit, 1)
+
+    hero = Hero()
+    with pytest.raises(ModelError, match="partialmethod cannot be followed"):
+        odds(lambda: hero.jab(randrange(2))).mean()

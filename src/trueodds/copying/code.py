@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import abc
 import builtins
-import collections.abc
 import copy
 import copyreg
 import dis
 import functools
-import numbers
 import sys
 from enum import Enum, Flag
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any, cast
 
 from trueodds.copying.data import DataCopier, can_copy_objects_of, native_base
+from trueodds.copying.registers import registered_with
 from trueodds.fields import COPIER, compares_by_identity
 from trueodds.program.caches import answers_of, keys_and_answers
 from trueodds.program.library import is_user_code
@@ -27,8 +26,6 @@ _LEFT_OUT = {*_SKELETON, "__dict__", "__weakref__", "__init_subclass__", "_abc_i
 _ANY_NAME = {"getattr", "hasattr", "attrgetter", "vars"}
 #: These hold the interpreter's state, or ours.
 _LIVE_MODULES = ("sys", "os", "builtins", "trueodds")
-#: A class may have been registered with one of these, and its copy then has to be too.
-_LIBRARY_ABCS = [it for home in (collections.abc, numbers) for it in vars(home).values() if isinstance(it, abc.ABCMeta)]
 _IMPORT = dis.opmap["IMPORT_NAME"]
 
 
@@ -53,8 +50,8 @@ class Copier(DataCopier):
         self._names = {"__getattr__"}
         #: For each library that code holds: its variables that are yet to be copied, and the namespace for the copies.
         self._libraries: list[tuple[dict[str, Any], dict[str, Any]]] = []
-        #: Functions with their copies. Annotations lead to many classes, so they wait until some code names them.
-        self._unannotated: list[tuple[FunctionType, FunctionType]] = []
+        #: Originals with their copies. Annotations lead to many classes, so they wait until some code names them.
+        self._unannotated: list[tuple[Any, Any]] = []
 
     def original(self, made: Any) -> Any:
         """What a copy stands for. An object that was made from copied classes is made again from the originals."""
@@ -94,8 +91,6 @@ class Copier(DataCopier):
         if kind is CellType:
             self.later(self._fill_cell, thing, made := CellType())
             return made
-        if kind is staticmethod or kind is classmethod:
-            return kind(self.copy(thing.__func__))
         if kind is functools._lru_cache_wrapper and self.copy(thing.__wrapped__) is not thing.__wrapped__:
             return self._cached(thing)
         return super().make(thing)
@@ -127,12 +122,16 @@ class Copier(DataCopier):
         if not names <= self._names:
             self._names |= names
             self._take_from_modules()
-        while self._unannotated and "__annotations__" in self._names:
-            original, bare = self._unannotated.pop()
-            self.later(self._set, setattr, bare, "__annotations__", original.__annotations__)
+        self._take_annotations()
         if any(_IMPORT in each.co_code[::2] for each in nested(code)):
             self.later(self._take_imports, names, function.__globals__.get("__package__"))
         return made
+
+    def _take_annotations(self) -> None:
+        while self._unannotated and "__annotations__" in self._names:
+            original, made = self._unannotated.pop()
+            store = type.__setattr__ if isinstance(made, type) else setattr
+            self.later(self._set, store, made, "__annotations__", original.__annotations__)
 
     def _set(self, store: Any, holder: Any, name: str, value: Any) -> None:
         store(holder, name, self.copy(value))
@@ -216,9 +215,11 @@ class Copier(DataCopier):
                 self.later(
                     lambda other: other and abc.ABCMeta.register(cast(Any, made), self.copy(other)), registered()
                 )
-        for abstract in _LIBRARY_ABCS:
-            if any(registered() is kind for registered in abc._get_dump(abstract)[0]):  # type: ignore[attr-defined]
-                abstract.register(made)
+        for abstract in registered_with(kind):
+            abstract.register(made)
+        if "__annotations__" in members:
+            self._unannotated.append((kind, made))
+            self._take_annotations()
         if kind in copyreg.dispatch_table:
             self.later(self._set, dict.__setitem__, copyreg.dispatch_table, made, copyreg.dispatch_table[kind])
         return made

@@ -6,16 +6,15 @@ import copy
 import functools
 import operator
 import random
+import sys
 import threading
 import weakref
 from collections import OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterable
 from types import (
     BuiltinFunctionType,
-    GenericAlias,
     MappingProxyType,
     MethodType,
-    MethodWrapperType,
     ModuleType,
     SimpleNamespace,
     UnionType,
@@ -25,18 +24,20 @@ from typing import Any
 from trueodds.errors import ModelError
 from trueodds.fields import Fields, Tagged, attributes
 from trueodds.program.heap import SCALARS, VIEWS, behind_proxy, viewed
-from trueodds.program.library import is_array, is_library_container, is_user_code, type_name
+from trueodds.program.library import is_array, is_library_container, is_library_value, is_user_code, type_name
 
-#: Library classes whose objects hold the user's data. Those of any other, such as files and loggers, are not copied.
+#: Library classes whose objects hold the user's data. Files, loggers and the like are not copied.
 _HOLDERS = {
     *("builtins.list", "builtins.dict", "builtins.set", "builtins.tuple", "builtins.frozenset", "builtins.bytearray"),
     *("collections.OrderedDict", "collections.defaultdict", "collections.deque", "collections.Counter"),
     *("types.SimpleNamespace", "optparse.Values", "string.Template"),
     *("argparse.Namespace", "dataclasses.Field", "enum.property", "types.DynamicClassAttribute"),
-    *("builtins.property", "functools.cached_property", "functools.partialmethod"),
+    *("builtins.property", "builtins.staticmethod", "builtins.classmethod"),
+    *("functools.cached_property", "functools.partialmethod", "typing.NewType"),
 }
 _UNCHANGING = (int, float, complex, str, bytes)
 _FILLED = (object, SimpleNamespace, list, dict, set, bytearray, OrderedDict, defaultdict, deque)
+_MADE_FROM_SCALARS = {"decimal.Decimal", *(f"datetime.{name}" for name in ("date", "time", "datetime", "timedelta"))}
 _COPYING = threading.RLock()
 
 
@@ -48,9 +49,18 @@ def native_base(kind: type) -> Any:
 
 
 def can_copy_objects_of(kind: type) -> bool:
-    return native_base(kind) in (tuple, frozenset, property, *_UNCHANGING, *_FILLED) or issubclass(
-        kind, BaseException | random.Random
+    native = native_base(kind)
+    is_plain = native in (tuple, frozenset, property, staticmethod, classmethod, *_UNCHANGING, *_FILLED)
+    return (
+        is_plain
+        or type_name(native) in (*_MADE_FROM_SCALARS, "array.array", "numpy.ndarray")
+        or issubclass(kind, BaseException | random.Random)
     )
+
+
+def _owner_of(array: Any) -> Any:
+    """What an array was made over, if anything."""
+    return array.base.obj if type(array.base) is memoryview else array.base
 
 
 class DataCopier:
@@ -61,7 +71,7 @@ class DataCopier:
         self.copies: dict[int, Any] = {}
         self.originals: dict[int, Any] = {}
         self._filling: deque[Callable[[], object]] = deque()
-        #: A key may need all its parts for its hash, so keys go in last.
+        #: A key may need all its parts for its hash, so keys go in last. So does a pickled state.
         self._hashing: list[Callable[[], object]] = []
 
     def __call__(self, thing: Any) -> Any:
@@ -113,13 +123,9 @@ class DataCopier:
         kind = type(thing)
         if is_array(thing):
             return self._array(thing)
-        if is_user_code(kind) or type_name(kind) in _HOLDERS or is_library_container(thing) or self.is_holder(kind):
+        is_known = type_name(kind) in _HOLDERS or is_library_container(thing) or self.is_holder(kind)
+        if is_known or is_user_code(kind) or (kind.__module__ == "builtins" and issubclass(kind, BaseException)):
             return self._object(thing)
-        if issubclass(kind, BaseException) and kind.__module__ == "builtins":
-            made = copy.copy(thing)
-            self.later(self._set_arguments, thing, made)
-            self.later(self._set_attributes, thing, made)
-            return made
         if issubclass(kind, weakref.ref) or kind in weakref.ProxyTypes:
             return self._weak(thing)
         if kind is threading.local:
@@ -131,7 +137,7 @@ class DataCopier:
             owner = self.copy(thing.__self__)
             function = self.copy(thing.__func__)
             return thing if owner is thing.__self__ and function is thing.__func__ else MethodType(function, owner)
-        if kind in (BuiltinFunctionType, MethodWrapperType) and not isinstance(thing.__self__, ModuleType):
+        if kind is BuiltinFunctionType and not isinstance(thing.__self__, ModuleType):
             owner = self.copy(thing.__self__)
             return thing if owner is thing.__self__ else getattr(owner, thing.__name__)
         if kind is functools.partial:
@@ -142,13 +148,13 @@ class DataCopier:
         if issubclass(kind, VIEWS):
             part = kind.__name__.partition("_")[2]
             return getattr(dict if kind in VIEWS else OrderedDict, part)(self.copy(viewed(thing)))
-        if kind is GenericAlias:
-            return kind(self.copy(thing.__origin__), self.copy(thing.__args__))
-        if type_name(kind) == "typing._GenericAlias":
-            return thing.copy_with(self.copy(thing.__args__))
+        if kind is super:
+            return super(self.copy(thing.__thisclass__), self.copy(thing.__self__))
+        if type_name(kind) == "numpy.flatiter":
+            return self.copy(thing.base).flat
         if kind is UnionType or type_name(kind) == "typing._UnionGenericAlias":
             return functools.reduce(operator.or_, self._each(thing.__args__))
-        if kind is Fields or isinstance(thing, Tagged) or kind is operator.itemgetter:
+        if kind is Fields or isinstance(thing, Tagged):
             build, parts = thing.__reduce__()[:2]
             parts = self._each(parts)
             self._finish()
@@ -156,7 +162,28 @@ class DataCopier:
         is_table = type_name(kind) in ("array.array", "numpy.void", "numpy.record") or type_name(kind).startswith(
             "pandas."
         )
-        return copy.copy(thing) if is_table else thing
+        return copy.copy(thing) if is_table else self._by_its_recipe(thing) if is_library_value(thing) else thing
+
+    def _by_its_recipe(self, thing: Any) -> Any:
+        """Builds it as unpickling would, unless it holds nothing that needs copying."""
+        try:
+            recipe = thing.__reduce_ex__(4)
+        except Exception:
+            return thing
+        if isinstance(recipe, str) or any(recipe[3:]):
+            return thing
+        build, parts, state = recipe[0], recipe[1], recipe[2] if recipe[2:] else None
+        copied = self._each(parts)
+        if not state and all(map(operator.is_, copied, parts)):
+            return thing
+        if any(type(part) in (list, dict, set) for part in parts):
+            self._finish()
+        made = build(*copied)
+        if state and hasattr(made, "__setstate__"):
+            self._hashing.append(functools.partial(made.__setstate__, self.copy(state)))
+        elif state:
+            self.later(self._set_attributes, thing, made)
+        return made
 
     def is_holder(self, kind: type) -> bool:
         """Our own descriptions of a question hold the user's functions. Results never change."""
@@ -180,6 +207,13 @@ class DataCopier:
         elif native is property:
             made = native.__new__(kind)
             property.__init__(made, self.copy(thing.fget), self.copy(thing.fset), self.copy(thing.fdel), thing.__doc__)
+        elif native in (staticmethod, classmethod):
+            made = native.__new__(kind)
+            native.__init__(made, self.copy(thing.__func__))
+        elif type_name(native) in _MADE_FROM_SCALARS:
+            made = native.__new__(kind, *native.__reduce__(thing)[1])
+        elif type_name(native) == "array.array":
+            made = native.__new__(kind, thing.typecode, native.tobytes(thing))
         elif native in _FILLED:
             made = native.__new__(kind)
             self.later(self._fill, thing, made, native)
@@ -188,7 +222,7 @@ class DataCopier:
             native.setstate(made, native.getstate(thing))
         else:
             return thing
-        if kind is not native or kind is SimpleNamespace:
+        if kind is not native or issubclass(kind, SimpleNamespace | BaseException):
             self.later(self._set_attributes, thing, made)
         return made
 
@@ -257,6 +291,11 @@ class DataCopier:
         if is_plain_view and (whole.flags.forc or whole.flags.owndata) and not whole.dtype.hasobject:
             offset, memory = array.ctypes.data - whole.ctypes.data, self.copy(whole).ravel("K")
             made = type(array)(array.shape, array.dtype, memory, offset, array.strides)
+        elif is_array(array, or_subclass=False) and type(owner := _owner_of(array)) is bytearray:
+            memory = self.copy(owner)
+            self._finish()
+            offset = array.ctypes.data - sys.modules["numpy"].frombuffer(owner, "B").ctypes.data
+            made = type(array)(array.shape, array.dtype, memory, offset, array.strides)
         else:
             made = self._whole_array(array)
         made.flags.writeable &= array.flags.writeable
@@ -265,6 +304,7 @@ class DataCopier:
     def _whole_array(self, array: Any) -> Any:
         made = array.copy("K")
         if is_user_code(type(array)):
+            made = made.view(self.copy(type(array)))
             self.later(self._set_attributes, array, made)
         if array.dtype.kind == "O":
             for place, item in enumerate(array.flat):

@@ -8,6 +8,7 @@ import gc
 import sys
 import threading
 from collections import OrderedDict, deque
+from decimal import Context
 from operator import is_
 from types import CellType, FunctionType, ModuleType
 from typing import Any
@@ -15,13 +16,14 @@ from weakref import ProxyTypes
 
 from trueodds.copying.code import Copier
 from trueodds.copying.data import native_base
+from trueodds.copying.registers import registered_with
 from trueodds.fields import attributes
 from trueodds.program.caches import answers_of
 from trueodds.program.heap import contents
 from trueodds.program.library import is_array, type_name
 
 #: What these hold does not show in their parts.
-_OPAQUE = (bytearray, BaseException, memoryview, threading.local, *ProxyTypes)
+_OPAQUE = (bytearray, BaseException, Context, memoryview, threading.local, *ProxyTypes)
 _BETWEEN = object()
 
 
@@ -47,7 +49,7 @@ class Record:
 
 
 def _bytes(array: Any) -> object:
-    return array.shape, array.dtype, array.tobytes()
+    return array.shape, array.dtype, array.flags.writeable, array.tobytes()
 
 
 def _is_opaque(thing: Any, made: Any) -> bool:
@@ -75,13 +77,13 @@ def _parts(thing: Any) -> list[Any]:
         except ValueError:
             return []
     if kind is FunctionType:
-        labels = thing.__name__, thing.__qualname__, thing.__doc__
-        return [thing.__code__, thing.__defaults__, thing.__kwdefaults__, *labels, *_parts(vars(thing))]
+        # Its code, defaults, names and annotations. To ask for the last by name could run the user's code.
+        return [*_parts(vars(thing)), thing.__code__, *gc.get_referents(thing)]
     if issubclass(kind, type):
         names = map(sys.intern, (thing.__name__, thing.__qualname__))
         # Python adds these two when they are first looked for.
         own = {name: it for name, it in vars(thing).items() if name not in ("__annotations__", "__slotnames__") or it}
-        return [thing.__bases__, *names, *_parts(own)]
+        return [thing.__bases__, *registered_with(thing), *names, *_parts(own)]
     if issubclass(kind, ModuleType):
         return _parts(vars(thing))
     if kind is functools._lru_cache_wrapper:

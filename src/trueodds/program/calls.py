@@ -8,7 +8,7 @@ import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
-from functools import _lru_cache_wrapper, lru_cache
+from functools import _lru_cache_wrapper, lru_cache, partialmethod, singledispatchmethod
 from types import FunctionType, MethodDescriptorType, WrapperDescriptorType
 from typing import Any, cast
 
@@ -43,6 +43,9 @@ def look_up(thing: Any, name: str) -> Any:
         found = class_attribute(type(thing), name)
         if is_method(found):
             return method_for(found)
+        if isinstance(found, partialmethod | singledispatchmethod):
+            # It gives a new function each time, so its callees could never all be learned.
+            raise refusal(f"A {type(found).__name__} cannot be followed.", "Write an ordinary method.")
     return getattr(thing, name)
 
 
@@ -229,7 +232,7 @@ def _rule_for(function: Any) -> _Rule | None:
     is_users = type(function) is Closure or (
         type(function) not in _FUNCTION_TYPES and is_instance_of_user_class(function)
     )
-    return None if is_users else _rule(function)
+    return None if is_users or type(function).__hash__ is None else _rule(function)
 
 
 @lru_cache(maxsize=1024)

@@ -15,7 +15,15 @@ from weakref import ProxyTypes, WeakKeyDictionary, ref
 
 from trueodds.fields import attributes
 from trueodds.program.caches import SharedCache, answers_of
-from trueodds.program.library import is_array, is_generator, is_library_container, is_user_code, unbound
+from trueodds.program.library import (
+    is_array,
+    is_generator,
+    is_library_container,
+    is_library_value,
+    is_user_code,
+    is_written_in_python,
+    unbound,
+)
 from trueodds.program.signals import Deoptimisation, Refusal, refusal
 from trueodds.program.values import Composite
 from trueodds.program.written import Written
@@ -79,7 +87,11 @@ def _contents_of_any(thing: Any) -> Iterator[Any]:
         yield from gc.get_referents(thing)
     elif issubclass(type(thing), ref):
         yield thing()
-    elif is_library_container(thing):
+    elif isinstance(thing, BaseException):
+        yield from (*thing.args, *attributes(thing).values())
+    elif type(thing) is slice:
+        yield from (thing.start, thing.stop, thing.step)
+    elif is_library_container(thing) or (is_written_in_python(type(thing)) and is_library_value(thing)):
         yield from attributes(thing).values()
     for kind in _COLLECTIONS:
         if isinstance(thing, kind):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -62,7 +62,8 @@ def kind_of(operand: Operand, kinds: Kinds) -> int:
 def library_callee(step: Step) -> Any:
     """The function that a step calls, if that is fixed and the arguments are plain positional ones."""
     is_plain = step.op == "call" and step.detail == _PLAIN_CALL
-    return step.args[0].value if is_plain and isinstance(step.args[0], Const) else None
+    callee = step.args[0].value if is_plain and isinstance(step.args[0], Const) else None
+    return callee if isinstance(callee, Hashable) else None
 
 
 class KindAnalysis:

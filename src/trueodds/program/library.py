@@ -7,6 +7,7 @@ import sys
 from collections import Counter, OrderedDict, defaultdict, deque
 from enum import Enum, EnumType
 from functools import cache
+from random import Random
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -31,7 +32,7 @@ _IMPURE_NAMES = {
     *("dataclass", "elements", "savez_compressed", "dump", "open_memmap"),
 }
 #: These change their first argument.
-_CHANGERS = {
+CHANGERS = {
     *("append", "extend", "insert", "remove", "pop", "clear", "sort", "reverse", "popitem", "setdefault", "update"),
     *("add", "discard", "difference_update", "intersection_update", "symmetric_difference_update", "subtract"),
     *("appendleft", "extendleft", "popleft", "rotate", "move_to_end", "fill", "resize", "partition"),
@@ -43,6 +44,7 @@ _CHANGERS = {
 _ORDER_BLIND = {"len", "sorted", "min", "max", "sum", "any", "all", "set", "frozenset", "bool", "isinstance", "type"}
 _ORDER_BLIND |= {"fsum", "prod", "copy", "deepcopy", "append", "insert", "get", "setdefault", "replace", "_replace"}
 
+_LIVE_PACKAGES = {"logging", "threading", "multiprocessing", "concurrent", "asyncio", "tkinter", "turtle", "unittest"}
 _GENERATOR_TYPES = {"random.Random", "random.SystemRandom", "numpy.random.RandomState", "numpy.random.Generator"}
 
 
@@ -66,14 +68,14 @@ def is_user_code(thing: Any) -> bool:
         return is_user_module(thing.__globals__.get("__name__"), thing.__globals__.get("__file__"))
     if isinstance(thing, ModuleType):
         return is_user_module(thing.__name__, getattr(thing, "__file__", None))
-    if not isinstance(thing, type) or not _is_written_in_python(thing):
+    if not isinstance(thing, type) or not is_written_in_python(thing):
         return False
     module = sys.modules.get(thing.__module__)
     listed = getattr(module, thing.__name__, None) is thing
     return is_user_module(thing.__module__) or (not listed and _has_user_code(thing))
 
 
-def _is_written_in_python(kind: type) -> bool:
+def is_written_in_python(kind: type) -> bool:
     immutable, made_at_run_time = 1 << 8, 1 << 9
     is_cythons = not isinstance(kind.__module__, str) or kind.__module__.startswith("_cython")
     return kind.__flags__ & (immutable | made_at_run_time) == made_at_run_time and not is_cythons
@@ -103,9 +105,24 @@ def is_array(thing: Any, or_subclass: bool = True) -> bool:
 def is_library_container(thing: Any) -> bool:
     """Whether it is one of the standard library's that keep their items in attributes, and stand for no file."""
     kind = type(thing)
-    if not _is_written_in_python(kind) or kind.__module__.partition(".")[0] not in sys.stdlib_module_names:
+    if not is_written_in_python(kind) or kind.__module__.partition(".")[0] not in sys.stdlib_module_names:
         return False
     return hasattr(kind, "__contains__") and not hasattr(kind, "close") and not issubclass(kind, Enum | type)
+
+
+def is_library_value(thing: Any) -> bool:
+    """Whether it is the standard library's or NumPy's, and stands for no resource, generator or marker."""
+    kind = type(thing)
+    package = str(kind.__module__).partition(".")[0]
+    if package in _LIVE_PACKAGES or not (package in sys.stdlib_module_names or package == "numpy"):
+        return False
+    if issubclass(kind, Enum | type | ModuleType | Random) or type_name(kind).startswith(
+        ("numpy.random", "numpy.dtypes")
+    ):
+        return False
+    if any(hasattr(kind, name) for name in ("close", "__del__", "__exit__", "__next__")):
+        return False
+    return not (is_written_in_python(kind) and id(thing) in map(id, vars(sys.modules[package]).values()))
 
 
 def type_name(kind: type) -> str:
@@ -133,7 +150,7 @@ def is_vectorized(function: Any) -> bool:
 def is_pure(function: Any) -> bool:
     """Whether calling this unbound library function depends on nothing but its arguments."""
     name = getattr(function, "__name__", type(function).__name__)
-    if name in _IMPURE_NAMES or is_vectorized(function):
+    if name in _IMPURE_NAMES or is_vectorized(function) or type(function).__hash__ is None:
         return False
     if isinstance(function, EnumType):
         return True
@@ -159,7 +176,7 @@ def _in_pure_module(module: str) -> bool:
 def changes_first_argument(function: Any) -> bool:
     name = getattr(function, "__name__", "")
     is_arithmetic = type(function).__name__ == "ufunc" or (name == "add" and not hasattr(function, "__objclass__"))
-    return name in _CHANGERS and not is_arithmetic
+    return name in CHANGERS and not is_arithmetic
 
 
 def ignores_set_order(function: Any) -> bool:
