@@ -180,6 +180,25 @@ def fields_of(outcome: Any) -> dict[str, Any]:
     return {}
 
 
+def key_name(key: Any) -> str | None:
+    """What an item in a dict is called: its key if that is text, or the name of an enum's member."""
+    key = untagged(key)
+    return key.name if isinstance(key, Enum) else key if isinstance(key, str) else None
+
+
+def is_dict(outcome: Any) -> bool:
+    """Whether it is a dict or a Counter, or stands for one. Only those may lack a field."""
+    kind = class_of(outcome)
+    return isinstance(outcome, Mapping) and (kind is None or dict in getattr(kind, "__mro__", ()))
+
+
+def items_of(outcome: Any) -> dict[str, Any]:
+    """Its fields, with those that a dict has under an enum's members."""
+    if not is_dict(outcome):
+        return fields_of(outcome)
+    return {name: value for key, value in outcome.items() if (name := key_name(key)) is not None}
+
+
 #: The fields that built-in exceptions keep apart from their arguments.
 _FIELDS_OF_ERRORS = {
     kind: [name for name, member in vars(kind).items() if type(member).__name__ == "member_descriptor"]

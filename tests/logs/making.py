@@ -23,6 +23,8 @@ class Described:
     def under(self, setting):
         return self
 
+    items = ()
+
     def can_be_false(self, field):
         return False
 

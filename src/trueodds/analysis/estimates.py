@@ -12,6 +12,7 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from trueodds.analysis.arithmetic import Sampled, difference
+from trueodds.analysis.drop_table import chance_of_any
 from trueodds.analysis.par_sheet import STAKE, is_played_for_a_stake, win_field
 from trueodds.analysis.study import Study
 from trueodds.errors import ModelError, TrueOddsError
@@ -27,7 +28,7 @@ _MOST_CONSOLE_OUTCOMES, _MOST_CONSOLE_NUMBERS = 60, 20
 
 @dataclass
 class Estimate:
-    #: As for a `Figure`: "mean", "return", "hit_rate", or "true" or "chance" for that of the `outcome`.
+    #: As for a `Figure`: "mean", "return", "hit_rate", "dropped", or "true" or "chance" for that of the `outcome`.
     name: str
     value: Number
     #: The question that it estimates, and the games as counted for that question.
@@ -72,7 +73,9 @@ def of_simulation(study: Study, sample: Sample, *, with_truth: bool = True) -> E
     if is_played_for_a_stake(study):
         _add_stakes(found, study, sample)
     for part, own in _parts(study, sample, study.fields if found.has_fields else ()):
-        if (kind := _add_headline(found, part, own)) is None:
+        if study.is_drop and all(isinstance(value, Real) for value in own.counts):
+            _add_drop(found, part, own)
+        elif (kind := _add_headline(found, part, own)) is None:
             _add_chances(found, part, own, _MOST_SIMULATED_OUTCOMES, "commonest")
         elif kind == "mean" and not found.has_fields and len(own.counts) <= _MOST_SIMULATED_NUMBERS:
             _add_chances(found, part, own, _MOST_SIMULATED_NUMBERS, "lowest")
@@ -103,11 +106,19 @@ def _add_stakes(found: Estimates, study: Study, sample: Sample) -> None:
     wins = field_of(sample, win := str(win_field(study)))
     if stake := field_of(sample, STAKE).mean():
         paid = wins.mean() / stake
-        low, high = sample.of(lambda result: fields_of(result)[win] - paid * fields_of(result)[STAKE]).mean_interval()
+        low, high = sample.of(
+            lambda result: fields_of(result).get(win, 0) - paid * fields_of(result).get(STAKE, 0)
+        ).mean_interval()
         least = 0.0 if stake > 0 and wins.mean_interval()[0] >= 0 else -math.inf
         value = Sampled(paid, max(paid + low / stake, least), paid + high / stake)
         found.figures.append(Estimate("return", value, study.about(win), wins))
     _add_chance(found, "hit_rate", study.about(f"{win} > 0"), wins.of(lambda won: won > 0), True)
+
+
+def _add_drop(found: Estimates, study: Study, sample: Sample) -> None:
+    """The chance of any of an item, and its mean."""
+    _add_chance(found, "dropped", study, sample.of(bool), True)
+    found.figures.append(Estimate("mean", Sampled(sample.mean(), *sample.mean_interval()), study, sample))
 
 
 def _add_headline(found: Estimates, study: Study, sample: Sample) -> str | None:
@@ -161,6 +172,8 @@ def _with_truths(found: Estimates) -> Estimates:
             distribution = figure.study.distribution
             if figure.name == "return":
                 figure.truth = distribution.mean() / figure.study.about(STAKE).distribution.mean()
+            elif figure.name == "dropped":
+                figure.truth = chance_of_any(figure.study)
             else:
                 figure.truth = distribution.mean() if figure.name == "mean" else distribution.pmf(figure.outcome)
         except TrueOddsError as error:

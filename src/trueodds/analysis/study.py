@@ -8,9 +8,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from trueodds.host import Host
+from trueodds.language.selectors import Expression
 from trueodds.metadata import Lucky
 from trueodds.request import Request, Result, Simulate, Verb, ask
-from trueodds.request.outline import Outline
+from trueodds.request.outline import Items, Outline
 
 if TYPE_CHECKING:
     from trueodds.results.distribution import Distribution
@@ -46,7 +47,8 @@ class Study:
         if of not in self._parts:
             if len(self._parts) > 1:
                 self._parts.popitem()
-            self._parts[of] = self.but(of=of)
+            is_item = self._items is not None and of in self.fields
+            self._parts[of] = self.but(of=Expression(of, frozenset([of])) if is_item else of)
         return self._parts[of]
 
     def narrowed(self) -> Study:
@@ -59,7 +61,18 @@ class Study:
 
     @property
     def fields(self) -> tuple[str, ...]:
-        return self.outline.fields
+        """Items keep the first setting's order throughout a sweep, so that the first field is always the same."""
+        shared = self.like.items.names if self.like and self.like.items else ()
+        return tuple(dict.fromkeys((*shared, *self.outline.fields))) if shared else self.outline.fields
+
+    @property
+    def is_drop(self) -> bool:
+        """Whether it is about a whole dict, which may lack some of its keys."""
+        return self.request.of is None and self._items is not None
+
+    @property
+    def _items(self) -> Items | None:
+        return (self.like and self.like.items) or self.outline.items
 
     @property
     def has_fields(self) -> bool:
@@ -72,7 +85,7 @@ class Study:
     def of(self) -> str | None:
         """The field or the expression. A function of the outcome goes by its name."""
         of = self.request.of
-        return of if of is None or isinstance(of, str) else f"{getattr(of, '__name__', 'of')}(result)"
+        return None if of is None else str(of) if isinstance(of, str) else f"{getattr(of, '__name__', 'of')}(result)"
 
     @property
     def swept(self) -> Mapping[str, Any]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from trueodds.analysis import drop_table as drops
 from trueodds.analysis import luck as lucks
 from trueodds.analysis import summary
 from trueodds.analysis.lookup_table import LookupTable, lookup_table
@@ -52,6 +53,16 @@ def par_sheet(model: ModelLike, params: Params = None, **how: Any) -> Returns:
             fix="Return both, or name the win with @about(par_sheet=ParSheet(...)). Leave out `of` and `repeat`.",
         )
     return Returns(study)
+
+
+def drop_table(model: ModelLike, params: Params = None, **how: Any) -> list[drops.Drop]:
+    """For a model that gives a dict of what dropped: each item's chance, quantity and mean, the likeliest first."""
+    if (study := _study(model, params, how)).of is not None or not study.fields:
+        raise InputError(
+            "A drop table is of a whole outcome that names its items.",
+            fix='Return a dict or a Counter such as {"coins": 20}, and leave out `of`.',
+        )
+    return drops.drop_table(study)
 
 
 def explain(model: ModelLike, params: Params = None, **how: Any) -> Explanation:

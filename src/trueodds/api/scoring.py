@@ -87,7 +87,11 @@ class Scorer:
 
     @property
     def field(self) -> str | None:
-        return self.selector if isinstance(self.selector, str) else None
+        return str(self.selector) if isinstance(self.selector, str) else None
+
+    @property
+    def items(self) -> tuple[str, ...]:
+        return self._outline.items.names if self.field and self._outline.items else ()
 
     @property
     def endless(self) -> bool:

@@ -24,6 +24,7 @@ from trueodds.limits import Limits
 from trueodds.present.values import listed
 from trueodds.request import Request, StrategyLike
 from trueodds.request.conditions import refuse_impossible
+from trueodds.request.names import for_all
 from trueodds.results.distribution import Distribution
 from trueodds.typed import Typed
 from trueodds.typed.sweeps import is_assignment, parse_assignments
@@ -91,7 +92,10 @@ class Asking:
     def studies(self, requests: Sequence[Request[Distribution]] = ()) -> list[Study]:
         """Of these requests, or else of the settings of the sweep."""
         first, *rest = requests or self.requests()
-        refuse_impossible([it.model for it in (first, *rest)], (self.of, *self.given))
+        models = [it.model for it in (first, *rest)]
+        of, given = for_all(models, self.of), tuple(for_all(models, condition) for condition in self.given)
+        refuse_impossible(models, (of, *given))
+        first, *rest = (replace(it, of=of, given=given) for it in (first, *rest))
         studies = [study := Study.of_request(first, host := self.host())]
         studies += [Study.of_request(request, host, study.outline if study.swept else None) for request in rest]
         if not self.best:

@@ -20,7 +20,7 @@ from trueodds.language.lowering.root import lower
 from trueodds.language.passes.magnitudes import size_class
 from trueodds.language.passes.outer_objects import build_heap
 from trueodds.language.pipeline import Build, Options, prepare, shrink_prepared
-from trueodds.language.selectors import bare_field
+from trueodds.language.selectors import Expression, bare_field
 from trueodds.language.specialising import Setting, Specialiser
 from trueodds.model import Question
 from trueodds.program.graph import blocks_from, instructions
@@ -189,7 +189,7 @@ class CompiledModel:
         build = wanted.setting(frozenset()).copied(kept.build)
         for block in blocks_from(build.entry):
             if isinstance(exit := block.exit, Return | Yield) and exit.kept:
-                block.steps.append(Step("field", exit.args[:1], part := Register(), field.span, field.name))
+                block.steps.append(Step(field.op, exit.args[:1], part := Register(), field.span, field.name))
                 exit.args = part, *exit.args[1:]
         shrink_prepared(build)
         return build
@@ -236,7 +236,7 @@ class _Wanted:
 def _apart_from_params(question: Question) -> object:
     model = question.model
     parts = model.function, model.calls, question.of, question.repeat, question.console, *question.given
-    return tuple(map(token, parts))
+    return tuple(part if isinstance(part, Expression) else token(part) for part in parts)
 
 
 def _sort_of(value: Any) -> object:

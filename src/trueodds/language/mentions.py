@@ -35,14 +35,19 @@ class Mentions:
         self._sources: dict[str | None, list[Any]] = defaultdict(list)
         self._seen: dict[int, Any] = {}
         self._unread: deque[Any] = deque()
+        #: All the user's own that the model may call.
+        self.functions: list[FunctionType] = []
         self._bind([(None, model.function), *model.params.items()])
         while self._unread and len(self._seen) < _MOST_OBJECTS:
             self._read(self._unread.popleft())
 
     def reaching(self, names: Iterable[str | None]) -> list[Any]:
         """The text, numbers, members and None behind these names. None names the model's outcome."""
-        pending = [source for name in names for source in self._sources[name]]
-        found, seen = [], dict[int, Any]()
+        return self.behind(*(source for name in names for source in self._sources[name]))
+
+    def behind(self, *sources: Any) -> list[Any]:
+        """The same for expressions or objects."""
+        pending, found, seen = list(sources), [], dict[int, Any]()
         while pending and len(seen) < _MOST_OBJECTS:
             if id(each := pending.pop()) not in seen:
                 seen[id(each)] = each
@@ -92,10 +97,8 @@ class Mentions:
         self._bind(_parts(thing))
 
     def _read_function(self, function: FunctionType) -> None:
-        tree, outer = definition(function), dict(function.__globals__)
-        for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
-            with suppress(ValueError):
-                outer[name] = cell.cell_contents
+        tree, outer = definition(function), names_outside(function)
+        self.functions.append(function)
         parameters = inspect.signature(function, follow_wrapped=False).parameters.values()
         self._bind((each.name, each.default) for each in parameters if each.default is not each.empty)
         nodes = [tree.body] if isinstance(tree, ast.Lambda) else tree.body
@@ -112,6 +115,15 @@ class Mentions:
                         self._bind(zip(inspect.signature(outer[name]).parameters, arguments, strict=False))
                 case ast.FunctionDef(name):
                     self._bind(_results(name, node))
+
+
+def names_outside(function: FunctionType) -> dict[str, Any]:
+    """Those of its module and of the functions around it."""
+    outer = dict(function.__globals__)
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):
+            outer[name] = cell.cell_contents
+    return outer
 
 
 def _result_of(function: FunctionType) -> str:

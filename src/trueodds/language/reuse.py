@@ -14,11 +14,13 @@ from trueodds.copying.moment import Moment
 from trueodds.copying.record import Record
 from trueodds.decision import Always, Chooser
 from trueodds.language.compiled import CompiledModel, is_data
+from trueodds.language.selectors import Expression
 from trueodds.model import Question
 from trueodds.program.heap import Fingerprint, Heap
 from trueodds.typed.text import Typed
 
 _MOST_MODELS = 8
+_TEXTS = (str, Expression)
 
 
 @dataclass(frozen=True)
@@ -101,9 +103,9 @@ def _with_params(question: Question, params: dict[str, Any]) -> Question:
 def _gist(question: Question, console: Any) -> tuple[list[Any], list[Any]]:
     model = question.model
     parts = [model.function, console, question.console, question.of, *question.given, *model.params.values()]
-    texts = [part if type(part) is str else None for part in parts]
+    texts = [part if type(part) in _TEXTS else None for part in parts]
     # Constants are folded under the user's decimal context.
     context = decimal.getcontext()
     rounding = context.prec, context.rounding, context.Emin, context.Emax, context.clamp, dict(context.traps)
     values = [model.calls, question.repeat, list(model.params), texts, rounding]
-    return values, [part for part in parts if type(part) is not str]
+    return values, [part for part in parts if type(part) not in _TEXTS]

@@ -8,6 +8,7 @@ import linecache
 import math
 import re
 from collections.abc import Callable
+from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
 from keyword import iskeyword
@@ -40,6 +41,7 @@ _NAMESPACE = {
     **{f"<{name}>": function for name, function in _COSTLY.items()},
     **equality.NAMESPACE,
     "math": math,
+    "Fraction": Fraction,
     _APPLY: intrinsics.apply,
 }
 _SIGNS = {ast.Pow: "**", ast.LShift: "<<", ast.Mult: "*"}
@@ -48,12 +50,41 @@ _SMALL = 1_000
 _EXAMPLE = 'Write one such as "result >= 100" or "won - stake"; equality is ==.'
 
 
+class Expression(str):
+    """A selector's text, with the names in it that are no plain fields. Two that differ in those are not equal."""
+
+    #: The keys that a dict may lack.
+    keys: frozenset[str]
+    #: The parameters, each with its value written out.
+    values: tuple[tuple[str, str], ...]
+
+    def __new__(cls, text: str, keys: frozenset[str], values: tuple[tuple[str, str], ...] = ()) -> Expression:
+        self = super().__new__(cls, text)
+        self.keys, self.values = keys, values
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Expression, (str(self), self.keys, self.values)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Expression) and self.__reduce__() == other.__reduce__()
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = str.__hash__
+
+
+def _as_expression(text: str) -> Expression:
+    return text if isinstance(text, Expression) else Expression(text, frozenset())
+
+
 @lru_cache(maxsize=256)
 def selector_function(text: str) -> Callable[[Any], Any]:
     file = f"<expression {abridged(text)!r}>"
     parameters = ast.arguments([], [ast.arg("result")], None, [], [], None, [])
     with source.without_warnings():
-        node = ast.fix_missing_locations(ast.Lambda(parameters, _body(text), lineno=1, col_offset=0))
+        node = ast.fix_missing_locations(ast.Lambda(parameters, _body(_as_expression(text)), lineno=1, col_offset=0))
         try:
             code = compile(ast.Expression(node), file, "eval")
         except (SyntaxError, ValueError) as error:
@@ -67,16 +98,30 @@ def selector_function(text: str) -> Callable[[Any], Any]:
 class Field(NamedTuple):
     name: str
     span: Span
+    #: The operation that reads it.
+    op: str
 
 
 def bare_field(selector: object) -> Field | None:
     """The field that a selector is, if it is nothing but a name."""
     if not (isinstance(selector, str) and selector.isascii() and selector.isidentifier()) or iskeyword(selector):
         return None
-    return Field(selector, Span(selector_function(selector).__code__.co_filename, 1))
+    if (expression := _as_expression(selector)).values:
+        return None
+    name = str(selector)
+    return Field(name, Span(selector_function(selector).__code__.co_filename, 1), _reader(name, expression))
 
 
-def _body(text: str) -> ast.expr:
+@lru_cache(maxsize=256)
+def names_in(text: str) -> set[str]:
+    """Those that it would read from the outcome."""
+    calls = (node for node in ast.walk(_body(Expression(text, frozenset()))) if isinstance(node, ast.Call))
+    return {ast.literal_eval(call.keywords[0].value) for call in calls if getattr(call.func, "id", "") == _APPLY}
+
+
+def _body(text: Expression) -> ast.expr:
+    if str(text) in text.keys:
+        return _field(str(text), text)
     if len(text) > LONGEST:
         raise _refusal(text, f"has over {LONGEST:,} characters", "Work it out in the model, and return it as a field.")
     try:
@@ -86,7 +131,7 @@ def _body(text: str) -> ast.expr:
     except (SyntaxError, ValueError) as error:
         # A dict's key, such as "big win" or "5-star", need not be a Python name.
         if all(word.replace("-", "").isalnum() for word in text.replace("_", " ").split() or [""]):
-            return _field(text)
+            return _field(str(text), text)
         raise _refusal(text, f"is neither a field's name nor an expression: {getattr(error, 'msg', error)}") from None
     level: list[ast.AST] = [tree]
     for _ in range(DEEPEST):
@@ -95,7 +140,7 @@ def _body(text: str) -> ast.expr:
         raise _too_deep(text)
     for node in ast.walk(tree):
         _refuse_slips(text.strip(), node)
-    body: ast.expr = _Rewriter(tree).visit(tree)
+    body: ast.expr = _Rewriter(tree, text).visit(tree)
     return body
 
 
@@ -169,8 +214,14 @@ def _too_deep(text: str) -> InputError:
     return _refusal(text, f"is nested over {DEEPEST} deep", "For a long sum or choice, write sum([...]) or `in (...)`.")
 
 
-def _field(name: str) -> ast.expr:
-    arguments = [ast.Constant("field"), ast.Name("result", ast.Load())]
+def _reader(name: str, expression: Expression) -> str:
+    return "quantity" if name in expression.keys else "field"
+
+
+def _field(name: str, expression: Expression) -> ast.expr:
+    if (value := dict(expression.values).get(name)) is not None:
+        return ast.parse(value, mode="eval").body
+    arguments = [ast.Constant(_reader(name, expression)), ast.Name("result", ast.Load())]
     return ast.Call(ast.Name(_APPLY, ast.Load()), arguments, [ast.keyword("detail", ast.Constant(name))])
 
 
@@ -202,8 +253,8 @@ def _is_sequence(node: ast.expr) -> bool:
 class _Rewriter(ast.NodeTransformer):
     """Reads free names from the outcome, compares values as tables show them, and checks what is costly."""
 
-    def __init__(self, tree: ast.expr) -> None:
-        nodes = list(ast.walk(tree))
+    def __init__(self, tree: ast.expr, expression: Expression) -> None:
+        self._expression, nodes = expression, list(ast.walk(tree))
         bound = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
         self._own = {*bound, *(node.arg for node in nodes if isinstance(node, ast.arg))}
         if not isinstance(tree, ast.Name):
@@ -213,7 +264,7 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
         is_field = node.id not in self._own and not (node in self._library and node.id in _NAMESPACE)
-        return _field(node.id) if is_field else node
+        return _field(node.id, self._expression) if is_field else node
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         self.generic_visit(node)

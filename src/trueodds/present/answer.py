@@ -132,7 +132,8 @@ class Table:
     #: How many of the first columns name a row. They are repeated wherever the table goes on below.
     keys: int = 1
     #: On a screen, a headline comes before the other tables, and a detail only if there is room.
-    rank: Literal["headline", "body", "detail"] = "body"
+    #: An extra says much the same as another table, and so waits to be asked for.
+    rank: Literal["headline", "body", "detail", "extra"] = "body"
 
 
 @dataclass(frozen=True)

@@ -105,8 +105,8 @@ def _names(found: Estimates) -> list[str]:
             return f"{it.study.label} = " * found.has_fields + shown(apart[it.study.of](it.outcome))
         if it.name == "true":
             return it.study.label if found.has_fields else "True"
-        if it.name == "mean" and found.has_fields:
-            return of_field(it.study.label, "mean")
+        if it.name in ("mean", "dropped") and found.has_fields:
+            return of_field(it.study.label, "mean" if it.name == "mean" else "chance")
         return HIT_RATE if it.name == HIT_RATE.key else it.name
 
     return list(map(name, found.figures))

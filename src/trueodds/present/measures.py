@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
@@ -21,7 +21,7 @@ RETURN, SPREAD = "return", "spread"
 _TERMS = (NEVER, LEAST_MEAN, HIT_RATE, *map(Term, ("mean stake", "mean win", "largest win")))
 _NAMES = {term.key: term for term in (*_TERMS, Term("90% at most", "p90"), Term("99% at most", "p99"))}
 _KINDS: dict[str, type[Quantity]] = {
-    **dict.fromkeys(("chance", "true", "never", "hit_rate"), Chance),
+    **dict.fromkeys(("chance", "true", "never", "hit_rate", "dropped"), Chance),
     **dict.fromkeys(("mean", "spread", "mean_stake", "mean_win"), Quantity),
     "mean_at_least": AtLeast,
     "return": Ratio,
@@ -37,6 +37,8 @@ class Measures:
     notes: list[str] = field(default_factory=list)
     #: For each value whose outcomes are all listed, what their names start with.
     complete: list[str] = field(default_factory=list)
+    #: Whether they are of a dict, which has none of an item that it does not list.
+    is_drop: bool = False
 
     def missing(self, name: str) -> Cell:
         """A figure that another setting has and this one lacks: an outcome that cannot happen here, or a blank."""
@@ -44,7 +46,8 @@ class Measures:
 
 
 def headline(study: Study, *, quantiles: bool = False) -> Measures:
-    return worded(study, summary.headline(study, quantiles=quantiles))
+    found = worded(study, figures := summary.headline(study, quantiles=quantiles))
+    return replace(found, is_drop=any(figure.field for figure in figures) and study.is_drop)
 
 
 def worded(study: Study, figures: list[Figure]) -> Measures:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -9,6 +10,7 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
+from trueodds.analysis.drop_table import Drop, drop_of
 from trueodds.analysis.par_sheet import Returns, is_played_for_a_stake
 from trueodds.analysis.study import Study
 from trueodds.analysis.summary import MOST_OUTCOMES, landmarks, moments, stakes
@@ -17,6 +19,7 @@ from trueodds.copying.moment import classes_with_field
 from trueodds.errors import TooLargeError
 from trueodds.present import context
 from trueodds.present.answer import Answer, Block, Chance, Column, Hint, Ratio, Row, Table
+from trueodds.present.drop_table import drops_table
 from trueodds.present.measures import LEAST_MEAN, RETURN, band_name, extremes, headline, never_row, worded
 from trueodds.present.numbers import percent
 from trueodds.present.sweep import ranges
@@ -34,7 +37,7 @@ def odds_answer(study: Study, *, with_ranges: bool = True) -> Answer:
     if is_played_for_a_stake(study):
         return _par_sheet(study, with_ranges=with_ranges)
     classes = _of_classes(study)
-    if study.of is None and len(study.fields) == 1:
+    if study.of is None and len(study.fields) == 1 and not study.is_drop:
         study = study.narrowed()
     tables, notes = _of_fields(study) if study.of is None and study.fields else _of_value(study)
     first = study.narrowed()
@@ -87,10 +90,16 @@ def _of_fields(study: Study) -> tuple[list[Block], list[str]]:
     truths: list[Row] = []
     others: list[Block] = []
     notes: list[str] = []
+    drops: list[Drop] = []
     for name in study.fields:
-        one = study.about(name)
-        if (shape := shape_of(one)) == "number":
-            own = worded(one, moments(one))
+        one, figures = study.about(name), None
+        if study.is_drop and one.distribution.numeric:
+            if (found := drop_of(study, name)) is None:
+                continue
+            drops.append(found[0])
+            figures = found[1]
+        if (shape := "number" if figures else shape_of(one)) == "number":
+            own = worded(one, figures or moments(one))
             notes += own.notes
             numbers[one.label] = own.figures | dict(zip(("lowest", "highest"), extremes(one), strict=True))
         elif shape == "truth":
@@ -98,15 +107,18 @@ def _of_fields(study: Study) -> tuple[list[Block], list[str]]:
         else:
             others.append(_outcomes(one, f"outcomes_of_{name}"))
     truths += never_row(study.narrowed())
-    tables: list[Block] = []
+    tables: list[Block] = [drops_table(study, drops)] if drops else []
     if numbers:
         headings = sorted(
             dict.fromkeys(key for row in numbers.values() for key in row), key=lambda key: key in ("lowest", "highest")
         )
         rows = [(name, *(row.get(heading, "") for heading in headings)) for name, row in numbers.items()]
-        tables.append(Table("summary", [Column("field"), *map(Column, headings)], rows))
+        columns = [Column("field"), *map(Column, headings)]
+        tables.append(Table("summary", columns, rows, rank="extra" if drops else "body"))
         example = next(name for name in study.fields if study.but(of=name).label in numbers)
-        notes.insert(0, Hint(f"For the odds of one field's values, add --of {example}."))
+        notes.insert(0, Hint(f"For the odds of one field's values, add --of {shlex.quote(example)}."))
+    if study.is_drop and (items := study.outline.items) and not items.are_all:
+        notes.append("The code makes its items' names up, and is too large to go through. A rare item may be missing.")
     if truths:
         tables.append(Table("events", [Column("event"), Column("chance", one_in=True)], truths))
     return [*tables, *others], notes

@@ -23,6 +23,7 @@ def for_screen(answer: Answer, style: Style, *, verbose: bool) -> Answer:
         blocks.insert(answer.blocks.index(answer.tables[0]), table)
     if verbose:
         return replace(answer, blocks=blocks)
+    blocks = [block for block in blocks if getattr(block, "rank", "") != "extra"]
     notes, details = _few(answer.notes), [table for table in answer.tables if table.rank == "detail"]
     while True:
         counts = {"table": len(answer.blocks) - len(blocks), "note": sum(note not in notes for note in answer.notes)}

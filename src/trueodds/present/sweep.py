@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -83,8 +84,14 @@ def aligned(results: Sequence[Measures]) -> tuple[list[str], list[list[Cell]]]:
             else:
                 names.insert(place, name)
     chances = {name for result in results for name, cell in result.figures.items() if isinstance(cell, Chance)}
+
+    def missing(result: Measures, name: str) -> Cell:
+        if name in chances:
+            return result.missing(name)
+        return Quantity(Fraction(0)) if result.is_drop and name.endswith(", mean") else ""
+
     return names, [
-        [result.figures.get(name, result.missing(name) if name in chances else "") for name in names]
+        [result.figures[name] if name in result.figures else missing(result, name) for name in names]
         for result in results
     ]
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from trueodds.errors import InputError, nearest_names
-from trueodds.fields import attributes, fields_of
+from trueodds.fields import attributes, fields_of, is_dict, items_of
 from trueodds.program.calls import iterator_refusal
 from trueodds.program.heap import SCALARS, Heap, is_instance_of_user_class, is_shared
 from trueodds.program.set_order import refuse_sets_within
@@ -84,6 +84,11 @@ def field(outcome: Any, name: str) -> Any:
             fix="Call the whole outcome `result`, and put text in quotes: \"result == 'win'\".",
         )
     )
+
+
+def quantity(outcome: Any, name: str) -> Any:
+    """A field that a dict may lack: an item that did not drop is none of it."""
+    return items_of(outcome).get(name, 0) if is_dict(outcome) else field(outcome, name)
 
 
 def to_text(heap: Heap, value: Any, spec: str, conversion: str) -> str:

@@ -134,6 +134,7 @@ OPERATIONS: dict[str, Operation] = {
     "init_attr": _changer(lambda thing, value, name: object.__setattr__(thing, name, value)),
     "delattr": _changer(delattr),
     "field": Operation(containers.field),
+    "quantity": Operation(containers.quantity),
     "unpack": Operation(walking.unpack, allocates=True),
     "to_tuple": Operation(walking.to_tuple),
     "is_instance": Operation(calls.is_instance),

@@ -21,6 +21,7 @@ from trueodds.language.compiler import SAMPLING, Compiler, Options
 from trueodds.language.mentions import Mentions
 from trueodds.limits import Limits
 from trueodds.model import Model, Question, Selector
+from trueodds.request.names import bound
 from trueodds.request.outline import in_turn
 from trueodds.typed import ANYTHING, Typed, folded, matching, read, spelling
 from trueodds.typed.possible import Evidence, is_inexact
@@ -39,11 +40,13 @@ _passed: WeakKeyDictionary[Any, set[str]] = WeakKeyDictionary()
 def refuse_impossible(models: Sequence[Model], selectors: Iterable[Selector | None]) -> None:
     """`models` are the settings of a sweep, or the sides of a comparison. One that allows the value is enough."""
     for text in selectors:
-        if not isinstance(text, str) or all(text in _passed_by(model) for model in models):
+        if not isinstance(text, str) or all(str(text) in _passed_by(model) for model in models):
             continue
         some = [*models[:-1][:: len(models) // _MOST_SETTINGS + 1], models[-1]]
         given = [value for model in models for value in model.params.values() if isinstance(value, str)]
-        for comparison in comparisons_in(text):
+        for comparison in [] if str(text) in getattr(text, "keys", ()) else comparisons_in(str(text)):
+            if comparison.part in dict(getattr(bound(some[0], text), "values", ())):
+                continue
             doubts = []
             for model in some:
                 if (doubt := _doubt(model, comparison, given if len(some) < len(models) else ())) is None:
@@ -52,7 +55,7 @@ def refuse_impossible(models: Sequence[Model], selectors: Iterable[Selector | No
             else:
                 raise _refusal(comparison, replace(doubts[0], seen=[it for each in doubts for it in each.seen]))
         for model in models:
-            _passed_by(model).add(text)
+            _passed_by(model).add(str(text))
 
 
 def outcomes_meant(question: Question, results: Sequence[Any]) -> list[Any]:
@@ -121,7 +124,7 @@ def _allows(evidence: Evidence, comparison: Comparison) -> bool:
 
 def _values_of(model: Model, selector: Selector | None) -> Iterator[tuple[list[Any], bool]]:
     """Ever more of the values that the selector can have under any play, and whether they are all."""
-    question, seen = Question(model, selector), dict[Any, None]()
+    question, seen = Question(model, bound(model, selector)), dict[Any, None]()
     sampler = PythonSampler(Compiler(question, SAMPLING), in_turn(), _LIMITS)
     with suppress(TrueOddsError):
         for stream, games in enumerate(_GAMES):

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import inspect
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import count
-from typing import get_args
+from typing import Any, NamedTuple, get_args
 
 from trueodds.chain import Outcome
 from trueodds.decision import Chooser
 from trueodds.engine.exploring import ChoosingExplorer
+from trueodds.engine.python.explorer import OutOfWork, PythonExplorer
 from trueodds.engine.python.runner import PythonSampler
 from trueodds.errors import TrueOddsError
-from trueodds.fields import fields_of
+from trueodds.fields import fields_of, is_dict, items_of
 from trueodds.language.compiler import SAMPLING, Compiler, Options
+from trueodds.language.keys import WrittenKeys
 from trueodds.language.reuse import copies_of
 from trueodds.limits import Limits
 from trueodds.model import Model, Question
@@ -23,6 +27,18 @@ from trueodds.program.sizes import OutOfMemoryError
 from trueodds.request.models import ready
 
 _DECIDING = Options(deciding=True)
+_GAMES = 30
+_STATES = (10, 100, 1_000)
+_MOST_WORK = 30_000
+_LIMITS = Limits(steps=100_000, states=200_000)
+
+
+class Items(NamedTuple):
+    """The keys of a dict that is not always the same."""
+
+    names: tuple[str, ...]
+    #: False if the code makes names up, and the model is too large to be gone through for them.
+    are_all: bool
 
 
 class Outline:
@@ -35,7 +51,7 @@ class Outline:
     def endless(self) -> bool:
         if self._model.calls == "repeated" or inspect.isgeneratorfunction(self._model.function):
             return True
-        return not self._declared_fields and self._compiler(SAMPLING).compile().endless
+        return not self.declared_fields and self._compiler(SAMPLING).compile().endless
 
     @cached_property
     def decisions(self) -> tuple[str, ...]:
@@ -43,28 +59,77 @@ class Outline:
 
     @cached_property
     def fields(self) -> tuple[str, ...]:
-        """Found by playing a game or, if that takes too long, by exploring a little."""
-        if self._declared_fields:
-            return self._declared_fields
-        sampler = PythonSampler(self._compiler(SAMPLING), in_turn(1), Limits(steps=100_000))
-        self.endless = sampler.endless
+        return self.declared_fields or (self.items.names if self.items else tuple(fields_of(self._example)))
+
+    @property
+    def is_dict(self) -> bool:
+        return not self.declared_fields and is_dict(self._example)
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """The fields, with the keys that are an enum's members even where all outcomes have the same."""
+        return self.fields or tuple(items_of(self._example))
+
+    @cached_property
+    def items(self) -> Items | None:
+        """Set where the outcome is a dict that may lack some of its keys."""
+        if not self.is_dict or (written := WrittenKeys(self._model)).are_fixed:
+            return None
+        outcomes, is_whole = [self._example, *self._played()], False
+        sets = {frozenset(items_of(outcome)) for outcome in outcomes}
+        is_named = frozenset().union(*sets) <= set(written.keys)
+        if not is_named or (len(sets) == 1 and sets != {frozenset(written.keys)}):
+            explored, is_whole = self._explored()
+            sets |= {frozenset(items_of(outcome)) for outcome in explored}
+        if any(is_dict(outcome) and len(items_of(outcome)) < len(outcome) for outcome in outcomes):
+            return None
+        seen = frozenset().union(*sets)
+        names = [*(key for key in written.keys if key in seen), *sorted(seen - set(written.keys))]
+        names += [key for key in written.keys if key not in seen and not is_whole]
+        return None if sets == {frozenset(names)} else Items(tuple(names), is_whole or is_named)
+
+    def _played(self) -> Iterator[Any]:
+        with suppress(TrueOddsError):
+            for stream in range(_GAMES):
+                yield from self._sampler.sample(1, stream, [1])[0]
+
+    def _explored(self) -> tuple[list[Any], bool]:
+        """Some outcomes, and whether they are all."""
+        found: list[Any] = []
+        with suppress(TrueOddsError, OutOfWork):
+            explorer = PythonExplorer(self._compiler(_DECIDING), None, _LIMITS)
+            for states in _STATES:
+                chain = explorer.explore(states, _MOST_WORK)
+                found = [end.value for end in chain.ends if isinstance(end, Outcome)]
+                if not chain.frontier:
+                    return found, True
+        return found, False
+
+    @cached_property
+    def _sampler(self) -> PythonSampler:
+        return PythonSampler(self._compiler(SAMPLING), in_turn(1), Limits(steps=100_000))
+
+    @cached_property
+    def _example(self) -> Any:
+        """An outcome, found by playing a game or, if that takes too long, by exploring a little."""
+        self.endless = self._sampler.endless
         for stream in range(3):
             try:
-                return tuple(fields_of(next(iter(sampler.sample(0, stream, [1])[0]))))
+                return next(iter(self._sampler.sample(0, stream, [1])[0]))
             except OutOfMemoryError:
                 raise
             except TrueOddsError:
                 # The question itself will meet the error again, and say more about it.
                 continue
         ends = ChoosingExplorer(self._compiler(_DECIDING), None, "python", self._limits or Limits()).explore(2_000).ends
-        return next((tuple(fields_of(end.value)) for end in ends if isinstance(end, Outcome)), ())
+        return next((end.value for end in ends if isinstance(end, Outcome)), None)
 
     def _compiler(self, options: Options) -> Compiler:
         copies = copies_of(Question(ready(self._model)))
         return Compiler(copies.question, options, compiled=copies.compiled)
 
     @property
-    def _declared_fields(self) -> tuple[str, ...]:
+    def declared_fields(self) -> tuple[str, ...]:
         """Those of the NamedTuple that the function is annotated to return, or to yield."""
         function = self._model.function
         declared = getattr(function, "__annotations__", {}).get("return")

@@ -15,8 +15,9 @@ from trueodds.engine.preview import Preview, preview
 from trueodds.engine.samplers import Job
 from trueodds.engine.sampling import Runs
 from trueodds.errors import TrueOddsError
-from trueodds.fields import Fields, class_of, fields_of
+from trueodds.fields import Fields, class_of, fields_of, is_dict
 from trueodds.language.compiled import CompiledModel
+from trueodds.language.selectors import Expression
 from trueodds.results.sample import LEFT_OUT, Sample, common_fields, field_of
 from trueodds.solve.arithmetic import DOUBLE, GaveUpError
 from trueodds.solve.graph import edges_of
@@ -27,9 +28,10 @@ from trueodds.solve.system import System
 class Previews:
     def __init__(self, job: Job) -> None:
         self._job, self._of, self._compiled = job, cache(self._preview), CompiledModel()
+        self._has_dicts = False
 
     def informed(self, sample: Sample) -> Sample:
-        names = common_fields(sample)
+        names, self._has_dicts = common_fields(sample), all(map(is_dict, sample.counts))
         # The interval of a chance in independent games needs no help.
         if not (sample.endless or names or _is_numeric(sample)):
             return sample
@@ -52,7 +54,13 @@ class Previews:
 
     def _preview(self, field: str | None) -> Preview:
         job = self._job
-        return preview(job if field is None else replace(job, question=replace(job.question, of=field)), self._compiled)
+        return preview(
+            job if field is None else replace(job, question=replace(job.question, of=self._read(field))), self._compiled
+        )
+
+    def _read(self, field: str) -> str:
+        """The name comes from the sample, and so is no slip."""
+        return Expression(field, frozenset([field])) if self._has_dicts else field
 
     def _by_field(self, sample: Sample, parts: dict[str, Sample]) -> list[tuple[Any, float]]:
         """One field alone takes far fewer states. Its values stand in the commonest outcome."""

@@ -13,6 +13,7 @@ from trueodds.model import Question, Selector
 from trueodds.request import Origin, Request, Result, Verb
 from trueodds.request.conditions import refuse_impossible
 from trueodds.request.models import ModelLike, Params, ready, resolve
+from trueodds.request.names import bound
 
 
 def question_for(
@@ -22,6 +23,7 @@ def question_for(
         if not isinstance(selector, str) and not callable(selector):
             raise InputError(f"Give a field's name, an expression or a function of the outcome, not {selector!r}.")
     model = ready(model, params)
+    of, given = bound(model, of), [bound(model, condition) for condition in given]
     refuse_impossible([model], (of, *given))
     return Question(model, of, tuple(given), whole_number("repeat", repeat))
 

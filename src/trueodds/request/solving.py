@@ -28,6 +28,7 @@ from trueodds.model import Question, Selector
 from trueodds.request import Best, EverySeed, Odds, Origin, Request
 from trueodds.request.conditions import refuse_impossible
 from trueodds.request.estimating import Estimating
+from trueodds.request.names import bound
 from trueodds.request.questions import question_of
 from trueodds.results.distribution import Distribution
 from trueodds.results.strategy import Strategy
@@ -89,7 +90,7 @@ class Asked:
         return cls(made.moment, replace(copied, console=made.console), question, chooser, host, made.compiled)
 
     def kept(self, condition: Selector) -> Selector:
-        refuse_impossible([self.question.model], [condition])
+        refuse_impossible([self.question.model], [condition := bound(self.question.model, condition)])
         copied: Selector = self.moment.added(condition)
         return copied
 

@@ -6,12 +6,12 @@ import functools
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from trueodds.chain import Wrap
 from trueodds.errors import InputError, TooLargeError
-from trueodds.fields import Tagged, fields_of
+from trueodds.fields import Tagged, fields_of, is_dict
 from trueodds.model import Selector
 from trueodds.results import averages, notebook
 from trueodds.results.chances import Regime, as_chance, extremes, is_single, is_sure, regimes_of, sides
@@ -157,16 +157,19 @@ class Distribution(LazyResult):
     @vouched
     def records(self, limit: int | None = None) -> list[dict[str, Any]]:
         """Rows for `pandas.DataFrame`, in floats. Without a `limit`, a table with no last row stops with 1e-9 to go."""
-        rows: list[dict[str, Any]] = []
+        rows, are_dicts = list[dict[str, Any]](), True
         unbounded = limit is None and self._exploration.solved.outcomes.counted and not self.finite
         for outcome, chance in islice(self.items(), limit):
             fields = fields_of(outcome)
-            row = fields if fields and "probability" not in fields else {"outcome": outcome}
+            is_empty = is_dict(outcome) and not outcome
+            row = fields if (fields or is_empty) and "probability" not in fields else {"outcome": outcome}
+            are_dicts &= row is fields and is_dict(outcome)
             rows.append(row | {"probability": float(chance)})
             is_open = unbounded and is_number(outcome) and (self._wrap or outcome < self.support()[1] == math.inf)
             if is_open and self.sf(outcome) < 1e-9:
                 break
-        return rows
+        none = dict.fromkeys(chain.from_iterable(rows), 0) if are_dicts else {}
+        return [{**none, **row} for row in rows] if any(len(row) < len(none) for row in rows) else rows
 
     @vouched
     def support(self) -> tuple[Any, Any]:

@@ -8,12 +8,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from trueodds.errors import InputError, ModelError, TooLargeError
-from trueodds.fields import fields_of, hashable
+from trueodds.fields import fields_of, hashable, is_dict
 from trueodds.matching import Among, natural
+from trueodds.program.containers import quantity
+from trueodds.program.signals import Refusal
 from trueodds.program.values import Marker
 from trueodds.results.intervals import guessed_tails, mean_interval, rate_interval
 
@@ -185,13 +188,21 @@ class Sample:
 
 
 def common_fields(sample: Sample) -> list[str]:
-    """The fields that every outcome has."""
+    """The fields that every outcome has. A dict that lacks one has none of it."""
     each = [fields_of(outcome) for outcome in sample.counts]
+    if all(map(is_dict, sample.counts)):
+        return list(dict.fromkeys(chain.from_iterable(each)))
     return [name for name in next(iter(each), ()) if all(name in fields for fields in each)]
 
 
 def field_of(sample: Sample, name: str) -> Sample:
-    part = sample.of(lambda outcome: fields_of(outcome)[name])
+    def of_it(outcome: Any) -> Any:
+        try:
+            return quantity(outcome, name)
+        except Refusal as refusal:
+            raise refusal.error from None
+
+    part = sample.of(of_it)
     return replace(part, _spans={None: sample._spans[name]}) if name in sample._spans else part
 
 

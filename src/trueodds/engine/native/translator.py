@@ -61,7 +61,7 @@ DONE, UNANSWERED = 0, 1
 #: These never look at the identity of an operand, except at that of a key.
 _BLIND = {"getattr", "setattr", "init_attr", "look_up", "field", "is_instance", "tuple", "list", "record", "append"}
 _BLIND |= {"len", "item_at", "has_item", "iterable", "unpack", "to_tuple", "callee_key", "special", "truth", "not"}
-_BLIND |= {"cell", "closure", "receiver", "choice_size", "clone", "load", "is_sequence", "is_indexed"}
+_BLIND |= {"cell", "closure", "receiver", "choice_size", "clone", "load", "is_sequence", "is_indexed", "quantity"}
 #: Of a number or a packed value, these read only the type.
 _OF_THE_TYPE = {"look_up", "special", "is_instance", "is_sequence", "is_indexed"}
 

@@ -24,7 +24,7 @@ BLIND_OPERATIONS = frozenset(
         *("not", "iterable", "has_item", "item_at", "choice_size", "look_up", "look_up_above", "special", "field"),
         *("callee_key", "receiver", "is_instance", "is_sequence", "is_indexed", "deck", "cell", "closure", "clone"),
         *("call_shape", "merge_keywords", "learn_callee", "expect_number", "expect_int", "expect_summable"),
-        *("expect_unchanged", "expect_known_iterator", "walking_method", "add", "mul", "keep_sorted"),
+        *("expect_unchanged", "expect_known_iterator", "walking_method", "add", "mul", "keep_sorted", "quantity"),
     }
 )
 KEYED_OPERATIONS = frozenset({"getitem", "setitem", "delitem"})

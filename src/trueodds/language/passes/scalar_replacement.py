@@ -136,7 +136,7 @@ class _Record:
             return key if is_data and not (use.op == "setattr" and _has_hook(kind, "__setattr__")) else _NO_KEY
         if use.op in ("getattr", "field") and key in getattr(kind, "_fields", ()):
             return kind._fields.index(key)
-        if use.op == "field" and kind is dict:
+        if use.op in ("field", "quantity") and kind is dict:
             return key if key in fields_of(dict.fromkeys(self._keys)) else _NO_KEY
         is_item = use.op == "getitem" or (use.op == "setitem" and not self._is_immutable)
         if not is_item or _has_hook(kind, "__getitem__") or not isinstance(index := use.args[1], Const):

@@ -41,6 +41,10 @@ class Expectations(Protocol):
     def field(self) -> str | None: ...
 
     @property
+    def items(self) -> Collection[str]:
+        """The keys that the model's dict may lack."""
+
+    @property
     def parameters(self) -> Mapping[str, Any]: ...
 
     @property

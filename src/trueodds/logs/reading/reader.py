@@ -18,6 +18,7 @@ from trueodds.logs.reading.selecting import refuse_several_histories, rows_where
 from trueodds.logs.reading.settings import settings_in
 from trueodds.logs.reading.sources import load, table_of
 from trueodds.logs.reading.streaks import as_streaks
+from trueodds.logs.reading.table import Column, Table
 from trueodds.logs.reading.words import KNOWN_HEADINGS, heading
 from trueodds.logs.unclear import HARDLY, Offer, UnclearLogError
 from trueodds.logs.verdict import LEVEL
@@ -42,11 +43,11 @@ class _Reader:
     def __init__(self, observed: Any, model: Expectations, options: LogFormat, judge: Callable[[Log], float]) -> None:
         self.model, self.judge = model, judge
         self.source, content = load(observed, options.encoding)
-        field, labels = None, frozenset[str]()
+        field, labels, self.items = None, frozenset[str](), list[str]()
         # A model that needs a value from the log cannot answer yet. If it has another fault, that comes up again later.
         with suppress(InputError, ModelError):
             field = model.field
-            labels = model.outcomes.labels
+            labels, self.items = model.outcomes.labels, list(model.items)
         self.field, self.labels = field, labels
         given = (field, options.column, options.count, options.tries, options.group, *model.parameters)
         names = KNOWN_HEADINGS | {heading(name) for name in given if name}
@@ -56,6 +57,8 @@ class _Reader:
     def read(self, options: LogFormat) -> Log:
         table = self.table(sheet=options.sheet, separator=options.separator, headings=options.headings)
         table = table.with_a_row_for_each(options.each) if options.each else table
+        if table.structured and options.blank is None and self.field in self.items:
+            table = _with_none_for_missing(table, str(self.field), self.items)
         for condition in options.where:
             table = rows_where(table, condition)
         refuse_several_histories(table, table.histories, options)
@@ -133,6 +136,15 @@ class _Reader:
             return UnclearLogError(abridged(question.cause, 600), offers)
         faults = (it for it in self.tried.values() if not isinstance(it, Log | OpenQuestionError))
         return next(faults, InputError(question.cause))
+
+
+def _with_none_for_missing(table: Table, item: str, items: list[str]) -> Table:
+    """A record that lacks an item has none of it. One that no record has is added only if all else is an item."""
+    own, known = table.headed({heading(item)}), set(map(heading, items))
+    columns = [replace(it, cells=[cell or 0 for cell in it.cells]) if it in own else it for it in table.columns]
+    if not own and all(column.heading in known for column in columns):
+        columns.append(Column(item, item, [0] * len(table.rows)))
+    return replace(table, columns=columns)
 
 
 def _still_to_say(answer: Answer, said: LogFormat, *, lone: bool) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from typing import Any
 
+from trueodds.fields import key_name
 from trueodds.program.calls import class_attribute, is_descriptor, is_method
 from trueodds.summaries.tracing import keyed
 from trueodds.summaries.tracing.algebra import is_whole
@@ -69,3 +70,11 @@ def field(machine: Machine, outcome: Any, name: str) -> Any:
         return keyed.item(machine, outcome, name) if name in content.entries else no_rule()
     is_bare = is_whole(outcome) or (type(outcome) is Row and outcome.kind is tuple) or isinstance(content, Listed)
     return outcome if name == "result" and is_bare else no_rule()
+
+
+def quantity(machine: Machine, outcome: Any, name: str) -> Any:
+    content = machine.content(outcome) if type(outcome) is Ref else None
+    if not isinstance(content, Keyed) or content.is_set:
+        return field(machine, outcome, name)
+    named = [key for key in content.entries if key_name(key) == name]
+    return keyed.get(machine, outcome, named[0] if named else name, 0) if len(named) < 2 else no_rule()

@@ -201,6 +201,7 @@ _RULES: dict[str, Callable[..., Any]] = {
     "setattr": lambda machine, value, new, name: attributes.put(machine, value, new, machine.known(name)),
     "init_attr": lambda machine, value, new, name: attributes.put(machine, value, new, name, is_first=True),
     "field": attributes.field,
+    "quantity": attributes.quantity,
     "unpack": items.unpack,
     "to_tuple": calls.as_tuple,
     "iterable": items.iterable,

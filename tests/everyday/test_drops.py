@@ -1,0 +1,202 @@
+"""A dict may lack keys: an item that did not drop is none of it."""
+
+import enum
+from collections import Counter, defaultdict
+from fractions import Fraction
+from random import choice, randint, random, randrange
+from typing import NamedTuple
+
+import pytest
+from cli.running import run
+
+import trueodds as t
+
+HERE = __file__
+
+
+def kill(pet=1 / 4000):
+    bag = Counter(bones=1)
+    for _ in range(2):
+        if randrange(4):
+            bag["coins"] += randint(5, 7)
+        else:
+            bag["Zulrah's scales"] += 10
+    if random() < pet:
+        bag["pet"] += 1
+    return bag
+
+
+def maybe():
+    return {"gem": 2} if randrange(5) == 0 else {}
+
+
+def add(bag, item):
+    bag[item] = bag.get(item, 0) + 1
+
+
+def by_helper():
+    bag = {}
+    add(bag, "bones")
+    if randrange(1000) == 0:
+        add(bag, "skull")
+    return bag
+
+
+def stars(top=3):
+    bag = defaultdict(int)
+    bag[f"star_{randint(1, top)}"] += 1
+    if randrange(500) == 0:
+        bag[f"star_{top + 1}"] += 1
+    return bag
+
+
+class Item(enum.Enum):
+    SWORD = 1
+    SHIELD = 2
+
+
+def gear():
+    return Counter([choice(list(Item)) for _ in range(2)])
+
+
+class Chest:
+    def __init__(self):
+        self.items = Counter()
+
+    def open(self):
+        self.items["key" if randrange(2000) == 0 else "dust"] += 1
+        return self.items
+
+
+def chest():
+    return Chest().open()
+
+
+PRICE = {"sword": 10, "shield": 4}
+
+
+def sale():
+    stats = {"gold": 0}
+    stats["gold"] += PRICE[choice(["sword", "shield"])]
+    return stats
+
+
+def labelled():
+    found = {"rarity": choice(["rare", "common"])}
+    if randrange(2):
+        found["coins"] = 3
+    return found
+
+
+def test_the_table_gives_each_items_chance_quantity_and_mean():
+    assert t.drop_table(kill) == [
+        ("bones", 1, 1, 1, 1),
+        ("coins", 1 - Fraction(1, 4) ** 2, 5, 14, 2 * Fraction(3, 4) * 6),
+        ("Zulrah's scales", 1 - Fraction(3, 4) ** 2, 10, 20, 2 * Fraction(1, 4) * 10),
+        ("pet", Fraction(1, 4000), 1, 1, Fraction(1, 4000)),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("model", "chances"),
+    [
+        (maybe, {"gem": Fraction(1, 5)}),
+        (by_helper, {"bones": 1, "skull": Fraction(1, 1000)}),
+        (
+            stars,
+            {"star_1": Fraction(1, 3), "star_2": Fraction(1, 3), "star_3": Fraction(1, 3), "star_4": Fraction(1, 500)},
+        ),
+        (gear, {"SWORD": Fraction(3, 4), "SHIELD": Fraction(3, 4)}),
+        (chest, {"dust": Fraction(1999, 2000), "key": Fraction(1, 2000)}),
+    ],
+)
+def test_a_rare_item_is_found_however_it_gets_into_the_dict(model, chances):
+    assert {drop.item: drop.chance for drop in t.drop_table(model)} == chances
+    for item, chance in chances.items():
+        assert t.odds(model, of=f"{item} > 0").pmf(True) == chance
+
+
+def test_an_item_that_the_settings_rule_out_is_no_slip():
+    assert t.odds(kill, {"pet": 0}, of="pet").mean() == 0
+    assert "pet" not in [drop.item for drop in t.drop_table(kill, {"pet": 0})]
+
+
+@pytest.mark.parametrize(
+    ("model", "of"),
+    [(kill, "pett"), (kill, "coins + bnoes"), (maybe, "gems"), (sale, "sword"), (labelled, "rarity == rare")],
+)
+@pytest.mark.parametrize("ask", [lambda *a, **k: t.odds(*a, **k).mean(), lambda *a, **k: t.simulate(*a, runs=9, **k)])
+def test_a_mistyped_name_is_an_error(model, of, ask):
+    with pytest.raises(t.InputError, match="has no field"):
+        ask(model, of=of)
+
+
+def test_a_mistyped_condition_is_an_error():
+    with pytest.raises(t.InputError, match="Did you mean pet"):
+        t.odds(kill, of="coins").given("pett == 0").mean()
+
+
+def test_every_question_reads_a_missing_key_as_none():
+    assert t.odds(kill, of="Zulrah's scales").given("coins == 0").pmf(20) == 1
+    assert t.odds(maybe, of="gem", repeat=3).pmf(0) == Fraction(4, 5) ** 3
+    assert t.drop_table(maybe, repeat=3) == [("gem", 1 - Fraction(4, 5) ** 3, 2, 6, Fraction(6, 5))]
+    assert t.luck(maybe, 0).chances["exactly"] == Fraction(4, 5)
+    assert [(row.outcome, row.chance) for row in t.table(maybe)] == [(0, Fraction(4, 5)), (2, Fraction(1, 5))]
+    assert t.odds(maybe).records() == [{"gem": 0, "probability": 0.8}, {"gem": 2, "probability": 0.2}]
+
+
+@pytest.mark.parametrize("engine", ["python", "native"])
+def test_a_simulation_reads_it_as_none(engine):
+    low, high = t.simulate(maybe, of="gem", runs=2000, seed=1, engine=engine).mean_interval(0.9999)
+    assert low < 0.4 < high < 0.5
+
+
+def test_the_command_gives_the_table_with_the_summary_that_readers_know():
+    tables = run("odds", f"{HERE}:kill", "-f", "json").json["tables"]
+    assert [row["item"] for row in tables["drops"]] == ["bones", "coins", "Zulrah's scales", "pet"]
+    coins = tables["drops"][1]
+    assert (coins["chance"]["fraction"], coins["mean"]["fraction"]) == ("15/16", "9")
+    assert (coins["quantity"]["least"]["value"], coins["quantity"]["most"]["value"]) == (5, 14)
+    assert {row["field"] for row in tables["summary"]} == {row["item"] for row in tables["drops"]}
+    assert "coins 93.75% 1 in 1.067 5 to 14 9" in run("odds", f"{HERE}:kill").words
+
+
+def test_a_simulation_lists_an_item_that_never_came_up():
+    rows = run("simulate", f"{HERE}:by_helper", "-n", 20, "--seed", 1, "-f", "json").json["tables"]["estimates"]
+    assert {row["measure"]: row["true_value"]["fraction"] for row in rows}["skull_chance"] == "1/1000"
+
+
+def test_a_key_that_one_setting_lacks_is_none_of_it_there():
+    rows = run("odds", f"{HERE}:stars", "top=1,3", "--of", "star_3", "-f", "json").json["tables"]["sweep"]
+    assert [row["mean"]["fraction"] for row in rows] == ["0", "1/3"]
+    rows = run("odds", f"{HERE}:stars", "top=1,3", "-f", "json").json["tables"]["sweep"]
+    assert [row["star_3_mean"]["fraction"] for row in rows] == ["0", "1/3"]
+
+
+def test_a_log_of_bags_counts_the_kills_without_the_item():
+    verdict = t.check(maybe, [{"gem": 2}] * 4 + [{}] * 16, of="gem")
+    assert verdict.n == 20 and verdict.fits
+
+
+class Hunt(NamedTuple):
+    tries: int
+    cap: bool
+
+
+def hunt(rate=Fraction(1, 4), cap=3, lucky=(1, 2)):
+    tries = 1
+    while random() >= rate:
+        tries += 1
+    return Hunt(tries, tries > cap)
+
+
+def test_an_expression_may_name_parameters():
+    assert t.odds(hunt, of="tries <= 1 / rate").pmf(True) == 1 - Fraction(3, 4) ** 4
+    assert t.odds(hunt, of="tries").given("tries in lucky").pmf(1) == pytest.approx(4 / 7)
+    swept = t.sweep(lambda params: t.odds(hunt, params, of="tries in lucky").pmf(True), {"lucky": [[1], [2], [3]]})
+    assert [chance for _, chance in swept] == [Fraction(1, 4), Fraction(3, 16), Fraction(9, 64)]
+
+
+def test_a_field_hides_a_parameter_of_its_name():
+    assert t.odds(hunt, of="cap").pmf(True) == Fraction(3, 4) ** 3
+    assert t.odds(kill, {"pet": 0.5}, of="pet").pmf(0) == Fraction(1, 2)
