@@ -1,125 +1,90 @@
-"""Times trueodds beside Storm, icepool and hand-written C, in an environment of its own, and checks every answer.
+"""Times trueodds beside its peers, as whole processes in an environment of their own, and checks every answer.
 
 It exits with 1 if an answer is wrong or a job fails. A missed target is only reported.
 """
 
 import argparse
-import json
 import math
 import os
 import platform
-import statistics
 import subprocess
 import sys
-import venv
+from itertools import pairwise
 from pathlib import Path
 
-from rows import MOST_GROWTH, ROWS
+from processes import HERE, Environment, Run, median, verdict
+from rows import GROWTH, MOST_GROWTH, ROWS, Row
 
-HERE = Path(__file__).resolve().parent
-PEERS = {"storm": "Storm", "icepool": "icepool", "c": "C", "imports": "its imports"}
-#: Their work is done by another process, whose memory is not measured.
-OUTSIDE = ("c", "imports")
+PEERS = {"storm": "Storm", "icepool": "icepool", "c": "C", "by_hand": "NumPy"}
 
 
-class FailedError(Exception):
-    pass
-
-
-def environment(folder):
-    """The Python of an environment that holds the peers and this checkout."""
-    python, ready = folder / "bin" / "python", folder / "installed.txt"
-    wanted = (HERE / "requirements.txt").read_text() + (HERE.parent / "pyproject.toml").read_text()
-    if not ready.exists() or ready.read_text() != wanted:
-        print(f"Installing into {folder}", file=sys.stderr)
-        if not python.exists():
-            venv.create(folder, with_pip=True)
-        install = [python, "-m", "pip", "install", "-q", "-r", HERE / "requirements.txt", "-e", HERE.parent]
-        if subprocess.run(install).returncode:
-            sys.exit("The peers could not be installed; pip's message is above.")
-        ready.write_text(wanted)
-    return python
-
-
-def measured(python, contender, row, size):
-    command = [python, HERE / "measure.py", contender, row.job, *map(str, size.arguments)]
-    # Idle BLAS threads spin, which would count as CPU time. And an installed package has its bytecode.
-    settings = os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": ""}
-    done = subprocess.run(command, capture_output=True, text=True, env=settings)
-    if done.returncode:
-        raise FailedError(f"{contender} failed:\n{done.stderr or done.stdout}")
-    figures = json.loads(done.stdout.splitlines()[-1])
-    pairs = zip(figures["answer"], size.answer, strict=True)
+def measured(environment: Environment, contender: str, row: Row) -> Run:
+    program = [environment.python, HERE / "job.py", contender, row.job]
+    if contender == "c":
+        program = [environment.folder / "race"]
+        subprocess.run(
+            [os.environ.get("CC", "cc"), "-O3", "-march=native", "-o", *program, HERE / "race.c"], check=True
+        )
+    run = environment.run([*program, *map(str, row.arguments)], path=[HERE.parent / "examples"])
+    pairs = zip(map(float, run.printed.splitlines()[-1].split()), row.answer, strict=True)
     if not all(math.isclose(found, right, rel_tol=row.tolerance) for found, right in pairs):
-        raise FailedError(f"{contender} answered {figures['answer']}, and not {list(size.answer)}")
-    return figures[row.clock], figures["megabytes"]
+        sys.exit(f"For {row.name}, {contender} answered {run.printed.strip()}, and not {row.answer}.")
+    return run
 
 
-def medians(python, row, entries, repeats):
-    """The time and memory of each (contender, size). They take turns, so that a slow spell falls on all alike."""
-    rounds = [[measured(python, contender, row, size) for contender, size in entries] for _ in range(repeats)]
-    return [tuple(map(statistics.median, zip(*figures, strict=True))) for figures in zip(*rounds, strict=True)]
-
-
-def verdict(ratio, target, judged):
-    return f"{ratio:.2f}× ({target:.2g}×: {'met' if ratio >= target else 'MISSED'})" if judged else f"{ratio:.2f}×"
-
-
-def line(row, size, ours, theirs, judged):
-    outside = row.peer in OUTSIDE
+def compared(environment: Environment, row: Row, repeats: int) -> str:
+    """The contenders take turns, so that a slow spell falls on both alike."""
+    environment.install_anew()
+    first = measured(environment, "trueodds", row)
+    rounds = [[measured(environment, contender, row) for contender in (row.peer, "trueodds")] for _ in range(repeats)]
+    theirs, ours = map(median, zip(*rounds, strict=True))
+    is_met = theirs.wall >= row.speed * max(first.wall, ours.wall) and theirs.megabytes >= row.memory * ours.megabytes
+    target = f"{row.speed:g}×" + (f", and 1/{row.memory:g} of the memory" if row.memory else "")
     cells = [
-        row.title.format(*size.arguments) + (", wall clock" if row.clock == "wall" else ""),
-        f"{ours[0]:.2f} s" + ("" if row.job == "start" else f", {ours[1]:,.0f} MB"),
-        f"{PEERS[row.peer]} {theirs[0]:.2f} s" + ("" if outside else f", {theirs[1]:,.0f} MB"),
-        verdict(theirs[0] / ours[0], row.speed, judged),
-        "" if outside else verdict(theirs[1] / ours[1], row.memory, judged and row.memory),
+        row.name,
+        f"{ours.wall:.2f} s, {ours.megabytes:,.0f} MB",
+        f"{PEERS[row.peer]} {theirs.wall:.2f} s" + ("" if row.peer == "c" else f", {theirs.megabytes:,.0f} MB"),
+        *(f"{theirs.wall / run.wall:.1f}×" for run in (first, ours)),
+        f"{target}: {verdict(is_met)}" if row.speed else "",
     ]
     return f"| {' | '.join(cells)} |"
 
 
-def growth(large, small):
-    times, memory = (big / little for big, little in zip(large, small, strict=True))
-    met = "met" if max(times, memory) <= MOST_GROWTH else "MISSED"
-    return f"Ten times the race's states: {times:.1f}× the time, {memory:.1f}× the memory ({MOST_GROWTH}×: {met})."
+def growth(environment: Environment) -> None:
+    runs = [(row, measured(environment, "trueodds", row)) for row in GROWTH]
+    for (_, small), (row, large) in pairwise(runs):
+        time, memory = large.wall / small.wall, large.megabytes / small.megabytes
+        met = verdict(max(time, memory) <= MOST_GROWTH)
+        print(
+            f"\n{row.name} takes {large.wall:.1f} s and {large.megabytes:,.0f} MB. That is {time:.1f}× the time and "
+            f"{memory:.1f}× the memory of a tenth as many ({MOST_GROWTH}×: {met})."
+        )
 
 
-def describe(python):
+def describe(environment: Environment) -> str:
     code = "import sys; from importlib.metadata import version; print(*(f'{n} {version(n)},' for n in sys.argv[1:]))"
-    versions = subprocess.check_output([python, "-c", code, "trueodds", "llvmlite", "stormpy", "icepool"], text=True)
+    versions = environment.run([environment.python, "-c", code, "trueodds", "llvmlite", "stormpy", "icepool"]).printed
     return f"{versions.strip()} Python {platform.python_version()}, {os.cpu_count()} {platform.machine()} cores"
 
 
-def main():
+def main() -> None:
+    names = [*ROWS, "growth"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"by default all: {', '.join(ROWS)}")
-    parser.add_argument("--small", action="store_true", help="small sizes, to which the targets do not apply")
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"by default all: {', '.join(names)}")
     parser.add_argument("--repeats", type=int, default=3, metavar="N", help="the median of this many (3)")
     parser.add_argument("--env", type=Path, default=HERE / ".venv", metavar="FOLDER", help="where to install")
     options = parser.parse_args()
-    if unknown := [name for name in options.rows if name not in ROWS]:
-        parser.error(f"there is no row {unknown[0]!r}; choose from {', '.join(ROWS)}")
-    if options.repeats < 1:
-        parser.error("--repeats must be at least 1")
-    python, notes, failed = environment(options.env.absolute()), [], False
-    print(f"{describe(python)}\n\n| workload | trueodds | peer | speed (target) | memory saved (target) |")
-    print("| --- " * 5 + "|", flush=True)
-    for name in options.rows or ROWS:
-        row = ROWS[name]
-        size = row.small if options.small else row.full
-        scaling = [("trueodds", row.small)] if name == "race" and not options.small else []
-        try:
-            ours, theirs, *tenth = medians(
-                python, row, [("trueodds", size), (row.peer, size), *scaling], options.repeats
-            )
-        except FailedError as failure:
-            failed = True
-            notes.append(f"{name}: {failure}")
-            continue
-        print(line(row, size, ours, theirs, judged=not options.small), flush=True)
-        notes += [growth(ours, small) for small in tenth]
-    print("", *notes, sep="\n")
-    return int(failed)
+    if unknown := [name for name in options.rows if name not in names]:
+        parser.error(f"there is no row {unknown[0]!r}; choose from {', '.join(names)}")
+    environment = Environment(options.env.absolute())
+    print(f"{describe(environment)}\n\n| workload | trueodds | peer | first run | later runs | target |")
+    print("| --- " * 6 + "|", flush=True)
+    for name in options.rows or names:
+        if name == "growth":
+            growth(environment)
+        else:
+            print(compared(environment, ROWS[name], max(options.repeats, 1)), flush=True)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

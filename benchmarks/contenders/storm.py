@@ -43,3 +43,21 @@ def pig(goal):
 def exact_race(threshold, goal):
     constants = {"TH": threshold, "GOAL": goal}
     return _checked("race.pm", constants, 'P=? [F "win"]', solver=EquationSolverType.ACYCLIC, exact=True)
+
+
+def streak_race(goal):
+    return _checked("streak_race.pm", {"GOAL": goal}, 'P=? [F "win"]', solver=EquationSolverType.ACYCLIC)
+
+
+def brp(chunks, retries):
+    constants = {"CHUNKS": chunks, "RETRIES": retries}
+    return _checked("brp.pm", constants, 'P=? [F "win"]', solver=EquationSolverType.ACYCLIC)
+
+
+def crowds(messages, members):
+    file, solver = f"crowds{members}.pm", EquationSolverType.TOPOLOGICAL
+    return _checked(file, {"MESSAGES": messages}, 'P=? [F "win"]', solver=solver)
+
+
+def nand(wires, restorations):
+    return _checked("nand.pm", {"N": wires, "K": restorations}, 'P=? [F "win"]', solver=EquationSolverType.ACYCLIC)

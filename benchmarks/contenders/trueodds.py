@@ -1,46 +1,26 @@
-"""Each job runs from the function to the answer, compiling the model included."""
+"""Each job asks its question through the public functions, with the cross-check on."""
 
-import subprocess
-import sys
-from pathlib import Path
-from random import randrange
-
-import flint  # noqa: F401
+import verification_set
 import workloads
 
 import trueodds
 
 
-def _wander(edge=8_000):
-    place = steps = 0
-    while -edge < place < edge:
-        place += randrange(7) - 3
-        steps += 1
-    return steps
-
-
-def _stop_or_go():
-    for left in range(150):
-        value = randrange(100)
-        if trueodds.choose("take", [True, False], left=left, value=value):
-            return value
-    return 0
-
-
-def prepare(job):
-    """Imports, and loads the fixed kernels, with a model that is none of the workloads."""
-    if job in ("race", "collector", "ruin", "pig"):
-        trueodds.odds(_wander, exact=False, engine="native").mean()
-    if job in ("pig", "exact_race", "pity"):
-        trueodds.odds(_wander, {"edge": 4}, exact=True, engine="native").cdf(3)
-    if job == "pig":
-        trueodds.best(_stop_or_go, exact=False)
-    if job == "simulate":
-        trueodds.simulate(_wander, {"edge": 4}, runs=1_000, engine="native")
+def _chance(model, **params):
+    return [trueodds.odds(model, params, exact=False).pmf(True)]
 
 
 def race(threshold, goal):
-    return [trueodds.odds(workloads.race, {"threshold": threshold, "goal": goal}, exact=False).pmf(True)]
+    return _chance(workloads.race, threshold=threshold, goal=goal)
+
+
+def huge_race(threshold, goal):
+    limits = trueodds.Limits(states=50_000_000, memory=12_000)
+    return [trueodds.odds(workloads.race, {"threshold": threshold, "goal": goal}, exact=False, limits=limits).pmf(True)]
+
+
+def streak_race(goal):
+    return _chance(workloads.streak_race, goal=goal)
 
 
 def collector(items):
@@ -48,7 +28,7 @@ def collector(items):
 
 
 def ruin(bankroll):
-    return [trueodds.odds(workloads.ruin, {"bankroll": bankroll}, exact=False).pmf(True)]
+    return _chance(workloads.ruin, bankroll=bankroll)
 
 
 def pig(goal):
@@ -70,6 +50,13 @@ def simulate(runs, workers):
     return [trueodds.simulate(workloads.race, runs=runs, seed=1, workers=workers).pmf(True)]
 
 
-def start(digs):
-    command = [Path(sys.executable).with_name("trueodds"), "luck", "dampe", str(digs)]
-    return [subprocess.run(command, capture_output=True).returncode]
+def brp(chunks, retries):
+    return _chance(verification_set.brp, chunks=chunks, retries=retries)
+
+
+def crowds(messages, members):
+    return _chance(verification_set.crowds, messages=messages, members=members)
+
+
+def nand(wires, restorations):
+    return _chance(verification_set.nand, wires=wires, restorations=restorations)
