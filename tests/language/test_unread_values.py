@@ -169,6 +169,8 @@ del EMPTIED.hp
         lambda: print(Shown() if randrange(2) else EMPTIED),
         lambda: print(Shown(10 ** (5_000 * randrange(2)))),
         lambda: print(1, 2, sep=[" ", 3][randrange(2)]),
+        lambda: print(*[1, 2], end=[" ", 3][randrange(2)]),
+        lambda: print(1, 2, **{"sep": [" ", 3][randrange(2)]}),
     ],
 )
 def test_printing_that_fails_half_the_time(model):

@@ -3,6 +3,7 @@
 import array
 import copy
 import copyreg
+import datetime
 import decimal
 import functools
 import numbers
@@ -243,3 +244,27 @@ def test_a_partial_method_is_refused_at_once():
     hero = Hero()
     with pytest.raises(ModelError, match="partialmethod cannot be followed"):
         odds(lambda: hero.jab(randrange(2))).mean()
+
+
+BONUS, LIMITS = 1, np.finfo(np.float32)
+
+
+class Zone(datetime.tzinfo):
+    def bonus(self):
+        return BONUS
+
+
+ZONE = Zone()
+
+
+def test_a_method_of_a_class_that_cannot_be_copied_sees_the_game():
+    def model():
+        global BONUS
+        BONUS = randrange(2)
+        return ZONE.bonus()
+
+    assert dict(odds(fresh(model)).items()) == {0: 0.5, 1: 0.5}
+
+
+def test_a_library_object_that_cannot_be_rebuilt_is_still_read():
+    assert odds(lambda: int(LIMITS.bits)).mean() == 32

@@ -26,6 +26,7 @@ _LEFT_OUT = {*_SKELETON, "__dict__", "__weakref__", "__init_subclass__", "_abc_i
 _ANY_NAME = {"getattr", "hasattr", "attrgetter", "vars"}
 #: These hold the interpreter's state, or ours.
 _LIVE_MODULES = ("sys", "os", "builtins", "trueodds")
+_METHODS = (FunctionType, property, classmethod, staticmethod)
 _IMPORT = dis.opmap["IMPORT_NAME"]
 
 
@@ -85,7 +86,12 @@ class Copier(DataCopier):
             return self._function(thing) if is_users else thing
         if issubclass(kind, type):
             is_copied = self.follows(thing) and (can_copy_objects_of(thing) or native_base(thing) is type)
-            return self._class(thing) if is_copied else thing
+            if is_copied:
+                return self._class(thing)
+            # Its objects must stay as they are, but the compiler follows copies of its methods.
+            for base in filter(self.follows, thing.__mro__):
+                self.later(self._each, [it for it in vars(base).values() if type(it) in _METHODS])
+            return thing
         if issubclass(kind, ModuleType):
             return self._module(thing) if self.follows(thing) else self._frozen_library(thing)
         if kind is CellType:

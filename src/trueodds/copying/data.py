@@ -178,7 +178,11 @@ class DataCopier:
             return thing
         if any(type(part) in (list, dict, set) for part in parts):
             self._finish()
-        made = build(*copied)
+        try:
+            made = build(*copied)
+        except Exception:
+            # Not every class can follow its own recipe.
+            return thing
         if state and hasattr(made, "__setstate__"):
             self._hashing.append(functools.partial(made.__setstate__, self.copy(state)))
         elif state:

@@ -156,7 +156,7 @@ class Calls:
         if is_narration(callee) or callee is burn:
             for name in ("sep", "end") if callee is print else ():
                 if isinstance(text := keywords.get(name), Register):
-                    self._require_text_or_none(text)
+                    self.require_text_or_none(text)
             if self.narrating and callee is print:
                 self._code.emit("print", self._code.emit("tuple", *args), self._code.packed(keywords))
             elif shown := [each for each in args if isinstance(each, Operand) and not _is_scalar(each)]:
@@ -180,7 +180,7 @@ class Calls:
             return self._code.join_results([(self._code.block, lambda: got), (exhausted, otherwise)])
         return None
 
-    def _require_text_or_none(self, value: Operand) -> None:
+    def require_text_or_none(self, value: Operand) -> None:
         code = self._code
         code.either(code.emit("is", value, NONE), lambda: NONE, lambda: code.emit("add", Const(""), value))
 

@@ -283,14 +283,20 @@ class Expressions:
             else None
         )
         args, named = NONE if lone else self._display("tuple", node.args), self._code.emit("dict")
+        separators = []
         for word in node.keywords:
             value = self.expression(word.value)
+            separators += [value] if word.arg in ("sep", "end") else []
             named = self._code.emit(
                 "merge_keywords", named, self._code.emit("dict", Const(word.arg), value) if word.arg else value
             )
         if lone:
             args = self._code.emit("to_tuple", self._generators.listed(lone))
         if isinstance(callee, Const) and callee.value is print:
+            if any(word.arg is None for word in node.keywords):
+                separators = [self._calls.call(Const(dict.get), [named, Const(name)]) for name in ("sep", "end")]
+            for separator in separators:
+                self._calls.require_text_or_none(self._code.operand(separator))
             self._code.emit(*(("print", args, named) if self._calls.narrating else ("narrate", args, Const(True))))
             return NONE
         if isinstance(callee, Const) and can_be_computed(callee.value):

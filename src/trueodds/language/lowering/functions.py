@@ -8,6 +8,7 @@ from dataclasses import replace
 from inspect import Parameter, Signature
 from types import FunctionType
 
+from trueodds.fields import COPIER
 from trueodds.language import source
 from trueodds.language.lowering.builder import NONE, Builder
 from trueodds.language.lowering.frames import Call, Leave, Procedure
@@ -66,8 +67,14 @@ class Functions:
         self._names = names
         self._generators = generators
         self.procedures: dict[object, Procedure] = {}
+        self._copies: dict[int, FunctionType] = {}
 
     def known_function(self, function: FunctionType) -> Function:
+        if COPIER in vars(function):
+            self._copies = vars(function)[COPIER].copies
+        else:
+            # A method of a class that could not be copied would read the original variables.
+            function = self._copies.get(id(function), function)
         code, positional = function.__code__, function.__defaults__ or ()
         names = code.co_varnames[code.co_argcount - len(positional) : code.co_argcount]
         defaults = {**dict(zip(names, positional, strict=True)), **(function.__kwdefaults__ or {})}
