@@ -178,7 +178,7 @@ def test_native_policy_iteration_alone_finds_bold_play():
     "sides", [(3, 3, 3), (60, 60), (16, 16, 16), (2,) * 13], ids=["sparse", "plane", "cube", "mixing"]
 )
 def test_a_return_takes_as_many_steps_as_there_are_states(sides, no_lists):
-    """On a torus (Kac, 1947). The larger ones fill in, and go to the dense core or to iteration."""
+    """On a torus (Kac, 1947). The larger ones fill in, and go to fronts or to iteration."""
 
     def moves(state):
         steps = [(axis, way) for axis, side in enumerate(sides) for way in {1, side - 1}]

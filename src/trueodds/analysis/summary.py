@@ -14,6 +14,7 @@ from trueodds.analysis.study import Study
 from trueodds.analysis.tails import NEGLIGIBLE, extremes, first_outcomes, shape_of
 from trueodds.errors import ModelError, TooLargeError
 from trueodds.results.numbers import Bounded, Number
+from trueodds.solve.walk import LongWalkError
 
 QUANTILES = {"median": Fraction(1, 2), "p90": Fraction(9, 10), "p99": Fraction(99, 100)}
 #: More outcomes than this are no summary.
@@ -75,10 +76,13 @@ def moments(study: Study) -> list[Figure]:
 
 
 def landmarks(study: Study) -> list[Figure]:
-    """The extremes and the quantiles between them."""
+    """The extremes, and the quantiles between them unless those are out of reach."""
     lowest, highest = extremes(study)
-    between = [Figure(name, study.distribution.ppf(share)) for name, share in QUANTILES.items()]
-    return [Figure("lowest", lowest), *between, Figure("highest", highest)]
+    try:
+        between = [Figure(name, study.distribution.ppf(share)) for name, share in reversed(QUANTILES.items())]
+    except LongWalkError:
+        between = []
+    return [Figure("lowest", lowest), *reversed(between), Figure("highest", highest)]
 
 
 def reached(study: Study) -> dict[Fraction, Any]:

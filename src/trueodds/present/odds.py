@@ -25,12 +25,14 @@ from trueodds.present.numbers import percent
 from trueodds.present.sweep import ranges
 from trueodds.present.values import outcome, shown, told_apart
 from trueodds.results.numbers import Bounded
+from trueodds.solve.walk import LongWalkError
 
 _CHANCE = Column("chance", one_in=True, bar=True)
 _STATES_FOR_WHOLE_OUTCOMES = 20_000
 _RETURN = Column(RETURN, bar=True)
 _MOST_LISTED = 30
 _BANDS = 12
+_TOO_LONG = "The game is too large and too long for a table of its totals. `trueodds simulate` estimates one."
 
 
 def odds_answer(study: Study, *, with_ranges: bool = True) -> Answer:
@@ -80,7 +82,10 @@ def _of_value(study: Study) -> tuple[list[Block], list[str]]:
     summary = Table("summary", columns, [row], f"Summary of {study.label}", rank="headline")
     if _is_short(study):
         return [_outcomes(study, "outcomes"), summary], found.notes
-    bands = Table("bands", [Column(study.label, key="band"), _CHANCE], [*_bands(study), *never_row(study)])
+    try:
+        bands = Table("bands", [Column(study.label, key="band"), _CHANCE], [*_bands(study), *never_row(study)])
+    except LongWalkError:
+        return [summary], [_TOO_LONG, *found.notes]
     return [bands, summary], [Hint("`trueodds table` gives the chances in more detail."), *found.notes]
 
 
@@ -168,7 +173,7 @@ def _bands(study: Study) -> Iterator[Row]:
     distribution = study.distribution
     lowest, highest = extremes(study)
     ending = 1 - Fraction(distribution.never)
-    low, high = (distribution.ppf(share * ending) for share in (Fraction(1, 200), Fraction(199, 200)))
+    high, low = (distribution.ppf(share * ending) for share in (Fraction(199, 200), Fraction(1, 200)))
     binned = isinstance(low, Bounded) or isinstance(high, Bounded)
     first_few, are_all = first_outcomes(study, _MOST_LISTED) if lowest != "no limit" and not binned else ([], False)
     if first_few and (are_all or first_few[-1][0] > high):

@@ -97,7 +97,7 @@ def _possible_outcomes(known: Preview, runs: int, typical: float) -> list[tuple[
 
 def _span(known: Preview, endless: bool) -> tuple[float, float]:
     """Two numbers that every outcome is known to lie between."""
-    if known.chain is not None and known.is_whole and (ends := Outcomes(known.chain, in_floats=False).span):
+    if known.chain is not None and known.is_whole and (ends := Outcomes(known.chain, natively=False).span):
         with suppress(OverflowError):
             return float(ends[0]), float(ends[1])
     return 0.0 if known.never_negative and not endless else -math.inf, math.inf

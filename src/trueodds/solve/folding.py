@@ -28,7 +28,7 @@ _MOST_DOUBLINGS = 100
 
 def folded(chain: Chain, modulus: int) -> Chain:
     """A chain with no counter, whose last state draws the remainder. Gives up unless every chance fits a double."""
-    outcomes, chances = Outcomes(chain := chain.listed(), in_floats=False), np.zeros(modulus)
+    outcomes, chances = Outcomes(chain := chain.listed(), natively=False), np.zeros(modulus)
     for lattice in outcomes.listed_lattices:
         if not (lattice.stride and plan.can_fold(lattice)):
             raise GaveUpError

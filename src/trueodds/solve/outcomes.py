@@ -20,6 +20,7 @@ from trueodds.solve.lattice import Lattice, Scale, lattices_of
 from trueodds.solve.native import large_graph
 
 if TYPE_CHECKING:
+    from trueodds.solve.native.graph import Graph
     from trueodds.solve.native.lattice import LargeLattice
 
 #: The kind of the outcomes that have no order of their own.
@@ -75,10 +76,10 @@ def _position(member: Enum) -> int:
 
 
 class Outcomes:
-    def __init__(self, chain: Chain, *, in_floats: bool) -> None:
+    def __init__(self, chain: Chain, *, natively: bool = True) -> None:
         self.chain = chain
         #: The chain in the native solvers' form, if it is worth their while.
-        self.large = large_graph(chain) if in_floats else None
+        self.large = large_graph(chain) if natively else None
         self.shape = shape_of(self.listed, self.order) if self.large is None else self.large.shape
         self.can_stall = self.shape.can_stall
         self.crashes = [end for end in self.shape.reached if isinstance(chain.ends[end], Crash)]
@@ -117,6 +118,11 @@ class Outcomes:
     @cached_property
     def order(self) -> list[list[int]]:
         return components(self.listed)
+
+    @cached_property
+    def graph_for_doubles(self) -> Graph | None:
+        """`large`, or the same for a smaller chain with a cycle that Python would be slow to eliminate."""
+        return self.large or large_graph(self.chain, longest_cycle=max(map(len, self.order)))
 
     @cached_property
     def ascending(self) -> list[Any]:

@@ -108,9 +108,11 @@ def common_denominator(totals: Iterable[int]) -> int | None:
 # Python or machine code
 
 #: Plain Python gets through this many edges in about the time that it takes to load LLVM and compile the kernels.
-EDGES_WORTH_KERNELS = 200_000
-#: Arrays come from the native engine, and plain Python would have to copy them first.
-ARRAY_EDGES_WORTH_KERNELS = 100_000
+EDGES_WORTH_KERNELS = 150_000
+#: Arrays come from the native engine, which has loaded LLVM already.
+ARRAY_EDGES_WORTH_KERNELS = 40_000
+#: The states of one component. Eliminating is far slower than passing through.
+CYCLE_WORTH_KERNELS = 3_000
 NUMBERS_WORTH_OPTIMISING = 2_000_000
 #: Finding best play takes plain Python about this many times as long as solving a chain once.
 PLAY_EFFORT = 5
@@ -118,11 +120,13 @@ PLAY_EFFORT = 5
 MOST_STATES_FOR_PYTHON_TABLES = 4_000
 #: The native table keeps a number for each state at each of the levels within one step.
 LONGEST_NATIVE_STEP, MOST_PENDING_NUMBERS = 1_000, 100_000_000
+#: The work after which a native table's pace is first judged.
+TRIAL_OF_NATIVE_TABLE = 2e5
 
 
-def solves_natively(chain: Chain, *, best_play: bool = False) -> bool:
+def solves_natively(chain: Chain, *, best_play: bool = False, longest_cycle: int = 0) -> bool:
     least = ARRAY_EDGES_WORTH_KERNELS if hasattr(chain.targets, "tolist") else EDGES_WORTH_KERNELS
-    return len(chain.targets) * (PLAY_EFFORT if best_play else 1) >= least
+    return len(chain.targets) * (PLAY_EFFORT if best_play else 1) >= least or longest_cycle >= CYCLE_WORTH_KERNELS
 
 
 def optimises_kernel(numbers: int) -> bool:
@@ -145,6 +149,19 @@ LARGEST_DENSE_CORE = 4_000
 LARGEST_RATIONAL_CORE = 1_500
 #: A game's small cycles come in few shapes, so an inverse is used many times.
 LARGEST_INVERSE = 24
+#: As CROWDED, in machine code: for dense fronts, and for iteration where those would be too large.
+CROWDED_FOR_FRONTS, CROWDED_FOR_ITERATION = 200, 2_000
+#: Setting fronts up takes as long as this many sparse multiplications.
+WORTH_FRONTS = 200_000
+#: Multiplications for each pivot of a front, from which BLAS makes up for the cost of calling it.
+WORTH_BLAS = 10_000
+#: About half a minute's multiplications.
+MOST_WORK_FOR_FRONTS = 5e11
+
+
+def work_for_quick_fronts(moves: int) -> float:
+    """So many dense multiplications take a second, or as long as it takes to find that iteration is too slow."""
+    return max(2e10, 30_000 * moves)
 
 
 def is_crowded(multiplications: int) -> bool:

@@ -8,7 +8,8 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from trueodds.solve.arithmetic import GaveUpError
+from trueodds.solve import moments
+from trueodds.solve.arithmetic import DOUBLE, GaveUpError
 from trueodds.solve.lattice import common_unit
 from trueodds.solve.outcomes import amount, is_infinite
 from trueodds.solve.solution import Solution
@@ -44,7 +45,27 @@ def quantile(solved: Solved, share: Fraction, *, optimistic: bool = False) -> An
         [value - origin for value in finite]
         + [gap for lattice in outcomes.lattices for gap in (lattice.stride, lattice.offset - origin)]
     )
+    if outcomes.large_lattices and (least := _surely_passed(solved, share)) is not None:
+        # A row that is out of reach is thus refused at once, and not after a long walk towards it.
+        reached(origin + unit * math.floor((least - origin) / unit))
     return origin + unit * _first_true(lambda index: reached(origin + unit * index))
+
+
+def _surely_passed(solved: Solved, share: Fraction) -> Fraction | None:
+    """An outcome that the quantile of a rising counter without limit is no lower than, by Cantelli's inequality."""
+    outcomes = solved.outcomes
+    assert outcomes.span is not None
+    is_plain = outcomes.numeric and not solved.chain.frontier and not any(map(is_infinite, outcomes.fixed))
+    if not is_plain or is_infinite(outcomes.span[0]) or not is_infinite(outcomes.span[1]):
+        return None
+
+    def bound(solution: Solution) -> Fraction | None:
+        if solution.arithmetic is not DOUBLE:
+            return None
+        mean, variance = moments.mean(solution).value, moments.variance(solution).value
+        return Fraction(mean - math.sqrt(variance * float((1 - share) / share)))
+
+    return solved.ask(bound, exact=False)
 
 
 def _first_true(holds: Callable[[int], bool]) -> int:

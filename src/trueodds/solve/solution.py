@@ -43,10 +43,10 @@ class Solution:
 
     def _solve(self) -> Absorption:
         outcomes = self.outcomes
-        if outcomes.large is not None and self.arithmetic.kind == "double":
+        if self.arithmetic.kind == "double" and (graph := outcomes.graph_for_doubles):
             from trueodds.solve.native.absorption import LargeAbsorption
 
-            return LargeAbsorption(outcomes.chain, outcomes.large)
+            return LargeAbsorption(outcomes.chain, graph)
         # Giving up is cheaper before a large chain has been copied into lists.
         Meter(self.arithmetic).charge(len(outcomes.chain.targets), self.arithmetic.one)
         return ListedAbsorption(System(outcomes.listed, self.arithmetic, outcomes.order))

@@ -37,7 +37,7 @@ class Solved:
         if exact and chain.is_rounded:
             raise TooLargeError("These odds have too many digits for fractions.", fix="Leave out exact=True (--exact).")
         self.exact = False if chain.frontier or chain.is_rounded else exact
-        self.outcomes = Outcomes(chain, in_floats=not plan.tries_fractions(len(chain.targets), self.exact))
+        self.outcomes = Outcomes(chain)
         self.conditioned = conditioned or self.outcomes.drops_some
         self._arithmetics: dict[bool | None, list[Arithmetic]] = {}
         self._solutions: dict[str, Solution] = {}

@@ -8,12 +8,23 @@ from functools import cached_property
 from heapq import heappop, heappush
 from typing import NamedTuple
 
+from trueodds.errors import TooLargeError
 from trueodds.solve.arithmetic import Arithmetic, Meter, Value
 from trueodds.solve.graph import edges_of
 from trueodds.solve.lattice import COUNTED, LOST, Lattice
 from trueodds.solve.system import System, edge_chances
 
 _MICROSECONDS_A_LEVEL = 8
+
+
+class LongWalkError(TooLargeError):
+    """A row lies so far along a large cycle that no method would get there."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "The game has too many states, and goes on too long, to work out the chances of its totals that far.",
+            fix="The mean and the spread need no table. For the rest, use `simulate` or a smaller model.",
+        )
 
 
 class Stretch(NamedTuple):

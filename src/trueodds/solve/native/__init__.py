@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     from trueodds.solve.native.graph import Graph
 
 
-def large_graph(chain: Chain, *, best_play: bool = False) -> Graph | None:
+def large_graph(chain: Chain, *, best_play: bool = False, longest_cycle: int = 0) -> Graph | None:
     """None if the chain is small, or if no machine code can be made here."""
-    if not plan.solves_natively(chain, best_play=best_play):
+    if not plan.solves_natively(chain, best_play=best_play, longest_cycle=longest_cycle):
         return None
     try:
         from trueodds.solve.native.graph import Graph

@@ -1,4 +1,4 @@
-"""Runs the elimination kernel over a graph's blocks: gives it room, and hands crowded blocks to a Core."""
+"""Runs the elimination kernel over a graph's blocks: gives it room, and hands crowded blocks to another method."""
 
 from __future__ import annotations
 
@@ -7,16 +7,20 @@ from typing import NamedTuple
 import numpy as np
 
 from trueodds.solve import plan
-from trueodds.solve.arithmetic import DOUBLE, GaveUpError
+from trueodds.solve.arithmetic import GaveUpError
 from trueodds.solve.cores import Core, Moves
 from trueodds.solve.kernels import Array
 from trueodds.solve.native import pivoting
+from trueodds.solve.native.fronts import Fronts
 from trueodds.solve.native.graph import Graph
 from trueodds.solve.native.heaps import Heap
+from trueodds.solve.native.ordering import Ordering
 from trueodds.solve.native.pivoting import SKIPPED, Factors, Workspace
 
-#: Entries added to one block, at 36 bytes each.
+#: Entries that one block may hold beyond its edges, at 24 bytes each.
 _MOST_FILL = 40_000_000
+#: Entries are numbered in 32 bits.
+_MOST_ENTRIES = 2**31 - 1
 _NEVER = 2**62
 
 
@@ -33,10 +37,9 @@ class Elimination:
         self._graph = graph
         self.remainders: dict[int, Remainder] = {}
         sizes = np.diff(graph.blocks).ravel()[cuts != SKIPPED]
-        steps, largest = int(sizes.sum()), int(sizes.max(initial=0))
-        self.largest = largest
+        steps, self.largest = int(sizes.sum()), int(sizes.max(initial=0))
         # Pages that are never written take no memory, so the first guess at the room is generous.
-        room = min(32 * steps, _MOST_FILL)
+        room = min(32 * steps, max(_MOST_FILL, 2 * len(graph.targets)), _MOST_ENTRIES)
         self.factors = Factors(
             np.zeros((len(cuts), 2), np.int64),
             np.empty(steps, np.int32),
@@ -48,9 +51,9 @@ class Elimination:
         self._work = Workspace(
             np.zeros(pivoting.COUNTERS, np.int64),
             np.zeros(graph.states, np.int32),
-            np.empty((largest, pivoting.NODE_COLUMNS), np.int64),
-            np.empty(largest),
-            Heap(np.empty(largest, np.int64), np.empty(largest, np.int32), np.empty(largest, np.int32)),
+            np.empty((self.largest, pivoting.NODE_COLUMNS), np.int64),
+            np.empty(self.largest),
+            Heap.of(self.largest),
             np.empty((room, 4), np.int32),
             np.empty(room),
         )
@@ -60,7 +63,7 @@ class Elimination:
 
     def _run(self, cuts: Array) -> None:
         graph, counters = self._graph, self._work.counters
-        counters[pivoting.LARGEST_DENSE] = plan.LARGEST_DENSE_CORE
+        counters[[pivoting.FIRST_BUSY, pivoting.WORTH]] = plan.CROWDED_FOR_FRONTS, plan.WORTH_FRONTS
         while True:
             stop = pivoting.eliminate(graph.rows, graph.order, graph.blocks, cuts, self._work, self.factors)
             if stop == pivoting.FINISHED:
@@ -68,43 +71,59 @@ class Elimination:
             if stop == pivoting.UNDERFLOWED:
                 raise GaveUpError
             graph.check_memory()
-            overfull = counters[pivoting.ENTRIES] > _MOST_FILL + len(graph.targets)
-            if stop == pivoting.CROWDED or overfull:
-                self._hand_over(last_resort=bool(overfull))
+            if counters[pivoting.ENTRIES] > _MOST_FILL + 2 * len(graph.targets):
+                if not self._iterate(*self._remainder(), patient=True):
+                    raise GaveUpError
+            elif stop == pivoting.CROWDED:
+                self._hand_over()
             elif stop == pivoting.FULL:
-                self._make_room()
+                self._make_room_for_links(int(counters[pivoting.NEEDED]))
+                self._make_room_for_factors(int(counters[pivoting.NEEDED]))
 
-    def _make_room(self) -> None:
-        work, made = self._work, self.factors
-        entries, factored, needed = work.counters[[pivoting.ENTRIES, pivoting.FACTORED, pivoting.NEEDED]]
-        if entries + needed > len(work.chances):
-            links, chances = (_enlarged(array, entries, needed) for array in (work.links, work.chances))
+    def _make_room_for_links(self, needed: int) -> None:
+        work, used = self._work, int(self._work.counters[pivoting.ENTRIES])
+        if used + needed > _MOST_ENTRIES:
+            raise GaveUpError
+        if used + needed > len(work.chances):
+            room = min(3 * (used + needed) // 2, _MOST_ENTRIES)
+            links, chances = (_enlarged(array, used, room) for array in (work.links, work.chances))
             self._work = work._replace(links=links, chances=chances)
-        if factored + needed > len(made.values):
-            others, values = (_enlarged(array, factored, needed) for array in (made.others, made.values))
+
+    def _make_room_for_factors(self, needed: int) -> None:
+        made, used = self.factors, int(self._work.counters[pivoting.FACTORED])
+        if used + needed > len(made.values):
+            others, values = (_enlarged(array, used, 2 * used + needed) for array in (made.others, made.values))
             self.factors = made._replace(others=others, values=values)
 
-    def _hand_over(self, last_resort: bool) -> None:
+    def _hand_over(self) -> None:
+        """If nothing suits the states that are left, sparse elimination goes on."""
+        counters, (states, moves, leaks) = self._work.counters, self._remainder()
+        ordering = Ordering(moves.sources, moves.targets, len(states), self._graph.check_memory)
+        if not ordering.is_within(plan.work_for_quick_fronts(len(moves.chances))):
+            if counters[pivoting.BUSY] < plan.CROWDED_FOR_ITERATION:
+                counters[pivoting.BUSY] = plan.CROWDED_FOR_ITERATION
+                return
+            if self._iterate(states, moves, leaks, patient=False):
+                return
+            if not ordering.is_within(plan.MOST_WORK_FOR_FRONTS):
+                counters[pivoting.BUSY] = _NEVER
+                return
+        fronts = Fronts(ordering.tree(), moves)
+        del ordering
+        self._make_room_for_factors(fronts.entries)
+        fronts.eliminate(states, leaks, self.factors, counters, self._graph.check_memory)
+        counters[[pivoting.LEFT, pivoting.ENTRIES]] = 0
+
+    def _iterate(self, states: Array, moves: Moves, leaks: Array, *, patient: bool) -> bool:
+        from trueodds.solve.iteration import iterated_core
+
         counters = self._work.counters
-        states, moves, leaks = self._remainder()
-        core: Core | None
-        if plan.core_method(len(states), DOUBLE) == "dense":
-            from trueodds.solve.dense import DenseCore
-
-            core = DenseCore(moves, leaks)
-        else:
-            from trueodds.solve.iteration import iterated_core
-
-            core = iterated_core(moves, leaks, patient=last_resort)
-        if core is not None:
+        if (core := iterated_core(moves, leaks.tolist(), patient=patient)) is not None:
             self.remainders[int(counters[pivoting.BLOCK])] = Remainder(states, core)
-            counters[pivoting.LEFT] = 0
-        elif last_resort:
-            raise GaveUpError
-        else:
-            counters[pivoting.BUSY] = _NEVER
+            counters[[pivoting.LEFT, pivoting.ENTRIES]] = 0
+        return core is not None
 
-    def _remainder(self) -> tuple[Array, Moves, list[float]]:
+    def _remainder(self) -> tuple[Array, Moves, Array]:
         work = self._work
         block, size, entries = work.counters[[pivoting.BLOCK, pivoting.SIZE, pivoting.ENTRIES]]
         left = work.heap.places[:size] >= 0
@@ -113,10 +132,10 @@ class Elimination:
         place = np.cumsum(left, dtype=np.int32) - 1
         moves = Moves(place[sources[alive]], place[targets[alive]], work.chances[:entries][alive])
         first, stop = self._graph.blocks[block]
-        return self._graph.order[first:stop][left], moves, work.leaks[:size][left].tolist()
+        return self._graph.order[first:stop][left], moves, work.leaks[:size][left]
 
 
-def _enlarged(array: Array, used: int, needed: int) -> Array:
-    larger = np.empty((3 * (used + needed) // 2, *array.shape[1:]), array.dtype)
+def _enlarged(array: Array, used: int, room: int) -> Array:
+    larger = np.empty((room, *array.shape[1:]), array.dtype)
     larger[:used] = array[:used]
     return larger

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+import numpy as np
+
 from trueodds.solve.kernels import Array
 
 
@@ -14,6 +16,10 @@ class Heap(NamedTuple):
     states: Array
     #: Where each state is.
     places: Array
+
+    @classmethod
+    def of(cls, states: int) -> Heap:
+        return cls(np.empty(states, np.int64), np.empty(states, np.int32), np.empty(states, np.int32))
 
 
 def rise(heap: Heap, place: int, key: int, state: int) -> None:

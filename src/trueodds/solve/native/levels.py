@@ -18,8 +18,7 @@ def extremes(starts: Array, targets: Array, steps: Array, order: Array, blocks: 
     slots = len(order) + 2
     least, most, groups = np.full(slots, UNLIMITED), np.full(slots, -1), np.full(slots, -1, np.int32)
     least[0] = most[0] = 0
-    heap = Heap(np.empty(slots, np.int64), np.empty(slots, np.int32), np.empty(slots, np.int32))
-    _extend_sums((starts, targets, steps), order, blocks, least, most, groups, heap)
+    _extend_sums((starts, targets, steps), order, blocks, least, most, groups, Heap.of(slots))
     return int(least[-1]), int(most[-1])
 
 

@@ -19,9 +19,10 @@ Rows = tuple[Array, Array, Array, Array]
 UNCUT, SKIPPED = -1, -2
 # Why the kernel stopped.
 FINISHED, PAUSED, FULL, CROWDED, UNDERFLOWED = range(5)
-# The counters. SIZE is 0 between blocks, and BUSY is the work per state from which a block counts as crowded.
+# The counters. SIZE is 0 between blocks. A block is crowded once the cheapest state costs over BUSY, which starts as
+# FIRST_BUSY, and all that are LEFT would cost over WORTH at that rate.
 # Of the first ENTRIES links, those that are free again are in a list from SPARE.
-BLOCK, SIZE, LEFT, ENTRIES, SPARE, FACTORED, STEPS, STAMP, BUSY, NEEDED, LARGEST_DENSE, COUNTERS = range(12)
+BLOCK, SIZE, LEFT, ENTRIES, SPARE, FACTORED, STEPS, STAMP, BUSY, NEEDED, FIRST_BUSY, WORTH, COUNTERS = range(13)
 # The columns of `links`. An entry is in its source's row and in its target's column. Once it has left one of them, it
 # is dead, and has -1 for that state. Once it has left both, it is free.
 SOURCE, TARGET, NEXT_IN_ROW, NEXT_IN_COLUMN = range(4)
@@ -29,7 +30,6 @@ SOURCE, TARGET, NEXT_IN_ROW, NEXT_IN_COLUMN = range(4)
 ROW, COLUMN, OUT, IN, CREDIT, SEEN, WHERE, NODE_COLUMNS = range(8)
 
 _WORK_PER_CALL = 2_000_000
-_FIRST_BUSY = 2_000
 _HIGHEST_COST = 2**30
 
 
@@ -72,7 +72,7 @@ def eliminate(rows: Rows, order: Array, blocks: Array, cuts: Array, work: Worksp
         while counters[LEFT]:
             left, state = counters[LEFT], _cheapest(work.heap, nodes, counters[LEFT])
             cost = nodes[state, OUT] * nodes[state, IN]
-            if cost > (_FIRST_BUSY + left * left // 512 if left <= counters[LARGEST_DENSE] else counters[BUSY]):
+            if cost > counters[BUSY] and float(cost) * left > counters[WORTH]:
                 return CROWDED
             counters[NEEDED] = cost + nodes[state, OUT] + nodes[state, IN]
             if counters[NEEDED] > min(len(work.chances) - counters[ENTRIES], len(made.values) - counters[FACTORED]):
@@ -98,7 +98,7 @@ def _load(rows: Rows, members: Array, cut: int, work: Workspace) -> bool:
         counters[NEEDED] += starts[state + 1] - starts[state]
     if counters[NEEDED] > len(chances):
         return False
-    counters[SIZE], counters[LEFT], counters[SPARE], counters[BUSY] = size, size, -1, _FIRST_BUSY
+    counters[SIZE], counters[LEFT], counters[SPARE], counters[BUSY] = size, size, -1, counters[FIRST_BUSY]
     for index in range(size):
         local[members[index]], leaks[index] = index + 1, 0.0
         for column in range(NODE_COLUMNS):

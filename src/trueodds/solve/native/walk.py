@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from trueodds.solve import plan
 from trueodds.solve.arithmetic import DOUBLE, Meter
 from trueodds.solve.kernels import Array
 from trueodds.solve.lattice import COUNTED, LOST
@@ -15,7 +16,7 @@ from trueodds.solve.native.lattice import LargeLattice
 from trueodds.solve.native.levels import leave_traces, step_on
 from trueodds.solve.native.system import LargeSystem
 from trueodds.solve.table import Rows
-from trueodds.solve.walk import Stretch
+from trueodds.solve.walk import LongWalkError, Stretch
 
 _MICROSECONDS_AN_EDGE, _MICROSECONDS_A_LEVEL = 0.003, 10
 
@@ -47,6 +48,8 @@ class LargeWalk:
         self._windows = np.tile([graph.states + 1, 0], (len(self._pending), 1))
         self._pending[0, 0], self._windows[0] = 1, (0, 1)
         self._level = 0
+        #: The level and the work spent when the pace was last judged.
+        self._judged = 0, 0.0
         self._involved, self._within = _moves_within_a_level(graph, lattice.steps)
 
     def advance(self, level: int) -> Stretch:
@@ -61,6 +64,8 @@ class LargeWalk:
                 rows.append((self._level, counted))
             self._level += 1
             self.meter.spend(_MICROSECONDS_A_LEVEL + (work + edges) * _MICROSECONDS_AN_EDGE)
+            if self.meter.spent > self._judged[1] + plan.TRIAL_OF_NATIVE_TABLE:
+                self._require_within_reach(last)
         return Stretch(rows, math.inf if last == self._lattice.last_level else last)
 
     def rest(self) -> float:
@@ -79,6 +84,25 @@ class LargeWalk:
         values = system.vector()
         values[COUNTED] = 1
         return system.backward(values)[: graph.states]
+
+    def _require_within_reach(self, last: float) -> None:
+        """Mass never quite leaves a cycle that counts, so the work there does not fall."""
+        (level, spent), self._judged = self._judged, (self._level, self.meter.spent)
+        pace = min((self.meter.spent - spent) / (self._level - level), self._lasting_work * _MICROSECONDS_AN_EDGE)
+        if self.meter.spent + pace * (last - self._level) > DOUBLE.budget:
+            raise LongWalkError
+
+    @cached_property
+    def _lasting_work(self) -> int:
+        """The states and edges of the cycles that count."""
+        graph = self._lattice.graph
+        if self._lattice.last_level < math.inf or not len(graph.blocks):
+            return 0
+        own = graph.ranks[graph.sources]
+        within = (graph.targets >= 0) & (graph.ranks[np.maximum(graph.targets, 0)] == own)
+        counts = np.zeros(graph.states, np.bool_)
+        counts[own[within & (self._lattice.steps > 0)]] = True
+        return int(counts[graph.ranks].sum() + counts[own].sum())
 
     def _spread(self, slot: int) -> int:
         """Turns a level's arrivals into visits, through the edges that count nothing. Gives the work done."""
