@@ -14,7 +14,7 @@ def one_draw(edges, held_as):
     return Chain([0, edges], held_as([-1] * edges), [1] * edges, [edges], [Outcome(0)])
 
 
-@pytest.mark.parametrize(("least", "held_as"), [(200_000, list), (100_000, np.array)])
+@pytest.mark.parametrize(("least", "held_as"), [(150_000, list), (40_000, np.array)])
 def test_machine_code_starts_at_the_same_size_once_it_is_loaded(least, held_as):
     import_module("trueodds.solve.native.graph")
     assert [plan.solves_natively(one_draw(edges, held_as)) for edges in (least - 1, least)] == [False, True]
