@@ -113,7 +113,8 @@ EDGES_WORTH_KERNELS = 150_000
 ARRAY_EDGES_WORTH_KERNELS = 40_000
 #: The states of one component. Eliminating is far slower than passing through.
 CYCLE_WORTH_KERNELS = 3_000
-NUMBERS_WORTH_OPTIMISING = 2_000_000
+#: Optimising a kernel takes three times as long as compiling it plainly, and about halves its time.
+NUMBERS_WORTH_OPTIMISING = 1_000_000
 #: Finding best play takes plain Python about this many times as long as solving a chain once.
 PLAY_EFFORT = 5
 #: Up to here, the tables in Python can jump to far rows or bin them.
@@ -130,7 +131,7 @@ def solves_natively(chain: Chain, *, best_play: bool = False, longest_cycle: int
 
 
 def optimises_kernel(numbers: int) -> bool:
-    """Optimising takes three times as long. `numbers` adds up the longest array of each call so far."""
+    """From its first call, if its first argument has an array of this many. The results are the same either way."""
     return numbers >= NUMBERS_WORTH_OPTIMISING
 
 

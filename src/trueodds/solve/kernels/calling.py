@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import ctypes
+import math
 import struct
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import wraps
 from itertools import count
+from time import perf_counter
 from typing import Any, ParamSpec, TypeVar, cast
 
 import llvmlite.binding as llvm
@@ -27,33 +29,33 @@ _FORMATS = {BOOL: "?7x", INT: "q", FLOAT: "d"}
 def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """The function runs without the GIL. It raises OSError where the system lets no machine code be made."""
     versions: dict[Hashable, _Compiled] = {}
-    numbers = 0
 
     @wraps(function)
     def run(*arguments: Any) -> Any:
-        nonlocal numbers
         words: list[float] = []
-        lengths = [0]
-        types = _types(arguments, words, lengths)
-        numbers += max(lengths)
-        compiled, optimised = versions.get(types), plan.optimises_kernel(numbers)
-        if compiled is None or compiled.optimised < optimised:
-            compiled = versions[types] = _Compiled(function, arguments, optimised)
+        compiled = versions.get(types := _types(arguments, words))
+        if compiled is None:
+            compiled = versions[types] = _Compiled(function, arguments, plan.optimises_kernel(_longest(arguments[0])))
+        elif compiled.seconds_until_optimising < 0:
+            compiled = versions[types] = _Compiled(function, arguments, True)
         return compiled(words)
 
     return cast("Callable[Arguments, Result]", run)
 
 
-def _types(value: Any, words: list[float], lengths: list[int]) -> Hashable:
+def _longest(value: Any) -> int:
+    return max(map(_longest, value)) if isinstance(value, tuple) else int(np.size(value))
+
+
+def _types(value: Any, words: list[float]) -> Hashable:
     """What machine code depends on. All else goes into `words`."""
     if isinstance(value, np.ndarray):
         if not value.flags.c_contiguous:
             raise NotAKernelError("an array has gaps")
         words += value.ctypes.data, *value.shape
-        lengths.append(value.size)
         return value.dtype, value.ndim
     if isinstance(value, tuple):
-        return type(value), *[_types(part, words, lengths) for part in value]
+        return type(value), *[_types(part, words) for part in value]
     words.append(value)
     return _kind(value)
 
@@ -64,7 +66,7 @@ def _kind(number: Any) -> str:
 
 class _Compiled:
     def __init__(self, function: Callable[..., Any], arguments: Sequence[Any], optimised: bool) -> None:
-        self.optimised, self._code, self._formats = optimised, Assembly(), ["="]
+        began, self._code, self._formats = perf_counter(), Assembly(), ["="]
         returned = inline(self._code, function, self._received(arguments, count()))
         results = [returned] if isinstance(returned, Number) else returned
         for index, number in enumerate(results):
@@ -73,11 +75,15 @@ class _Compiled:
         self._returned = struct.Struct("=" + "".join(_FORMATS[number.kind] for number in results))
         self._engine = _machine_code(str(self._code), optimised)
         self._run = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(self._engine.get_function_address("kernel"))
+        #: It is compiled again once it has run for about as long as that will take.
+        self.seconds_until_optimising = math.inf if optimised else 3 * (perf_counter() - began)
 
     def __call__(self, words: Sequence[float]) -> Any:
         buffer = (ctypes.c_int64 * (self._given.size // 8))()
         self._given.pack_into(buffer, 0, *words)
+        began = perf_counter()
         self._run(buffer)
+        self.seconds_until_optimising -= perf_counter() - began
         results = self._returned.unpack_from(buffer)
         return results[0] if len(results) == 1 else results or None
 

@@ -11,9 +11,9 @@ from trueodds.solve.arithmetic import GaveUpError
 from trueodds.solve.cores import Core, Moves
 from trueodds.solve.kernels import Array
 from trueodds.solve.native import pivoting
+from trueodds.solve.native.buckets import KEY, Buckets
 from trueodds.solve.native.fronts import Fronts
 from trueodds.solve.native.graph import Graph
-from trueodds.solve.native.heaps import Heap
 from trueodds.solve.native.ordering import Ordering
 from trueodds.solve.native.pivoting import SKIPPED, Factors, Workspace
 
@@ -51,9 +51,9 @@ class Elimination:
         self._work = Workspace(
             np.zeros(pivoting.COUNTERS, np.int64),
             np.zeros(graph.states, np.int32),
-            np.empty((self.largest, pivoting.NODE_COLUMNS), np.int64),
+            np.empty((self.largest, pivoting.NODE_COLUMNS), np.int32),
             np.empty(self.largest),
-            Heap.of(self.largest),
+            Buckets.of(self.largest, pivoting.KEYS),
             np.empty((room, 4), np.int32),
             np.empty(room),
         )
@@ -112,7 +112,7 @@ class Elimination:
         del ordering
         self._make_room_for_factors(fronts.entries)
         fronts.eliminate(states, leaks, self.factors, counters, self._graph.check_memory)
-        counters[[pivoting.LEFT, pivoting.ENTRIES]] = 0
+        self._finish_block()
 
     def _iterate(self, states: Array, moves: Moves, leaks: Array, *, patient: bool) -> bool:
         from trueodds.solve.iteration import iterated_core
@@ -120,13 +120,17 @@ class Elimination:
         counters = self._work.counters
         if (core := iterated_core(moves, leaks.tolist(), patient=patient)) is not None:
             self.remainders[int(counters[pivoting.BLOCK])] = Remainder(states, core)
-            counters[[pivoting.LEFT, pivoting.ENTRIES]] = 0
+            self._finish_block()
         return core is not None
+
+    def _finish_block(self) -> None:
+        self._work.counters[[pivoting.LEFT, pivoting.ENTRIES]] = 0
+        self._work.queue.firsts.fill(-1)
 
     def _remainder(self) -> tuple[Array, Moves, Array]:
         work = self._work
         block, size, entries = work.counters[[pivoting.BLOCK, pivoting.SIZE, pivoting.ENTRIES]]
-        left = work.heap.places[:size] >= 0
+        left = work.queue.members[:size, KEY] >= 0
         sources, targets = work.links[:entries, pivoting.SOURCE], work.links[:entries, pivoting.TARGET]
         alive = (sources >= 0) & (targets >= 0)
         place = np.cumsum(left, dtype=np.int32) - 1

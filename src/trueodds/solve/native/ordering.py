@@ -14,13 +14,14 @@ from typing import NamedTuple
 import numpy as np
 
 from trueodds.solve.kernels import Array, kernel
+from trueodds.solve.native.buckets import Buckets, dequeue, enqueue, first_in
 
 # The columns of `nodes`. A state's list holds its CLIQUES and then its other neighbours; a clique's holds its states.
 # WEIGHT counts the states merged into one. It is 0 once that has gone, and negative while it is in the newest clique.
 # A clique's DEGREE is its weight, and -1 once it is taken in. INTO is what a state or a clique has become part of.
-LENGTH, CLIQUES, WEIGHT, DEGREE, NEXT, PREVIOUS, INTO, OUTSIDE, HASH, NEXT_ALIKE, NODE_COLUMNS = range(11)
+LENGTH, CLIQUES, WEIGHT, DEGREE, INTO, OUTSIDE, HASH, NEXT_ALIKE, NODE_COLUMNS = range(9)
 # The counters.
-LEFT, USED, LEAST, STAMP, FRONTS, COUNTERS = range(6)
+LEFT, USED, STAMP, FRONTS, COUNTERS = range(5)
 
 _LINKS_PER_CALL = 2_000_000
 #: A hub has more links than this many times the square root of the number of states.
@@ -43,8 +44,8 @@ class _Quotient(NamedTuple):
     nodes: Array
     starts: Array
     stamps: Array
-    #: The first state of each degree, and of each hash.
-    by_degree: Array
+    by_degree: Buckets
+    #: The first state of each hash.
     by_hash: Array
     #: Each front's state, how many go in it, and how many are in it.
     fronts: Array
@@ -61,7 +62,7 @@ class Ordering:
             np.zeros((size, NODE_COLUMNS), np.int32),
             np.cumsum(links) - links,
             np.zeros(size, np.int64),
-            np.full(size + 1, -1, np.int32),
+            Buckets.of(size, size + 1),
             np.full(1 << size.bit_length(), -1, np.int32),
             np.empty((size, 3), np.int32),
         )
@@ -72,7 +73,7 @@ class Ordering:
     def is_within(self, multiplications: float) -> bool:
         """Whether elimination takes no more than these. It goes on with the order only until that is known."""
         graph, counters, hubs = self._graph, self._graph.counters, int(self._hubs.sum())
-        while self._work + float(counters[LEAST] + hubs) ** 3 / 3 <= multiplications:
+        while self._work + float(graph.by_degree.least[0] + hubs) ** 3 / 3 <= multiplications:
             if not counters[LEFT]:
                 return True
             self._check_memory()
@@ -122,7 +123,7 @@ def _begin(graph: _Quotient, lists: Array, sources: Array, targets: Array, hubs:
                 kept += 1
         node[LENGTH], node[DEGREE], node[WEIGHT], node[INTO] = kept, kept, 1, -1
         if not hubs[state]:
-            _enqueue(graph, state)
+            enqueue(graph.by_degree, state, node[DEGREE])
 
 
 @kernel
@@ -130,10 +131,8 @@ def _go_on(graph: _Quotient, lists: Array) -> None:
     """Stops in time for Ctrl-C, and where the lists may run out of room."""
     counters, nodes, spent = graph.counters, graph.nodes, 0
     while counters[LEFT] > 0 and counters[LEFT] <= len(lists) - counters[USED] and spent < _LINKS_PER_CALL:
-        while graph.by_degree[counters[LEAST]] < 0:
-            counters[LEAST] += 1
-        pivot, before = graph.by_degree[counters[LEAST]], counters[LEFT]
-        _dequeue(graph, pivot)
+        pivot, before = first_in(graph.by_degree), counters[LEFT]
+        dequeue(graph.by_degree, pivot)
         counters[LEFT] -= nodes[pivot, WEIGHT]
         nodes[pivot, WEIGHT] = 0
         clique = lists[counters[USED] : counters[USED] + _gather_clique(graph, lists, pivot)]
@@ -151,7 +150,7 @@ def _go_on(graph: _Quotient, lists: Array) -> None:
             if node[WEIGHT]:
                 node[WEIGHT] = -node[WEIGHT]
                 node[DEGREE] = min(node[DEGREE] + weight, counters[LEFT]) - node[WEIGHT]
-                _enqueue(graph, state)
+                enqueue(graph.by_degree, state, node[DEGREE])
                 clique[kept] = state
                 kept += 1
         graph.starts[pivot], nodes[pivot, LENGTH], nodes[pivot, DEGREE] = counters[USED], kept, weight
@@ -160,7 +159,7 @@ def _go_on(graph: _Quotient, lists: Array) -> None:
         counters[FRONTS] += 1
         counters[USED] += kept
     if not counters[LEFT]:
-        counters[LEAST] = 0
+        graph.by_degree.least[0] = 0
 
 
 def _gather_clique(graph: _Quotient, lists: Array, pivot: int) -> int:
@@ -175,7 +174,7 @@ def _gather_clique(graph: _Quotient, lists: Array, pivot: int) -> int:
             nodes[old, INTO], nodes[old, DEGREE] = pivot, -1
         for state in lists[first:stop]:
             if nodes[state, WEIGHT] > 0:
-                _dequeue(graph, state)
+                dequeue(graph.by_degree, state)
                 nodes[state, WEIGHT], clique[size] = -nodes[state, WEIGHT], state
                 size += 1
     return size
@@ -241,25 +240,6 @@ def _merge_alike(graph: _Quotient, lists: Array, member: int) -> None:
                 previous = other
             other = nodes[other, NEXT_ALIKE]
         state = node[NEXT_ALIKE]
-
-
-def _enqueue(graph: _Quotient, state: int) -> None:
-    node = graph.nodes[state]
-    following = graph.by_degree[node[DEGREE]]
-    node[NEXT], node[PREVIOUS], graph.by_degree[node[DEGREE]] = following, -1, state
-    if following >= 0:
-        graph.nodes[following, PREVIOUS] = state
-    graph.counters[LEAST] = min(graph.counters[LEAST], node[DEGREE])
-
-
-def _dequeue(graph: _Quotient, state: int) -> None:
-    node = graph.nodes[state]
-    if node[NEXT] >= 0:
-        graph.nodes[node[NEXT], PREVIOUS] = node[PREVIOUS]
-    if node[PREVIOUS] >= 0:
-        graph.nodes[node[PREVIOUS], NEXT] = node[NEXT]
-    else:
-        graph.by_degree[node[DEGREE]] = node[NEXT]
 
 
 @kernel

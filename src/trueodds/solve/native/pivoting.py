@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from trueodds.solve.arithmetic import SMALLEST_TRUSTED
 from trueodds.solve.kernels import Array, kernel
-from trueodds.solve.native.heaps import Heap, rise, sink
+from trueodds.solve.native.buckets import KEY, Buckets, dequeue, enqueue, first_in
 
 #: The starts, targets, weights and totals of a graph.
 Rows = tuple[Array, Array, Array, Array]
@@ -22,15 +22,15 @@ FINISHED, PAUSED, FULL, CROWDED, UNDERFLOWED = range(5)
 # The counters. SIZE is 0 between blocks. A block is crowded once the cheapest state costs over BUSY, which starts as
 # FIRST_BUSY, and all that are LEFT would cost over WORTH at that rate.
 # Of the first ENTRIES links, those that are free again are in a list from SPARE.
-BLOCK, SIZE, LEFT, ENTRIES, SPARE, FACTORED, STEPS, STAMP, BUSY, NEEDED, FIRST_BUSY, WORTH, COUNTERS = range(13)
+BLOCK, SIZE, LEFT, ENTRIES, SPARE, FACTORED, STEPS, BUSY, NEEDED, FIRST_BUSY, WORTH, COUNTERS = range(12)
 # The columns of `links`. An entry is in its source's row and in its target's column. Once it has left one of them, it
 # is dead, and has -1 for that state. Once it has left both, it is free.
 SOURCE, TARGET, NEXT_IN_ROW, NEXT_IN_COLUMN = range(4)
 # The columns of `nodes`.
-ROW, COLUMN, OUT, IN, CREDIT, SEEN, WHERE, NODE_COLUMNS = range(8)
+ROW, COLUMN, OUT, IN, CREDIT, WHERE, NODE_COLUMNS = range(7)
 
 _WORK_PER_CALL = 2_000_000
-_HIGHEST_COST = 2**30
+_EXACT_KEYS, KEYS = 2**11, 2**13
 
 
 class Workspace(NamedTuple):
@@ -40,8 +40,7 @@ class Workspace(NamedTuple):
     local: Array
     nodes: Array
     leaks: Array
-    #: A state's place is -1 once it has gone.
-    heap: Heap
+    queue: Buckets
     links: Array
     chances: Array
 
@@ -70,7 +69,7 @@ def eliminate(rows: Rows, order: Array, blocks: Array, cuts: Array, work: Worksp
             if cuts[block] != SKIPPED and not _load(rows, members, cuts[block], work):
                 return FULL
         while counters[LEFT]:
-            left, state = counters[LEFT], _cheapest(work.heap, nodes, counters[LEFT])
+            left, state = counters[LEFT], first_in(work.queue)
             cost = nodes[state, OUT] * nodes[state, IN]
             if cost > counters[BUSY] and float(cost) * left > counters[WORTH]:
                 return CROWDED
@@ -91,7 +90,7 @@ def eliminate(rows: Rows, order: Array, blocks: Array, cuts: Array, work: Worksp
 
 def _load(rows: Rows, members: Array, cut: int, work: Workspace) -> bool:
     starts, targets, weights, totals = rows
-    counters, local, nodes, leaks, heap, links, chances = work
+    counters, local, nodes, leaks, queue, links, chances = work
     size, states = len(members), len(local)
     counters[NEEDED] = 0
     for state in members:
@@ -116,7 +115,7 @@ def _load(rows: Rows, members: Array, cut: int, work: Workspace) -> bool:
                 else:
                     _link(index, local[target] - 1, chance, work)
     for index in range(size):
-        rise(heap, index, _key(nodes, index), index)
+        enqueue(queue, index, _key(nodes[index]))
     return True
 
 
@@ -145,26 +144,24 @@ def _release(entry: int, side: int, work: Workspace) -> None:
 
 def _remove(state: int, members: Array, work: Workspace, made: Factors) -> bool:
     """Passes all that enters a state on to where it would go next."""
-    counters, _, nodes, leaks, heap, links, chances = work
+    counters, _, nodes, leaks, queue, links, chances = work
     others, values, step = made.others, made.values, counters[STEPS]
-    left = counters[LEFT] = counters[LEFT] - 1
-    sink(heap, left, heap.keys[left], heap.states[left])
-    heap.places[state] = -1
+    counters[LEFT] -= 1
+    dequeue(queue, state)
     first = middle = stop = counters[FACTORED]
-    stamp = counters[STAMP]
     # The row, and then the column, with entries for the same state added up.
     for side in range(2):
-        middle, stamp, entry = stop, stamp + 1, nodes[state, ROW + side]
+        middle, entry = stop, nodes[state, ROW + side]
         while entry >= 0:
             other, following = links[entry, TARGET - side], links[entry, NEXT_IN_ROW + side]
             if other >= 0:
                 node = nodes[other]
                 node[IN - side] -= 1
-                if node[SEEN] == stamp:
-                    values[node[WHERE]] += chances[entry]
+                place = middle + node[WHERE]
+                if place < stop and others[place] == other:
+                    values[place] += chances[entry]
                 else:
-                    node[SEEN], node[WHERE] = stamp, stop
-                    others[stop], values[stop] = other, chances[entry]
+                    node[WHERE], others[stop], values[stop] = stop - middle, other, chances[entry]
                     stop += 1
             _release(entry, side, work)
             entry = following
@@ -177,41 +174,44 @@ def _remove(state: int, members: Array, work: Workspace, made: Factors) -> bool:
         values[place] /= pivot
     leak = leaks[state] / pivot
     for inward in range(middle, stop):
-        source, chance, stamp = others[inward], values[inward], stamp + 1
+        source, chance = others[inward], values[inward]
         leaks[source] += chance * leak
         # Looking through a hub's long row each time would be quadratic. In between, it takes duplicates.
-        nodes[source, CREDIT] += 8 * (middle - first + 2)
+        nodes[source, CREDIT] = min(nodes[source, CREDIT] + 8 * (middle - first + 2), nodes[source, OUT])
         if nodes[source, CREDIT] >= nodes[source, OUT]:
-            _look_through(source, stamp, work)
+            _look_through(source, work)
         for onward in range(first, middle):
             target = others[onward]
-            if nodes[target, SEEN] == stamp:
-                chances[nodes[target, WHERE]] += chance * values[onward]
+            entry = _noted(source, target, work)
+            if entry >= 0:
+                chances[entry] += chance * values[onward]
             elif target != source:
                 _link(source, target, chance * values[onward], work)
     for place in range(first, stop):
         other = others[place]
-        key = _key(nodes, other)
-        if key < heap.keys[heap.places[other]]:
-            rise(heap, heap.places[other], key, other)
+        key = _key(nodes[other])
+        if key != queue.members[other, KEY]:
+            dequeue(queue, other)
+            enqueue(queue, other, key)
         others[place] = members[other]
     made.states[step], made.pivots[step] = members[state], pivot
     made.bounds[2 * step + 1], made.bounds[2 * step + 2] = middle, stop
-    counters[STEPS], counters[FACTORED], counters[STAMP] = step + 1, stop, stamp
+    counters[STEPS], counters[FACTORED] = step + 1, stop
     return True
 
 
-def _look_through(source: int, stamp: int, work: Workspace) -> None:
-    """Stamps each target in a row with its entry. Dead entries go, and duplicates are added up."""
+def _look_through(source: int, work: Workspace) -> None:
+    """Notes WHERE each target is in a row. Dead entries go, and duplicates are added up."""
     _, _, nodes, _, _, links, chances = work
     nodes[source, CREDIT], previous, entry = 0, -1, nodes[source, ROW]
     while entry >= 0:
         target, following = links[entry, TARGET], links[entry, NEXT_IN_ROW]
-        if target >= 0 and nodes[target, SEEN] != stamp:
-            nodes[target, SEEN], nodes[target, WHERE], previous = stamp, entry, entry
+        twin = _noted(source, target, work) if target >= 0 else -1
+        if target >= 0 and (twin < 0 or twin == entry):
+            nodes[target, WHERE], previous = entry, entry
         else:
             if target >= 0:
-                chances[nodes[target, WHERE]] += chances[entry]
+                chances[twin] += chances[entry]
                 nodes[source, OUT] -= 1
                 nodes[target, IN] -= 1
             if previous < 0:
@@ -222,17 +222,13 @@ def _look_through(source: int, stamp: int, work: Workspace) -> None:
         entry = following
 
 
-def _key(nodes: Array, state: int) -> int:
-    """The entries that its removal adds, less those that it removes. Later states win ties."""
-    cost: int = max(min((nodes[state, OUT] - 1) * (nodes[state, IN] - 1), _HIGHEST_COST), -_HIGHEST_COST)
-    return (cost << 32) - state
+def _noted(source: int, target: int, work: Workspace) -> int:
+    """The entry at the target's WHERE if it joins these states, or else -1. So an old note need not be cleared."""
+    entry: int = work.nodes[target, WHERE]
+    return entry if work.links[entry, SOURCE] == source and work.links[entry, TARGET] == target else -1
 
 
-def _cheapest(heap: Heap, nodes: Array, size: int) -> int:
-    """A cost that has risen is put right only when it comes to the top."""
-    while True:
-        state: int = heap.states[0]
-        key = _key(nodes, state)
-        if key <= heap.keys[0]:
-            return state
-        sink(heap, size, key, state)
+def _key(node: Array) -> int:
+    """Rises with the entries that a state's removal adds, less those that it removes. High costs share keys."""
+    cost: int = max((node[OUT] - 1) * (node[IN] - 1) + 1, 0)
+    return min(min(cost, _EXACT_KEYS + cost // 256), KEYS - 1)

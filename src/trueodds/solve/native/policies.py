@@ -103,9 +103,10 @@ def _look_further(rows: Rows, order: Array, gains: Array, free: Array, values: A
         changed = False
         for state in reversed(order):
             if taken[state] < 0:
-                value = gains[state]
+                onward, share = 0.0, 1 / totals[state]
                 for edge in range(starts[state], starts[state + 1]):
-                    value += weights[edge] / totals[state] * values[slot_of(targets[edge], count, slots)]
+                    onward += weights[edge] * share * values[slot_of(targets[edge], count, slots)]
+                value = gains[state] + onward
             else:
                 value = values[slot_of(targets[taken[state]], count, slots)]
                 for edge in range(starts[state], starts[state + 1] if free[state] else 0):
