@@ -35,6 +35,7 @@ _AS_IF_LARGE = {
     "card_pairs._FEWEST_PAIRS": 1,
     "tracing.tallies._FEWEST_KEYS": 2,
     "tracing.keyed._MANY_KEYS": 2,
+    "tracing.decks._MANY_CARDS": 0,
     "tracing.algebra._MOST_COMBINATIONS": 4,
     "inference.weighing._FEWEST_LIKE_FACES": 2,
     "tracing.bags._MANY_TESTS": 6,

@@ -3,7 +3,7 @@
 import heapq
 import statistics
 from collections import Counter, defaultdict, deque
-from random import choice, choices, randrange, sample
+from random import choice, choices, random, randrange, sample, shuffle
 
 
 def median_of_none():
@@ -360,3 +360,104 @@ def a_key_counted_twice():
 
 def the_key_that_is_most_common():
     return Counter(randrange(3) for _ in range(4)).most_common(1)[0]
+
+
+def the_last_of_two_pairs():
+    found = None
+    for face, n in Counter(randrange(3) for _ in range(4)).items():
+        if n == 2:
+            found = face
+    return found
+
+
+def the_first_of_two_pairs():
+    for face, n in Counter(randrange(3) for _ in range(4)).items():
+        if n == 2:
+            return face
+    return None
+
+
+def two_ways_out_of_a_search():
+    for n in Counter(randrange(3) for _ in range(3)).values():
+        if n == 2:
+            return "pair"
+        if n == 1:
+            return "single"
+    return None
+
+
+def a_search_that_counts_its_rounds():
+    rounds = 0
+    for n in Counter(randrange(3) for _ in range(3)).values():
+        if n == 2:
+            break
+        rounds += 1
+    return rounds
+
+
+def a_search_that_may_stop_before_an_error():
+    for n in Counter(randrange(3) for _ in range(3)).values():
+        if 2 // (n - 1):
+            return True
+    return False
+
+
+def the_first_of_several_suits():
+    suits = defaultdict(list)
+    for card in sample(range(6), 3):
+        suits[card % 3].append(card)
+    for cards in suits.values():
+        if len(cards) == 1:
+            return cards[0]
+    return None
+
+
+def the_order_after_taking_the_best():
+    dice = [randrange(3) for _ in range(3)]
+    dice[place := dice.index(max(dice))] = 5
+    return dice, place
+
+
+def a_place_that_is_used_after_a_change():
+    dice = [randrange(3) for _ in range(3)]
+    place = dice.index(max(dice))
+    dice.reverse()
+    return dice.pop(place), sum(dice)
+
+
+def a_place_in_another_list():
+    dice, others = [randrange(3) for _ in range(2)], [randrange(3) for _ in range(2)]
+    return others.pop(dice.index(max(dice))), sum(others)
+
+
+def a_place_that_is_used_twice():
+    dice = [randrange(3) for _ in range(3)] + [0]
+    place = dice.index(max(dice))
+    return dice.pop(place), dice.pop(place), sum(dice)
+
+
+def one_uniform_for_every_round():
+    luck, hits = random(), 0
+    for _ in range(3):
+        hits += luck < (0.25, 0.5)[randrange(2)]
+    return hits
+
+
+def a_deck_of_equal_cards_shuffled_again():
+    deck = [1, 1.0, 0, 0]
+    shuffle(deck)
+    if deck.pop():
+        deck.remove(0)
+    shuffle(deck)
+    return repr(deck[0])
+
+
+def a_sum_that_can_fall_back():
+    flips = [randrange(3) for _ in range(4)]
+    return sum([flips[0] + flips[1], flips[1] * flips[2], -flips[2] * flips[3]]) >= 1
+
+
+def a_sum_that_is_asked_two_things():
+    flips = [randrange(2) for _ in range(6)]
+    pairs = sum([flips[place] & flips[place + 1] for place in range(5)])
+    return pairs >= 1, pairs == 3

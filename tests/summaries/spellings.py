@@ -5,7 +5,7 @@ import math
 import statistics
 from collections import Counter, defaultdict, deque
 from itertools import pairwise
-from random import choices, randint, randrange, sample, shuffle
+from random import choices, randint, random, randrange, sample, shuffle
 
 
 def median():
@@ -337,3 +337,49 @@ def stage_by_stage():
     for _ in [die for die in [randrange(2) for _ in hits] if die]:
         health = (health - randrange(3)) % 3
     return health
+
+
+def the_one_face_that_shows_thrice():
+    counts, found = Counter(randrange(4) for _ in range(5)), None
+    for face, n in counts.items():
+        if n >= 3:
+            found = face
+    for face, n in counts.items():
+        if n >= 4:
+            return face
+    return found, 0
+
+
+def the_one_long_suit():
+    suits = defaultdict(list)
+    for card in sample(range(6), 3):
+        suits[card % 3].append(card)
+    for cards in suits.values():
+        if len(cards) == 2:
+            return max(cards)
+    return None
+
+
+def the_best_taken_and_the_worst_rerolled():
+    dice = [randrange(3) for _ in range(4)]
+    best = dice.pop(dice.index(max(dice)))
+    dice[dice.index(min(dice))] = randrange(3)
+    return best, sum(dice)
+
+
+def a_chance_that_rises():
+    pity = hits = 0
+    for _ in range(4):
+        pity += 1
+        if (0.25 if pity < 2 else 0.25 * pity) >= random():
+            pity, hits = 0, hits + 1
+    return hits
+
+
+def a_thinned_deck():
+    deck = ["land"] * 3 + ["spell"] * 2
+    shuffle(deck)
+    if deck.pop() == "spell":
+        deck.remove("land")
+        shuffle(deck)
+    return deck[:2].count("land")

@@ -315,3 +315,58 @@ def test_a_summary_that_declines_leaves_no_more_states_than_there_were():
     # A state is the start, or the cards of a hand that must draw again.
     hands = (hand for size in range(1, 8) for hand in combinations_with_replacement(range(1, 11), size))
     assert odds(dealer).states <= 2 + sum(sum(hand) < 13 and hand.count(1) <= 4 for hand in hands if hand.count(2) <= 4)
+
+
+def test_a_method_that_no_game_has_come_to_is_learned():
+    class Deck:
+        def __init__(self):
+            self.cards = [(rank, suit) for rank in range(13) for suit in range(4)]
+            random.shuffle(self.cards)
+
+        def deal(self, count):
+            return [self.cards.pop() for _ in range(count)]
+
+    def no_pair():
+        hand = Deck().deal(7)
+        hand.sort(key=lambda card: card[0])
+        return all(hand[place][0] != hand[place + 1][0] for place in range(6))
+
+    assert table_of(no_pair)[True] == Fraction(comb(13, 7) * 4**7, comb(52, 7))
+
+
+def test_a_tally_of_many_days():
+    def three_share_a_day():
+        days = [0] * 365
+        for _ in range(12):
+            days[randrange(365)] += 1
+        return max(days) >= 3
+
+    at_most_pairs = sum(perm(365, 12 - n) * perm(12, 2 * n) // (factorial(n) * 2**n) for n in range(7))
+    assert table_of(three_share_a_day)[False] == Fraction(at_most_pairs, 365**12)
+
+
+def test_the_widest_and_then_highest_set():
+    def widest(dice):
+        best = (0, 0)
+        for face, count in Counter(dice).items():
+            if (count, face) > best:
+                best = (count, face)
+        return best
+
+    assert dict(odds(lambda: widest(roll(12))).items()) == over_multisets(12, 6, widest)
+
+
+def test_no_card_is_the_rank_that_is_called():
+    def frustration():
+        deck = list(range(13)) * 4
+        random.shuffle(deck)
+        return not any(card == place % 13 for place, card in enumerate(deck))
+
+    rooks = [1]
+    for _ in range(13):
+        board = [comb(4, n) * perm(4, n) for n in range(5)]
+        rooks = [
+            sum(rooks[n - k] * board[k] for k in range(5) if 0 <= n - k < len(rooks)) for n in range(len(rooks) + 4)
+        ]
+    ways = sum((-1) ** n * count * factorial(52 - n) for n, count in enumerate(rooks))
+    assert table_of(frustration)[True] == Fraction(ways, factorial(52))

@@ -10,7 +10,6 @@ from trueodds.program.heap import reachable
 from trueodds.program.ir import Const, Draw, Program
 from trueodds.program.kinds import library_callee
 from trueodds.program.loops import loops_in, nested
-from trueodds.program.operations import OPERATIONS
 
 #: In units of about a microsecond: where the engines may do as well, where they cannot, and once they have failed.
 _LITTLE, _MUCH, _MOST = 500_000, 5_000_000, 8_000_000
@@ -67,8 +66,7 @@ def _draws_many(program: Program) -> bool:
 
 
 def _keeps_only_sizes(program: Program) -> bool:
-    """Whether all that grows is sets of names that cannot be told apart, which make few states."""
+    """Whether names that cannot be told apart go into a set, which makes few states."""
     steps = [step for block in blocks_from(program.entry) for step in block.steps]
-    counted = {step.args for step in steps if step.op == "orbit_law"}
-    changes = [step for step in steps if OPERATIONS[step.op].has_effect and step.op != "reward"]
-    return bool(changes) and all(library_callee(step) is set.add and step.args[1:2] in counted for step in changes)
+    are_alike = any(step.op == "orbit_law" for step in steps)
+    return are_alike and any(library_callee(step) in (set.add, set.update) for step in steps)

@@ -133,6 +133,8 @@ def advice_for(callee: Any) -> str:
         return "Take @njit or @jit off the function: trueodds compiles it by itself."
     if is_vectorized(callee):
         return "Call the plain function in a comprehension, without numpy.vectorize or frompyfunc."
+    if callee is itertools.groupby:
+        return "Keep the length of the run in a loop: run = run + 1 if item == last else 1."
     if callee is input:
         return 'For a decision, use trueodds.choose("name", options); for a setting, add a parameter.'
     if callee is next:

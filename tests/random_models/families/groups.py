@@ -43,7 +43,8 @@ FAMILY = family(
         "groups = {0: [], 1: [2]}\nfor x in pool:\n    groups[x % 2].append(x)",
     ),
     OF_GROUPS="""len(groups)  sorted(len(x) for x in groups.values())  sum(groups[0])  1 in groups
-        len(groups.get(1, ()))  [x for x in groups]  max(len(x) for x in groups.values())""",
+        len(groups.get(1, ()))  [x for x in groups]  max(len(x) for x in groups.values())
+        next((sum(x) for x in groups.values() if len(x) $OP 2), -1)""",
     TALLY=(
         "counts = Counter(pool)",
         "counts = Counter()\nfor x in pool:\n    counts[x] += 1",

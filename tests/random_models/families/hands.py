@@ -38,6 +38,7 @@ FAMILY = family(
         "shuffle(deck)\nhand = []\nfor card in deck:\n    hand.append(card)\n    if sum(hand) $OP 3:\n        break",
         "shuffle(deck)\nhand = [deck.pop()]\nwhile sum(hand) < 3:\n    hand.append(deck.pop())",
         "shuffle(deck)\nhand = deck[:1]\nif $LUCK:\n    hand += deck[1:3]",
+        "shuffle(deck)\nhand = [deck.pop()]\nif 1 in deck:\n    deck.remove(1)\nshuffle(deck)\nhand.append(deck[0])",
         "shuffle(deck)\nhand = [deck[0] == deck[1], deck[2] == deck[$COIN]]\ndeck = [1]",
     ),
     READ="""sum(hand)  hand.count(1)  sorted(hand)  max(hand)  hand[0]  hand[-1]  len({x % 2 for x in hand})  sum(deck)

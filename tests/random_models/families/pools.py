@@ -62,6 +62,7 @@ FAMILY = family(
         *("pool = sorted(x for x in pool if x)[$CUT]", "pool = [x or $COIN for x in pool]", "pool = list(set(pool))"),
         *("pool.sort(key=lambda x: x % 2)", "pool = sorted(pool, key=pool.count)", "if 1 in pool:\n    pool.remove(1)"),
         *("pool = [x for x in pool if x][$CUT]", "pool[pool.index(max(pool))] = 0", "pool += [0] * pool.count(1)"),
+        *("pool.pop(pool.index(max(pool)))", "pool[pool.index(min(pool))] = $COIN", "del pool[pool.index(pool[1])]"),
     ),
     CUT=":2  -2:  1:  :-1  1:2  -2:-1  ::-1  ::2",
     AGAINST=(
@@ -98,6 +99,10 @@ FAMILY = family(
         "if x > face:\n    face = x\n    score += 1",
         "if x > face:\n    score += x - face\n    face = x",
         "score *= n + x\nmost = most or n > 1",
+        "if n $OP 2:\n    face = x",
+        "if n $OP 2:\n    return x, n",
+        "if n $OP 2:\n    break",
+        "if n == 1:\n    return 1\nif x == 1:\n    return 2",
         "most += 1\nif most == 2:\n    face = x",
     ),
     WALKED="pool  pool  sorted(pool)  Counter(pool).values()  Counter(pool)  sorted(set(pool))  [x for x in pool if x]",

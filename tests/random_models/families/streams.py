@@ -23,10 +23,12 @@ FAMILY = family(
     STEP=(
         "run = run + 1 if flips[place] == flips[place - 1] else 1",
         "if flips[place]:\n    run += 1\nelse:\n    run = 0",
+        "run = 0 if random() < (0.25 if run < 2 else 0.25 * run) else run + flips[place]",
         "run += flips[place] - flips[-place]",
         "if flips[place - 1 : place + 1] == [1, 0]:\n    break\nrun += 1",
     ),
-    OF_LIST="0  sum(flips)  flips[0]  flips == flips[::-1]  sum(a < b for a, b in zip(flips, flips[1:]))",
+    OF_LIST="""0  sum(flips)  flips[0]  flips == flips[::-1]  sum(a < b for a, b in zip(flips, flips[1:]))
+        flips.count(1) $OP 2  sum([a - b * run for a, b in zip(flips, flips[1:])]) $OP 1""",
     TEXT=(
         "text = ''.join(choice('HT') for _ in range(5))",
         "text = ''.join(choices(('H', 'TH', ''), k=4))",

@@ -72,7 +72,7 @@ class InOrder:
             effort.hold(len(layer) * min(ways, 4))
             effort.expect(len(layer) * ways * each * min(len(turns.draws) - turn, settling.turns_ahead) / 2)
             effort.spend(len(layer) * ways * each + 60)
-            source, details = _source(held, drawn, work, after)
+            source, details = _source(held, drawn, work, after, turns.caps)
             layer, held = _compiled(source)(layer, options, details), after
             layer = settling.merged(layer, held, turn, unsettled)
             if dealer and dealer.has_last_word:
@@ -96,7 +96,7 @@ def _options(draw: Node, views: list[Node], dealer: Dealer | None, effort: Effor
 
 
 def _source(
-    held: list[Held], drawn: list[Held], work: dict[Node, list[Node]], after: list[Held]
+    held: list[Held], drawn: list[Held], work: dict[Node, list[Node]], after: list[Held], caps: dict[Node, int]
 ) -> tuple[str, list[Any]]:
     """The turns of a loop mostly get the same text, which is compiled once."""
     names = {each: f"old{place}" for place, each in enumerate(held)}
@@ -116,7 +116,7 @@ def _source(
     for node, terms in work.items():
         if node.kind is Kind.FOLD:
             so_far = [names[node]] if node in names else [text(each) for each in node.args if each.is_constant]
-            value = _folded(node, [*so_far, *map(text, terms)], named)
+            value = _folded(node.detail.name, caps.get(node, node.detail.cap), [*so_far, *map(text, terms)], named)
         else:
             value = _expression(node, list(map(text, node.args)), named)
         names[node] = f"new{len(lines)}"
@@ -132,8 +132,7 @@ def _source(
     return source, details
 
 
-def _folded(node: Node, terms: list[str], named: Callable[[Any], str]) -> str:
-    name, cap = node.detail
+def _folded(name: str, cap: int | None, terms: list[str], named: Callable[[Any], str]) -> str:
     if name == "add":
         total = " + ".join(terms) if len(terms) < 50 else f"sum([{', '.join(terms)}])"
         return total if cap is None else f"min({total}, {named(cap)})"

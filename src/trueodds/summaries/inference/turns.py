@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from trueodds.summaries.effort import Effort
-from trueodds.summaries.nodes import Kind, Node, Urn, below, readers_in
+from trueodds.summaries.nodes import ADD, Kind, Node, Urn, below, readers_in
 
 #: What a state holds: a node's number, that of a fold so far, or what is left in an urn.
 Held = Node | Urn
@@ -33,6 +33,8 @@ class Turns:
         self.last_read |= dict.fromkeys(roots, len(draws))
         #: The turn at which each node is known. Each comes after its arguments.
         self.ready = {node: ready[node] for node in nodes if node in ready}
+        #: For a sum, the number from which on its readers see no difference.
+        self.caps = {it: cap for it in nodes if it not in roots and (cap := _cap(it, readers[it])) is not None}
         self.views = {
             draw: [each for each in (draw, *readers[draw]) if each.base is draw and each in self.last_read]
             for draw in draws
@@ -48,6 +50,17 @@ class Turns:
                 changes[turn] += math.log2(node.size)
                 changes[self.last_read[node]] -= math.log2(node.size)
         return max(accumulate(changes))
+
+
+def _cap(node: Node, readers: list[Node]) -> int | None:
+    if node.detail is not ADD or any(it.kind is not Kind.MAP for it in readers) or any(it.low < 0 for it in node.args):
+        return None
+    numbers = sorted(readers[0].detail)
+    if any(it.detail.keys() != readers[0].detail.keys() for it in readers):
+        return None
+    while numbers[1:] and all(it.detail[numbers[-1]] == it.detail[numbers[-2]] for it in readers):
+        numbers.pop()
+    return int(numbers[-1]) if numbers[-1] < node.high else None
 
 
 def as_read(roots: Sequence[Node], effort: Effort) -> Turns:

@@ -2,12 +2,13 @@
 
 That is so where it looks for the best item by a rule that leaves no ties, however the rule is written. Each round is
 traced from all the states that the loop can be in, and the moves that two rounds can make are tried both ways round.
+Moves that do not swap are harmless if no two of them can happen together: seven cards have at most one suit of five.
 """
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import combinations, product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from trueodds.program.graph import instructions
 from trueodds.program.ir import Register
@@ -19,6 +20,7 @@ from trueodds.summaries.tracing.loop_facts import LoopFacts
 from trueodds.summaries.tracing.machine import Machine
 from trueodds.summaries.tracing.open_loops import is_only_added_to
 from trueodds.summaries.tracing.paths import Path, Unmergeable, packed
+from trueodds.summaries.tracing.retries import Waiting
 from trueodds.summaries.tracing.shapes import Cursor, Walked
 
 _MOST_STATES, _MOST_TRACINGS, _MOST_EFFORT = 400, 4, 400_000
@@ -36,11 +38,21 @@ class Move(NamedTuple):
     gains: tuple[tuple[int, ...], ...]
 
 
+class Round(NamedTuple):
+    #: What it reads beside the state, and its move for each way that those can be.
+    given: list[Node]
+    moves: dict[tuple[int, ...], Move]
+
+
+#: Takes a path through one round, and tells where it then waits. None is for a round that may raise.
+Attempt = Callable[[Path], Waiting | None]
+
+
 class Commuting:
-    def __init__(
-        self, machine: Machine, loop: Loop, facts: LoopFacts, reward: Register, one_round: Callable[[Path], Path | None]
-    ) -> None:
-        self._machine, self._algebra, self._index, self._one_round = machine, machine.algebra, facts.index, one_round
+    def __init__(self, machine: Machine, loop: Loop, facts: LoopFacts, reward: Register, attempt: Attempt) -> None:
+        self._machine, self._algebra, self._index, self._attempt = machine, machine.algebra, facts.index, attempt
+        self._head, self._live = loop.head, facts.live
+        self._can_break = any(to not in loop.blocks for it in loop.blocks - {loop.head} for to in it.exit.to)
         carried, steps = [it for it in facts.carried if it is not facts.index], list(instructions(loop.blocks))
         #: The registers that no round reads but to add to them, or to multiply them.
         self._totals = {it: its for it in carried for op, its in _OPERATIONS.items() if is_only_added_to(it, steps, op)}
@@ -48,28 +60,55 @@ class Commuting:
         self._registers = [it for it in carried if it not in self._totals]
 
     def holds(self, path: Path, walked: Walked) -> bool:
+        try:
+            with self._machine.circuit.effort.at_most(_MOST_EFFORT):
+                return (self._can_break and self._is_a_search(path, walked)) or self._rounds_swap(path, walked)
+        except (Declined, Unmergeable):
+            return False
+
+    def _is_a_search(self, path: Path, walked: Walked) -> bool:
+        """Whether a round either changes nothing or leaves the loop, and it cannot matter which one leaves."""
+        conditions, leaving, ways_out, is_alike = self._machine.conditions, [], set(), True
+        for place in range(len(walked.entries)):
+            staying, left = self._round(path.under(path.condition), Cursor(walked, place))
+            if any(staying.registers[it] is not path.registers[it] for it in (*self._registers, *self._totals)):
+                return False
+            leaving.append(conditions.node(conditions.unless(path.condition, staying.condition)))
+            for block, paths in left.items():
+                ways_out.add(block)
+                is_alike &= all(self._leaves_as_it_came(path, each, self._live[block]) for each in paths)
+        return (is_alike and len(ways_out) <= 1) or self._are_exclusive(path, leaving)
+
+    def _leaves_as_it_came(self, before: Path, after: Path, live: Collection[Register]) -> bool:
+        registers = [*live, *self._totals]
+        are_same = all(it in before.registers and after.registers.get(it) is before.registers[it] for it in registers)
+        return are_same and self._index not in live and _has_same_objects(before, after)
+
+    def _are_exclusive(self, path: Path, tests: Sequence[Node]) -> bool:
+        return (1,) not in self._rows(path, [self._algebra.less(1, self._algebra.add(*tests))])
+
+    def _round(self, before: Path, cursor: Cursor) -> tuple[Path, Waiting]:
+        """The path that goes round again, and those that leave."""
+        assert self._index is not None
+        (start := before.under(before.condition)).registers[self._index] = cursor
+        match (left := self._attempt(start) or {}).pop(self._head, []):
+            case [after] if after.cases == before.cases and _has_same_objects(before, after):
+                return after, left
+        raise Declined("a round changes an object, or may raise")
+
+    def _rounds_swap(self, path: Path, walked: Walked) -> bool:
         totals = [path.registers[each] for each in self._totals]
         if not all(is_whole(total) and self._algebra.node(total).sort is Sort.INT for total in totals):
             return False
-        try:
-            with self._machine.circuit.effort.at_most(_MOST_EFFORT):
-                return self._holds(path, walked)
-        except (Declined, Unmergeable):
-            import os
-            import traceback
-
-            if os.environ.get("V"):
-                traceback.print_exc()
-            return False
-
-    def _holds(self, path: Path, walked: Walked) -> bool:
         starts = self._nodes(path, self._registers)
         states = list(dict.fromkeys(self._state(starts, row) for row in self._rows(path, starts)))
         for _ in range(_MOST_TRACINGS if states else 0):
             rounds = [self._moves(path, Cursor(walked, place), states) for place in range(len(walked.entries))]
-            reached = dict.fromkeys([*states, *(state for moves in rounds for move in moves for state in move.states)])
+            reached = dict.fromkeys(
+                [*states, *(state for it in rounds for move in it.moves.values() for state in move.states)]
+            )
             if len(reached) == len(states):
-                return self._all_swap(rounds, states)
+                return self._are_exclusive(path, self._clashing(rounds, states))
             if len(states := list(reached)) > _MOST_STATES:
                 break
         return False
@@ -86,8 +125,7 @@ class Commuting:
         leaves = self._algebra.leaves
         return tuple(leaves.number(leaves.value(number, node.sort)) for node, number in zip(nodes, row, strict=True))
 
-    def _moves(self, path: Path, cursor: Cursor, states: list[State]) -> set[Move]:
-        """At least those that the round can make."""
+    def _moves(self, path: Path, cursor: Cursor, states: list[State]) -> Round:
         algebra, circuit = self._algebra, self._machine.circuit
         which = circuit.draw(circuit.law(dict.fromkeys(range(len(states)), 1)))
         before = path.under(path.condition)
@@ -95,49 +133,50 @@ class Commuting:
         for register, column in zip(self._registers, zip(*states, strict=True), strict=True):
             values = {place: algebra.leaves.value(it, Sort.OTHER) for place, it in enumerate(column)}
             before.registers[register] = algebra.pick(which, values)
-        assert self._index is not None
-        before.registers[self._index] = cursor
-        after = self._one_round(before)
-        if after is None or (after.condition, after.cases) != (path.condition, path.cases):
+        after, left = self._round(before, cursor)
+        if left or after.condition != path.condition:
             raise Declined("a round may leave the loop")
-        if any(path.store.get(ref, content) is not content for ref, content in after.store.items()):
-            raise Declined("a round changes an object")
         nodes, gains = self._nodes(after, self._registers), self._nodes(after, list(self._totals))
         if any(gain.sort is not Sort.INT for gain in gains):
             raise Declined("only whole numbers add up alike in any order")
-        moves = set()
-        for columns in self._columns(path, [*nodes, *gains], which, len(states)):
-            rows = zip(*columns[: len(nodes)], strict=True) if nodes else [()]
-            moves.add(Move(tuple(self._state(nodes, row) for row in rows), tuple(map(tuple, columns[len(nodes) :]))))
-        return moves
-
-    def _columns(self, path: Path, results: list[Node], which: Node, count: int) -> list[list[Sequence[int]]]:
-        """The results in each state, for each way that all else which they read can be."""
         cone = dict.fromkeys([] if which.is_constant else [which])
-        for node in below(results, lambda it: it.serial > which.serial):
+        for node in below(results := [*nodes, *gains], lambda it: it.serial > which.serial):
             cone |= {} if cone.keys().isdisjoint(node.args) else {node: None}
         given = list(dict.fromkeys(it for it in (*results, *(it for n in cone for it in n.args)) if it not in cone))
-        found = []
+        moves, count = {}, len(states)
         for row in self._rows(path, given):
-            self._machine.circuit.effort.spend(count * (len(cone) / 8 + len(results)) + len(cone))
+            circuit.effort.spend(count * (len(cone) / 8 + len(results)) + len(cone))
             columns: dict[Node, Sequence[int]] = {it: [number] * count for it, number in zip(given, row, strict=True)}
             for node in cone:
                 columns[node] = range(count) if node is which else evaluated(node, [columns[it] for it in node.args])
-            found.append([columns[each] for each in results])
-        return found
+            ends = tuple(self._state(nodes, [columns[it][place] for it in nodes]) for place in range(count))
+            moves[row] = Move(ends, tuple(tuple(columns[gain]) for gain in gains))
+        return Round(given, moves)
 
-    def _all_swap(self, rounds: list[set[Move]], states: list[State]) -> bool:
-        places = {state: place for place, state in enumerate(states)}
-        leading = [[([*map(places.__getitem__, move.states)], move.gains) for move in moves] for moves in rounds]
-        operations = list(self._totals.values())
+    def _clashing(self, rounds: list[Round], states: list[State]) -> list[Node]:
+        """For each round, whether it makes a move that does not swap with one of another round."""
+        circuit, places = self._machine.circuit, {state: place for place, state in enumerate(states)}
+        leading = [{move: [*map(places.__getitem__, move.states)] for move in it.moves.values()} for it in rounds]
+        operations, clashing = list(self._totals.values()), [set[Move]() for _ in rounds]
 
-        def in_turn(first: Any, second: Any) -> list[list[int]]:
-            (between, gains), (ends, later) = first, second
-            totals = zip(operations, gains, later, strict=True)
+        def in_turn(first: Move, between: list[int], second: Move, ends: list[int]) -> list[list[int]]:
+            totals = zip(operations, first.gains, second.gains, strict=True)
             return [[ends[it] for it in between], *([*map(op, a, map(b.__getitem__, between))] for op, a, b in totals)]
 
-        for ours, theirs in combinations(leading, 2):
-            self._machine.circuit.effort.spend(len(ours) * len(theirs) * (2 + len(states) * len(operations) / 8))
-            if any(in_turn(one, other) != in_turn(other, one) for one, other in product(ours, theirs)):
-                return False
-        return True
+        for (ours, our_clashes), (theirs, their_clashes) in combinations(zip(leading, clashing, strict=True), 2):
+            circuit.effort.spend(len(ours) * len(theirs) * (2 + len(states) * len(operations) / 8))
+            for one, other in product(ours.items(), theirs.items()):
+                if in_turn(*one, *other) != in_turn(*other, *one):
+                    our_clashes.add(one[0])
+                    their_clashes.add(other[0])
+        return [
+            circuit.lookup(
+                circuit.table({row: int(move in its) for row, move in it.moves.items()}), it.given, Sort.BOOL
+            )
+            for it, its in zip(rounds, clashing, strict=True)
+            if its
+        ]
+
+
+def _has_same_objects(before: Path, after: Path) -> bool:
+    return all(before.store.get(ref, content) is content for ref, content in after.store.items())

@@ -10,9 +10,10 @@ from typing import Any
 from trueodds.summaries.nodes import Kind, Law, Node, Sort, Urn, below
 from trueodds.summaries.tracing import bags, lists
 from trueodds.summaries.tracing.machine import Machine, NoRule, no_rule
-from trueodds.summaries.tracing.shapes import Entry, Listed, Ref, is_leaf, is_sure
+from trueodds.summaries.tracing.shapes import Entry, Listed, Ref, is_leaf, is_scalar, is_sure
 
 _FEWEST_DEALT_ANEW = 2
+_MANY_CARDS, _FEW_KINDS = 16, 6
 
 
 def _cards(machine: Machine, urn: Urn, count: int) -> tuple[Entry, ...]:
@@ -61,8 +62,30 @@ def _shuffled(machine: Machine, items: list[Any]) -> tuple[Entry, ...]:
 
 
 def shuffle(machine: Machine, deck: Any) -> None:
-    entries = _in_a_new_order(machine, machine.listed(deck)) or _shuffled(machine, lists.solid(machine, deck))
+    listed = machine.listed(deck)
+    entries = _in_a_new_order(machine, listed) or _shuffled(
+        machine, _by_kinds(machine, listed) or lists.solid(machine, deck)
+    )
     machine.change(deck, Listed(entries))
+
+
+def _by_kinds(machine: Machine, listed: Listed) -> list[Any] | None:
+    """The items of a deck of a few kinds, with the path split by how many there are of each."""
+    entries = listed.entries
+    if (listed.is_ordered and len(entries) < _MANY_CARDS) or not all(is_scalar(it.item) for it in entries):
+        return None
+    if (
+        len(
+            {
+                face
+                for it in entries
+                for face in map(machine.algebra.leaves.number, machine.algebra.faces(it.item).values())
+            }
+        )
+        > _FEW_KINDS
+    ):
+        return None
+    return [it.item for it in bags.as_counts(machine, listed).entries for _ in range(machine.known(it.times))]
 
 
 def _in_a_new_order(machine: Machine, listed: Listed) -> tuple[Entry, ...] | None:

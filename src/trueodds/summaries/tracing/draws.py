@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 import operator
 from bisect import bisect_left
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate, pairwise
 from typing import Any
 
-from trueodds.program.ir import Draw
+from trueodds.program.graph import registers, use_counts
+from trueodds.program.ir import Block, Draw, Register
 from trueodds.program.written import Written, ratio_of
 from trueodds.summaries.circuit import MOST_LISTED
 from trueodds.summaries.effort import Declined
@@ -23,6 +24,7 @@ from trueodds.summaries.tracing.shapes import Scaled, is_scalar
 #: Each result with its weight.
 Outcomes = list[tuple[Any, int]]
 
+_SWAPPED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 _NUMBERS = (int, bool, float, Written, Fraction)
 
 
@@ -88,7 +90,22 @@ def _outcomes(draw: Draw, *args: Any) -> Outcomes:
     return [(result, weight) for result, weight in ((True, hits), (False, count - hits)) if weight]
 
 
-def uniform(machine: Machine, site: Hashable) -> Scaled:
+def compared_once(live: Mapping[Block, set[Register]]) -> set[Draw]:
+    """The uniforms that one comparison reads, and nothing after it."""
+    uses, made = use_counts(list(live)), {it.exit.target: it.exit for it in live if isinstance(it.exit, Draw)}
+    return {
+        made[each]
+        for block in live
+        for step in block.steps
+        if step.op in _SWAPPED
+        for each in registers(step.args)
+        if each in made and uses[each] == 1 and not any(each in live[to] for to in block.exit.to)
+    }
+
+
+def uniform(machine: Machine, site: Hashable, is_single: bool) -> Scaled:
+    if is_single:
+        return Scaled(machine.circuit.false, (), site, is_single=True)
     cuts = tuple(sorted({Fraction(0), Fraction(1), *machine.findings.cuts[site]}))
     whole = math.lcm(*(cut.denominator for cut in cuts))
     machine.circuit.effort.spend(5 * len(cuts))
@@ -116,7 +133,10 @@ def _by_cell(machine: Machine, value: Scaled, bounds: Sequence[Fraction], result
 def with_uniform(machine: Machine, op: str, left: Any, right: Any) -> Any:
     is_first = type(left) is Scaled
     value, other = (left, right) if is_first else (right, left)
-    if op in ("lt", "le", "gt", "ge") and is_scalar(other):
+    if value.is_single:
+        assert isinstance(value.site, Draw)
+        return drawn(machine, replace(value.site, test=op if is_first else _SWAPPED[op]), [other])
+    if op in _SWAPPED and is_scalar(other):
 
         def compared(limit: Fraction) -> Any:
             test = getattr(operator, op)

@@ -12,6 +12,7 @@ from trueodds.summaries.nodes import Node
 from trueodds.summaries.tracing import calls, decks, keyed, lists, sorting, texts
 from trueodds.summaries.tracing.algebra import is_whole
 from trueodds.summaries.tracing.machine import Failed, Machine, NoRule, no_rule
+from trueodds.summaries.tracing.paths import holds_objects
 from trueodds.summaries.tracing.shapes import (
     Cursor,
     Keyed,
@@ -99,15 +100,17 @@ def walked_through(machine: Machine, value: Any, order: Order = Order.MATTERS) -
     if type(value) is Walked:
         return value
     unordered = None if listed.is_ordered or listed.places or order is Order.CANNOT_MATTER else listed
-    if not listed.is_ordered:
+    # An order that is not known cannot pick among objects.
+    is_unreadable = unordered is not None and any(holds_objects(entry.item) for entry in listed.entries)
+    if not listed.is_ordered and not is_unreadable:
         listed = sorting.one_by_one(machine, listed) if order is Order.CANNOT_MATTER else lists.read(machine, value)
     source = value.owner if type(value) is View else value
     if type(source) is not Ref:
-        return Walked(listed.entries, None, None, unordered=unordered)
+        return Walked(listed.entries, None, None, unordered=unordered, is_unreadable=is_unreadable)
     content = machine.content(source)
     assert not isinstance(content, Record)
     reads_keys = isinstance(content, Keyed) and getattr(value, "part", "keys") == "keys"
-    return Walked(listed.entries, source, content, reads_keys, unordered=unordered)
+    return Walked(listed.entries, source, content, reads_keys, unordered=unordered, is_unreadable=is_unreadable)
 
 
 def iterable(machine: Machine, value: Any, order: Order = Order.MATTERS) -> Any:

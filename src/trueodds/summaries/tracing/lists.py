@@ -9,7 +9,7 @@ from typing import Any
 
 from trueodds.summaries.choices import given, sole_face
 from trueodds.summaries.effort import Declined
-from trueodds.summaries.nodes import MAX, MIN, Kind, Node
+from trueodds.summaries.nodes import MAX, MIN, Kind, Node, Sort
 from trueodds.summaries.tracing import bags, sorting, tallies
 from trueodds.summaries.tracing.algebra import is_whole
 from trueodds.summaries.tracing.machine import Failed, Machine, NoRule
@@ -157,6 +157,9 @@ def part(machine: Machine, value: Any, bounds: Any) -> Listed:
 
 
 def put(machine: Machine, value: Any, index: Any, new: Any) -> None:
+    if is_scalar(new) and take_found(machine, value, index) is not None:
+        machine.change(value, joined(machine.listed(value), of_items(machine, [new])))
+        return
     algebra, items = machine.algebra, solid(machine, value)
     if not is_whole(index):
         raise NoRule
@@ -186,6 +189,8 @@ def stored(machine: Machine, key: Node, number: int, new: Any, old: Any) -> Any:
 
 
 def pop(machine: Machine, value: Any, index: Any = -1) -> Any:
+    if (found := take_found(machine, value, index)) is not None:
+        return found
     items = solid(machine, value)
     if type(index := machine.known(index)) is not int:
         raise NoRule
@@ -234,7 +239,30 @@ def _place_of_the_best(machine: Machine, entries: Sequence[Entry], wanted: Any) 
 
 
 def index_of(machine: Machine, value: Any, wanted: Any) -> Any:
-    algebra, entries = machine.algebra, read(machine, value).entries
+    before, after = machine.listed(value), read(machine, value)
+    place = _first_place(machine, before, after.entries, wanted)
+    items = [wanted, *(entry.item for entry in before.entries)]
+    if type(place) is Node is type(wanted) and all(
+        is_whole(it) and machine.algebra.node(it).sort is Sort.INT for it in items
+    ):
+        machine.searches[place] = before, after, wanted
+    return place
+
+
+def take_found(machine: Machine, value: Any, index: Any) -> Any:
+    """`dice.pop(dice.index(max(dice)))` is a `remove`, which needs no order. None is for any other place."""
+    if type(index) is not Node or index not in machine.searches or machine.findings.ties_matter:
+        return None
+    before, after, wanted = machine.searches[index]
+    if type(value) is not Ref or machine.content(value) is not after:
+        return None
+    machine.change(value, before)
+    remove(machine, value, wanted)
+    return wanted
+
+
+def _first_place(machine: Machine, listed: Listed, entries: Sequence[Entry], wanted: Any) -> Any:
+    algebra = machine.algebra
     if (place := _place_of_the_best(machine, entries, wanted)) is not None:
         return place
     tests = [algebra.both(entry.times, bags.matches(machine, entry.item, wanted)) for entry in entries]
@@ -244,7 +272,8 @@ def index_of(machine: Machine, value: Any, wanted: Any) -> Any:
             algebra.choose(is_found, found, algebra.choose(test, place, 0)),
             algebra.either(is_found, test),
         )
-    machine.fail_if(algebra.circuit.negation(is_found))
+    is_there = is_found if listed.is_ordered else bags.contains(machine, listed.entries, wanted)
+    machine.fail_if(algebra.circuit.negation(is_there))
     return found
 
 

@@ -13,7 +13,7 @@ from trueodds.summaries.tracing.paths import Path
 class LoopFacts:
     def __init__(self, loop: Loop, live: Mapping[Block, set[Register]]) -> None:
         everything = list(instructions(sorted(loop.blocks, key=list(live).index)))
-        self.is_bounded, self.draws = loop.is_bounded, loop.has_draws
+        self.is_bounded, self.draws, self.live = loop.is_bounded, loop.has_draws, live
         #: The registers that one round hands to the next.
         self.carried = list(dict.fromkeys(it.target for it in everything if it.target in live[loop.head] and it.target))
         #: The position, if each round starts by testing it and nothing else sees it, but to take an item there.

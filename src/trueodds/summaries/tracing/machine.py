@@ -13,7 +13,7 @@ from trueodds.program.heap import VIEWS, Heap, viewed
 from trueodds.program.ir import Block
 from trueodds.program.loops import Loop
 from trueodds.program.signals import Refusal
-from trueodds.summaries.effort import Declined
+from trueodds.summaries.effort import Declined, OrderMatters
 from trueodds.summaries.nodes import Kind, Node, Sort, Urn, Weights, below
 from trueodds.summaries.tracing.algebra import Algebra, NewObjects
 from trueodds.summaries.tracing.conditions import NEVER, Condition, Conditions
@@ -96,6 +96,8 @@ class Machine:
         self.decks: dict[Urn, tuple[list[Node], Sequence[Entry]]] = {}
         #: The empty list or set that was made for the step at hand alone, so that another would do as well.
         self.blank: Ref | None = None
+        #: For each result of `index`: what the list held before and after that read it, and the item that was found.
+        self.searches: dict[Node, tuple[Listed, Listed, Any]] = {}
         self._contents: dict[int, tuple[Any, Listed | Keyed]] = {}
 
     def law(self, roots: Sequence[Node]) -> Weights:
@@ -189,6 +191,8 @@ class Machine:
         if type(value) is Ref:
             return self.path.store[value]
         if type(value) is Walked:
+            if value.is_unreadable:
+                raise OrderMatters
             self._require_unchanged(value)
         if id(value) not in self._contents and (content := self._lasting_content(value)) is not None:
             self._contents[id(value)] = value, content

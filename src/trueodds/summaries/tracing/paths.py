@@ -77,7 +77,7 @@ class Merger:
         algebra = self._algebra
         if is_scalar(one) and is_scalar(other):
             return one if one is other else algebra.choose(self._test, one, other)
-        if one is other and (not self._stores or not _holds_objects(one)):
+        if one is other and (not self._stores or not holds_objects(one)):
             return one
         match one, other:
             case Ref(), Ref() if self._stores:
@@ -169,7 +169,7 @@ class Merger:
         )
 
     def _only_if(self, test: Node, entry: Entry) -> Entry:
-        if _holds_objects(entry.item):
+        if holds_objects(entry.item):
             raise Unmergeable
         absent = self._algebra.circuit.constant(0, entry.times.sort)
         item = where(test, entry.item) if type(entry.item) is Node else entry.item
@@ -224,8 +224,8 @@ def _shared_start(one: Sequence[Any], other: Sequence[Any]) -> int:
     return [*map(is_, one, other), False].index(False)
 
 
-def _holds_objects(value: Any) -> bool:
-    return type(value) is Ref or (not is_scalar(value) and any(map(_holds_objects, parts_of(value))))
+def holds_objects(value: Any) -> bool:
+    return type(value) is Ref or (not is_scalar(value) and any(map(holds_objects, parts_of(value))))
 
 
 def pieces_of(algebra: Algebra, value: Any) -> tuple[Any, ...] | None:

@@ -64,6 +64,8 @@ class Scaled:
     site: Hashable
     scale: Fraction = Fraction(1)
     shift: Fraction = Fraction(0)
+    #: Whether it is only compared, once. It then has no cuts, and is drawn at that comparison.
+    is_single: bool = False
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -141,6 +143,8 @@ class Walked:
     columns: tuple[Walked, ...] = ()
     #: What the entries were dealt from, if their order is not known.
     unordered: Listed | None = None
+    #: Whether they have not been dealt, so that only a loop which can take them in any order may read them.
+    is_unreadable: bool = False
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -160,7 +160,8 @@ def _of_the_class(machine: Machine, step: Step, args: list[Any]) -> Any:
         if not is_method(found := class_attribute(type(thing), step.detail)):
             raise NoRule
         return method_for(found)
-    if step.op == "expect_interchangeable" and not is_scalar(args[0]):
+    # For `any` and `all` the guard asks only for the class.
+    if step.op == "expect_interchangeable" and not is_scalar(args[0]) and step.detail.consumer is not any:
         raise NoRule
     if type(node := args[0]) is Node and step.op in ("expect_summable", "expect_interchangeable"):
         # These mind a number's size too.

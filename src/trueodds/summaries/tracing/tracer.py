@@ -50,11 +50,14 @@ class Tracer:
         self._facts = {loop.head: LoopFacts(loop, region.live) for loop in loops_in(self._order)}
         machine.findings.open_loops.update(loop.head for loop in loops_in(self._order) if loop.ends_by_chance)
         before = predecessors(blocks := blocks_from(region.entry))
+        # A call that no game has come to yet is no error: meeting it has the program built again.
+        learning = {block for block in blocks if any(step.op == "learn_callee" for step in block.steps)}
         #: The blocks from which only an error follows.
-        self._doomed = set(blocks) - reach(set(region.ways_out).intersection(blocks), before.__getitem__)
+        self._doomed = set(blocks) - reach(learning.union(region.ways_out).intersection(blocks), before.__getitem__)
         self._waiting: dict[Block, list[Path]] = defaultdict(list)
         self._running = machine.loops
         self._taking_blanks = steps.taking_blanks(blocks)
+        self._compared_once = draws.compared_once(region.live)
         #: The loop in which each node was split on.
         self._split_in: dict[Node, Loop | None] = {}
 
@@ -157,8 +160,9 @@ class Tracer:
         if type(walked) is not Walked or walked.unordered is None or type(index) is not int or index:
             return
         machine.path = path
-        walked = replace(walked, entries=sorting.one_by_one(machine, walked.unordered).entries, unordered=None)
-        if Commuting(machine, loop, facts, REWARD, lambda it: self._trial(loop, it)).holds(path, walked):
+        entries = sorting.one_by_one(machine, walked.unordered).entries
+        walked = replace(walked, entries=entries, unordered=None, is_unreadable=False)
+        if Commuting(machine, loop, facts, REWARD, lambda it: self._attempt(loop, it)).holds(path, walked):
             path.registers[facts.index] = Cursor(walked, 0)
         else:
             machine.findings.reading_order.add(loop.head)
@@ -185,18 +189,21 @@ class Tracer:
         return conditions.within(path.condition, before or reduce(conditions.either, entered))
 
     def _trial(self, loop: Loop, path: Path) -> Path | None:
-        """The path after one round, if that is all that comes of it. Nothing else is changed."""
+        """The path after one round, if that is all that comes of it."""
+        after = self._attempt(loop, path) or {}
+        return after[loop.head][0] if list(after) == [loop.head] and len(after[loop.head]) == 1 else None
+
+    def _attempt(self, loop: Loop, path: Path) -> Waiting | None:
+        """Where the path waits after one round, unless that may raise. Nothing else is changed."""
         machine, running = self._machine, list(self._running)
         waiting, failures = self._waiting, dict(machine.failures)
         spent, dealt = set(machine.algebra.spent), {urn: (it[0][:], it[1]) for urn, it in machine.decks.items()}
         self._waiting = defaultdict(list, {loop.head: [path]})
         try:
             self._run(loop.body)
-            after = self._merged(loop.head, self._waiting.pop(loop.head, []))
-            if len(after) != 1 or self._waiting:
-                return None
+            after = {block: self._merged(block, paths) for block, paths in self._waiting.items() if paths}
             failing = [self._conditions.node(each) for each in machine.failures if each not in failures]
-            return None if failing and (1,) in machine.law([machine.algebra.either(*failing)]) else after[0]
+            return None if failing and (1,) in machine.law([machine.algebra.either(*failing)]) else after
         except Declined:
             return None
         finally:
@@ -328,7 +335,7 @@ class Tracer:
             if exit.kind == "shuffle":
                 decks.shuffle(machine, args[0])
             elif exit.kind == "uniform" and not exit.test:
-                result = draws.uniform(machine, exit)
+                result = draws.uniform(machine, exit, exit in self._compared_once)
             else:
                 result = draws.drawn(machine, exit, args)
             if exit.target is not None:
