@@ -154,6 +154,10 @@ class _Generator(ScriptedGenerator):
         return Linear(self.dice, {draws.setdefault(self.getstate(), len(draws)): 1})
 
 
+# A model may ask for `type(draw).__name__`.
+Linear.__name__ = "float"
+
+
 class LinearDice(Scripted):
     def __init__(self, rarest):
         super().__init__(rarest=rarest)

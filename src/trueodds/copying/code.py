@@ -48,7 +48,7 @@ class Copier(DataCopier):
         self.homes: dict[int, ModuleType] = {}
         #: The modules that code holds, and so can read attributes of; and every name that code uses.
         self._held: list[dict[str, Any]] = []
-        self._names = {"__getattr__"}
+        self.names = {"__getattr__"}
         #: For each library that code holds: its variables that are yet to be copied, and the namespace for the copies.
         self._libraries: list[tuple[dict[str, Any], dict[str, Any]]] = []
         #: Originals with their copies. Annotations lead to many classes, so they wait until some code names them.
@@ -125,8 +125,8 @@ class Copier(DataCopier):
         setattr(made, COPIER, self)
         self._take(function.__globals__, home, names := names_in(code))
         self._take(_added_built_ins(names - function.__globals__.keys()), home, names)
-        if not names <= self._names:
-            self._names |= names
+        if not names <= self.names:
+            self.names |= names
             self._take_from_modules()
         self._take_annotations()
         if any(_IMPORT in each.co_code[::2] for each in nested(code)):
@@ -134,7 +134,7 @@ class Copier(DataCopier):
         return made
 
     def _take_annotations(self) -> None:
-        while self._unannotated and "__annotations__" in self._names:
+        while self._unannotated and "__annotations__" in self.names:
             original, made = self._unannotated.pop()
             store = type.__setattr__ if isinstance(made, type) else setattr
             self.later(self._set, store, made, "__annotations__", original.__annotations__)
@@ -167,12 +167,12 @@ class Copier(DataCopier):
         for namespace in self._held:
             self._take_attributes(namespace)
         for waiting, home in self._libraries:
-            for name in (waiting.keys() & self._names) - {"__getattr__"}:
+            for name in (waiting.keys() & self.names) - {"__getattr__"}:
                 self.later(self._set, dict.__setitem__, home, name, waiting.pop(name))
 
     def _take_attributes(self, namespace: dict[str, Any]) -> None:
-        any_name = {name for name in namespace if not name.startswith("__")} if self._names & _ANY_NAME else set()
-        self._take(namespace, vars(self._home(namespace)), self._names | any_name)
+        any_name = {name for name in namespace if not name.startswith("__")} if self.names & _ANY_NAME else set()
+        self._take(namespace, vars(self._home(namespace)), self.names | any_name)
 
     def _take_imports(self, names: frozenset[str], package: str | None) -> None:
         """A function that imports a module gets it as it is now, if it is loaded."""
@@ -182,7 +182,7 @@ class Copier(DataCopier):
             if module := sys.modules.get(name.rstrip(".")):
                 self.copy(self.source(module))
                 self.copy(self.source(sys.modules.get(name.partition(".")[0], module)))
-        self._names.update(part for name in names for part in name.split("."))
+        self.names.update(part for name in names for part in name.split("."))
         self._take_from_modules()
 
     def source(self, module: ModuleType) -> Any:
@@ -193,7 +193,7 @@ class Copier(DataCopier):
         module = __import__(*args, **keywords)
         # The import may have loaded more of a package that was copied before.
         for namespace in self._held:
-            self._take(namespace, vars(self._home(namespace)), self._names & _submodules(namespace))
+            self._take(namespace, vars(self._home(namespace)), self.names & _submodules(namespace))
         return self(self.source(module))
 
     def _fill_cell(self, cell: CellType, made: CellType) -> None:

@@ -6,6 +6,7 @@ import copy
 import functools
 import operator
 import random
+import re
 import sys
 import threading
 import weakref
@@ -25,6 +26,7 @@ from trueodds.errors import ModelError
 from trueodds.fields import Fields, Tagged, attributes
 from trueodds.program.heap import SCALARS, VIEWS, behind_proxy, viewed
 from trueodds.program.library import is_array, is_library_container, is_library_value, is_user_code, type_name
+from trueodds.program.snapshot import moved_key
 
 #: Library classes whose objects hold the user's data. Files, loggers and the like are not copied.
 _HOLDERS = {
@@ -148,6 +150,8 @@ class DataCopier:
         if issubclass(kind, VIEWS):
             part = kind.__name__.partition("_")[2]
             return getattr(dict if kind in VIEWS else OrderedDict, part)(self.copy(viewed(thing)))
+        if kind is re.Match and is_user_code(type(thing.string)):
+            raise ModelError("A match in text of your own class cannot be copied.", fix="Keep its groups instead.")
         if kind is super:
             return super(self.copy(thing.__thisclass__), self.copy(thing.__self__))
         if type_name(kind) == "numpy.flatiter":
@@ -231,6 +235,8 @@ class DataCopier:
         return made
 
     def _fill(self, thing: Any, made: Any, native: Any) -> None:
+        if error := moved_key(thing):
+            raise error
         if issubclass(native, dict):
             pairs = list(native.items(thing))
             keys, values = self._each(key for key, _ in pairs), self._each(value for _, value in pairs)

@@ -15,10 +15,11 @@ from fractions import Fraction
 from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any
 
+from trueodds.errors import ModelError
 from trueodds.fields import attributes
 from trueodds.program.heap import VIEWS, Heap, is_instance_of_user_class, is_shared, viewed
 from trueodds.program.library import is_array, is_pure, unbound
-from trueodds.program.signals import refusal
+from trueodds.program.signals import Refusal, refusal
 from trueodds.program.values import Bound, ClosureCode, Composite, Immutable, Method
 from trueodds.program.written import Written
 
@@ -143,8 +144,8 @@ def _freeze_object(value: Any, heap: Heap, seen: dict[int, int]) -> Key:
             f"A {what} is kept across a draw, and cannot be copied into a state.",
             "Keep a list, tuple, dict, set or object of your own instead.",
         )
-    if base is set or issubclass(base, dict):
-        _refuse_moved_keys(value, set if base is set else dict)
+    if error := moved_key(value):
+        raise Refusal(error)
     seen[id(value)] = len(seen)
     items: Iterable[Any] = ()
     if issubclass(base, dict):
@@ -159,14 +160,18 @@ def _freeze_object(value: Any, heap: Heap, seen: dict[int, int]) -> Key:
     return _OBJECT, frozen, kind, base, tuple(named)
 
 
-def _refuse_moved_keys(container: Any, base: Any) -> None:
-    """Python leaves a key where its old hash put it, and a copy would not."""
+def moved_key(container: Any) -> ModelError | None:
+    """Python leaves a key of a dict or a set where its old hash put it, and a copy would not."""
+    if not issubclass(type(container), set | dict):
+        return None
+    base: Any = set if issubclass(type(container), set) else dict
     keys = [key for key in base.__iter__(container) if type(key) not in _SELF_STANDING and _has_own_hash(type(key))]
-    if keys and (len(set(keys)) < len(keys) or not all(base.__contains__(container, key) for key in keys)):
-        raise refusal(
-            f"A {type(keys[0]).__name__} has changed while it is a key of a dict or an item of a set.",
-            "Use something that stays the same as the key, such as its name.",
-        )
+    if len(set(keys)) == len(keys) and all(base.__contains__(container, key) for key in keys):
+        return None
+    return ModelError(
+        f"A {type(keys[0]).__name__} has changed while it is a key of a dict or an item of a set.",
+        fix="Use something that stays the same as the key, such as its name.",
+    )
 
 
 def _has_own_hash(kind: type) -> bool:

@@ -15,6 +15,7 @@ from typing import Any
 from trueodds.chain import Explorer
 from trueodds.consoles import built_in
 from trueodds.copying.moment import Moment
+from trueodds.copying.uncopied import Uncopied
 from trueodds.crosscheck import sweeps
 from trueodds.decision import Chooser, as_chooser
 from trueodds.engine.exploring import ChoosingExplorer
@@ -76,6 +77,7 @@ class Asked:
     chooser: Chooser | None
     host: Host
     compiled: CompiledModel
+    uncopied: Uncopied
     #: How the answer that the reductions gave differed from the function's own games, if it did.
     doubt: str | None = None
     is_checked: bool = field(default_factory=lambda: os.environ.get("TRUEODDS_CROSS_CHECK") != "0")
@@ -87,7 +89,8 @@ class Asked:
         made = copies_of(question_of(request), as_chooser(request.strategy), request.console)
         question, chooser = made.question, made.chooser
         copied = replace(request, model=question.model, of=question.of, strategy=chooser, origin=Origin())
-        return cls(made.moment, replace(copied, console=made.console), question, chooser, host, made.compiled)
+        copied = replace(copied, console=made.console)
+        return cls(made.moment, copied, question, chooser, host, made.compiled, Uncopied(made.moment))
 
     def kept(self, condition: Selector) -> Selector:
         refuse_impossible([self.question.model], [condition := bound(self.question.model, condition)])
@@ -103,6 +106,7 @@ class Asked:
 
     @contextmanager
     def _as_when_asked(self, working: Callable[[], AbstractContextManager[None]]) -> Iterator[None]:
+        self.uncopied.require_unchanged()
         with decimal.localcontext(self.decimal_context), working():
             yield
 
