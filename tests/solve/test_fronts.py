@@ -13,7 +13,7 @@ from solve.test_native import close, explored, in_arrays, random_rows, solved
 from trueodds.chain import Outcome
 from trueodds.solve import native, plan
 from trueodds.solve.kernels import calling
-from trueodds.solve.native import elimination, ordering, policies, walk
+from trueodds.solve.native import elimination, fronts, ordering, policies, walk
 from trueodds.solve.native.system import LargeSystem
 from trueodds.solve.walk import LongWalkError
 
@@ -52,6 +52,16 @@ def test_a_walk_on_a_board():
     west = np.zeros((width, height))
     west[0] = 1 / 4
     assert close(solved(board(width, height, start, lambda x: Outcome(x == 0))).pmf(True), by_sines(west, start))
+
+
+def test_optimising_changes_no_digit(monkeypatch):
+    chain, found = board(50, 50, (20, 20), lambda _: COUNT, weights=(3, 4, 5, 7)), set()
+    plain = fronts._go_on.__wrapped__
+    for is_optimised in (False, True):
+        monkeypatch.setattr(plan, "optimises_kernel", lambda _, answer=is_optimised: answer)
+        monkeypatch.setattr(fronts, "_go_on", calling.vectorised_kernel(plain))
+        found.add(solved(chain).mean())
+    assert len(found) == 1
 
 
 def test_a_far_tail_keeps_its_digits():
@@ -130,11 +140,12 @@ def tangle(seed):
 
 @pytest.mark.parametrize("seed", range(48))
 def test_fronts_agree_with_fractions(seed, monkeypatch, request):
-    if seed % 2:
-        request.getfixturevalue("under_cpython")
     monkeypatch.setattr(plan, "CROWDED_FOR_FRONTS", [0, 0, 4, 12][seed // 2 % 4])
     monkeypatch.setattr(plan, "WORTH_FRONTS", 0)
-    monkeypatch.setattr(plan, "WORTH_BLAS", [0, 30, 10**9][seed // 8 % 3])
+    if seed % 2:
+        request.getfixturevalue("under_cpython")
+        monkeypatch.setattr(fronts, "_PANEL", [1, 6, 32][seed // 8 % 3])
+        monkeypatch.setattr(fronts, "_WORK_PER_CALL", 1)
     monkeypatch.setattr(ordering, "_HUB", 2)
     lossy = Walk(random_rows(seed, [COUNT, Outcome(None, kept=False)], (0, 1, 2))).explore()
     for chain in (tangle(seed), *[lossy] * any(end.kept for end in lossy.ends)):

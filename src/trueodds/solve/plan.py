@@ -154,15 +154,13 @@ LARGEST_INVERSE = 24
 CROWDED_FOR_FRONTS, CROWDED_FOR_ITERATION = 200, 2_000
 #: Setting fronts up takes as long as this many sparse multiplications.
 WORTH_FRONTS = 200_000
-#: Multiplications for each pivot of a front, from which BLAS makes up for the cost of calling it.
-WORTH_BLAS = 10_000
 #: About half a minute's multiplications.
-MOST_WORK_FOR_FRONTS = 5e11
+MOST_WORK_FOR_FRONTS = 4e11
 
 
 def work_for_quick_fronts(moves: int) -> float:
     """So many dense multiplications take a second, or as long as it takes to find that iteration is too slow."""
-    return max(2e10, 30_000 * moves)
+    return max(1e10, 20_000 * moves)
 
 
 def is_crowded(multiplications: int) -> bool:

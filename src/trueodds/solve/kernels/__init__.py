@@ -14,6 +14,6 @@ NumPy's 64-bit numbers, if the kernel keeps two rules that nothing checks. An in
 slice's bound, is within its array and not negative. A kernel allocates nothing: its caller gives it room.
 """
 
-from trueodds.solve.kernels.calling import Array, kernel
+from trueodds.solve.kernels.calling import Array, kernel, vectorised_kernel
 
-__all__ = ["Array", "kernel"]
+__all__ = ["Array", "kernel", "vectorised_kernel"]

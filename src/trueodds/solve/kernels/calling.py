@@ -6,6 +6,7 @@ import ctypes
 import math
 import struct
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from enum import IntEnum
 from functools import wraps
 from itertools import count
 from time import perf_counter
@@ -26,21 +27,34 @@ Result = TypeVar("Result")
 _FORMATS = {BOOL: "?7x", INT: "q", FLOAT: "d"}
 
 
-def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+class _Effort(IntEnum):
+    """LLVM's level. At each, operations on floats are rounded one by one and in order, so results are the same."""
+
+    PLAIN, OPTIMISED, VECTORISED = range(3)
+
+
+def kernel(function: Callable[Arguments, Result], *, vectorised: bool = False) -> Callable[Arguments, Result]:
     """The function runs without the GIL. It raises OSError where the system lets no machine code be made."""
     versions: dict[Hashable, _Compiled] = {}
+    best = _Effort.VECTORISED if vectorised else _Effort.OPTIMISED
 
     @wraps(function)
     def run(*arguments: Any) -> Any:
         words: list[float] = []
         compiled = versions.get(types := _types(arguments, words))
         if compiled is None:
-            compiled = versions[types] = _Compiled(function, arguments, plan.optimises_kernel(_longest(arguments[0])))
+            effort = best if plan.optimises_kernel(_longest(arguments[0])) else _Effort.PLAIN
+            compiled = versions[types] = _Compiled(function, arguments, effort)
         elif compiled.seconds_until_optimising < 0:
-            compiled = versions[types] = _Compiled(function, arguments, True)
+            compiled = versions[types] = _Compiled(function, arguments, best)
         return compiled(words)
 
     return cast("Callable[Arguments, Result]", run)
+
+
+def vectorised_kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """For long runs of arithmetic, which make up for a far slower compile."""
+    return kernel(function, vectorised=True)
 
 
 def _longest(value: Any) -> int:
@@ -65,7 +79,7 @@ def _kind(number: Any) -> str:
 
 
 class _Compiled:
-    def __init__(self, function: Callable[..., Any], arguments: Sequence[Any], optimised: bool) -> None:
+    def __init__(self, function: Callable[..., Any], arguments: Sequence[Any], effort: _Effort) -> None:
         began, self._code, self._formats = perf_counter(), Assembly(), ["="]
         returned = inline(self._code, function, self._received(arguments, count()))
         results = [returned] if isinstance(returned, Number) else returned
@@ -73,10 +87,10 @@ class _Compiled:
             self._code.store(self._code.word(index, number.kind), number)
         self._given = struct.Struct("".join(self._formats) + "8x" * len(results))
         self._returned = struct.Struct("=" + "".join(_FORMATS[number.kind] for number in results))
-        self._engine = _machine_code(str(self._code), optimised)
+        self._engine = _machine_code(str(self._code), effort)
         self._run = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(self._engine.get_function_address("kernel"))
         #: It is compiled again once it has run for about as long as that will take.
-        self.seconds_until_optimising = math.inf if optimised else 3 * (perf_counter() - began)
+        self.seconds_until_optimising = math.inf if effort else 3 * (perf_counter() - began)
 
     def __call__(self, words: Sequence[float]) -> Any:
         buffer = (ctypes.c_int64 * (self._given.size // 8))()
@@ -105,18 +119,28 @@ class _Compiled:
         return View(first, length, columns[0] if columns else None)
 
 
-def _machine_code(assembly: str, optimised: bool) -> Any:
-    """Either way, every operation on floats is rounded by itself, so the results are the same."""
+def _machine_code(assembly: str, effort: _Effort) -> Any:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     llvm.check_jit_execution()
-    target = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(opt=int(optimised), jit=True)
+    is_vectorised = effort is _Effort.VECTORISED
+    host = (
+        {"cpu": llvm.get_host_cpu_name(), "features": llvm.get_host_cpu_features().flatten()} if is_vectorised else {}
+    )
+    target = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(opt=int(effort), jit=True, **host)
     module = llvm.parse_assembly(assembly, llvm.create_context())
+    module.triple, module.data_layout = target.triple, str(target.target_data)
     module.verify()
-    passes = llvm.create_new_module_pass_manager()
-    passes.add_sroa_pass()
-    passes.add_simplify_cfg_pass()
-    passes.run(module, llvm.create_pass_builder(target, llvm.create_pipeline_tuning_options()))
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    tuning.loop_unrolling = tuning.loop_interleaving = False
+    builder = llvm.create_pass_builder(target, tuning)
+    if is_vectorised:
+        passes = builder.getModulePassManager()
+    else:
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_simplify_cfg_pass()
+    passes.run(module, builder)
     engine = llvm.create_mcjit_compiler(module, target)
     engine.finalize_object()
     return engine

@@ -1,7 +1,10 @@
 """Elimination a front at a time, for states whose rows have filled in (Duff and Reid, 1983). It never subtracts.
 
-A front is a dense table of the chances among its states, laid out as in `solve.dense`. Removing its pivots leaves a
-smaller table, which waits on a stack until it is added to the parent's.
+A front is a dense table of the chances among its states. Its last column leaks, and its diagonal is never read. A
+pivot that has gone has its shares onward to the right of the diagonal, and its chances inward below it. What is left of
+the table waits on a stack until it is added to the parent's.
+
+BLAS is not used, since its threads make many small products several times slower on a busy machine.
 """
 
 from __future__ import annotations
@@ -11,18 +14,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trueodds.solve import plan
 from trueodds.solve.arithmetic import SMALLEST_TRUSTED, GaveUpError
 from trueodds.solve.cores import Moves
-from trueodds.solve.dense import remove_first
-from trueodds.solve.kernels import Array, kernel
+from trueodds.solve.kernels import Array, kernel, vectorised_kernel
 from trueodds.solve.native.ordering import Tree
 from trueodds.solve.native.pivoting import FACTORED, STEPS, Factors
 
 # The columns of `fronts`. MEMBERS and STACKED are where its states, pivots first, and its remaining table begin.
 PIVOTS, SIZE, MEMBERS, STACKED, ENTRY, CHILD, SIBLING, FRONT_COLUMNS = range(8)
 
-_FRONTS_PER_CALL = 2_000
+#: So many pivots go in one pass over a table. Their rows stay in the cache.
+_PANEL = 32
+_WORK_PER_CALL = 200_000_000
 
 
 class _Layout(NamedTuple):
@@ -51,26 +54,15 @@ class Fronts:
         self, states: Array, leaks: Array, made: Factors, counters: Array, check_memory: Callable[[], None]
     ) -> None:
         """Goes on from where `pivoting` stopped, with the same counters. `states` are the graph's own numbers."""
-        fronts = self._layout.fronts
-        pivots, sizes = fronts[:, PIVOTS], fronts[:, SIZE]
-        room = np.empty(sizes.max() * (sizes.max() + 1))
-        work = _Work(self._layout, self._moves, states, leaks, room, np.empty(self._deepest), made, counters)
-        is_large = pivots * sizes.astype(np.float64) ** 2 > plan.WORTH_BLAS * (pivots + 4)
-        front = 0
-        for large in [*np.flatnonzero(is_large).tolist(), len(fronts)]:
-            while front < large:
-                stop = min(large, front + _FRONTS_PER_CALL)
-                if not _eliminate_small(work, front, stop):
-                    raise GaveUpError
-                front = stop
-                check_memory()
-            if large < len(fronts):
-                _assemble(work, large)
-                size, step = sizes[large], counters[STEPS]
-                remove_first(room[: size * (size + 1)].reshape(size, -1), made.pivots[step : step + pivots[large]])
-                _put_away(work, large)
-                front = large + 1
-                check_memory()
+        largest = self._layout.fronts[:, SIZE].max()
+        table, stack = np.empty(largest * (largest + 1)), np.empty(self._deepest)
+        work = _Work(self._layout, self._moves, states, leaks, table, stack, made, counters)
+        front = gone = 0
+        while front < len(self._layout.fronts):
+            front, gone, has_underflowed = _go_on(work, front, gone)
+            if has_underflowed:
+                raise GaveUpError
+            check_memory()
 
 
 class _Work(NamedTuple):
@@ -124,32 +116,61 @@ def _admit(layout: _Layout, tree: Tree, front: int, state: int) -> None:
         own[SIZE] += 1
 
 
-@kernel
-def _eliminate_small(work: _Work, first: int, stop: int) -> bool:
-    """False if a pivot has underflowed."""
-    for front in range(first, stop):
-        _assemble(work, front)
-        pivots, size = work.layout.fronts[front, PIVOTS], work.layout.fronts[front, SIZE]
-        for state in range(size):
-            row = work.table[state * (size + 1) : (state + 1) * (size + 1)]
-            for gone in range(min(state, pivots)):
-                chance, shares = row[gone], work.table[gone * (size + 1) :]
-                for column in range(gone + 1, len(row) if chance else 0):
-                    row[column] += chance * shares[column]
-            if state < pivots:
-                pivot = 0.0
-                for column in range(state + 1, len(row)):
-                    pivot += row[column]
-                if not pivot >= SMALLEST_TRUSTED:
-                    return False
-                for column in range(state + 1, len(row)):
-                    row[column] /= pivot
-                work.made.pivots[work.counters[STEPS] + state] = pivot
-        _put_away(work, front)
+@vectorised_kernel
+def _go_on(work: _Work, front: int, gone: int) -> tuple[int, int, bool]:
+    """From a front of which so many pivots have gone. Gives the same for the next call, and whether one underflowed."""
+    fronts, spent = work.layout.fronts, 0
+    while front < len(fronts) and spent < _WORK_PER_CALL:
+        pivots, size = fronts[front, PIVOTS], fronts[front, SIZE]
+        if gone == 0:
+            _assemble(work, front)
+        stop = min(gone + _PANEL, pivots)
+        if not _remove_panel(work.table, size, gone, stop, work.made.pivots[work.counters[STEPS] :]):
+            return front, gone, True
+        spent, gone = spent + (stop - gone + _PANEL) * size * size, stop
+        if gone == pivots:
+            _put_away(work, front)
+            front, gone = front + 1, 0
+    return front, gone, False
+
+
+def _remove_panel(table: Array, size: int, first: int, stop: int, pivots: Array) -> bool:
+    """Passes what each later row sends to these states on to where it would go next. False if a pivot underflows."""
+    width = size + 1
+    for state in range(first, size):
+        row, gone, last = table[state * width : (state + 1) * width], first, min(state, stop)
+        while gone + 4 <= last:
+            _pass_on_four(row, gone, table[gone * width :])
+            gone += 4
+        while gone < last:
+            chance, shares = row[gone], table[gone * width :]
+            gone += 1
+            for column in range(gone, width if chance else 0):
+                row[column] += chance * shares[column]
+        if state < stop:
+            pivot = 0.0
+            for column in range(state + 1, width):
+                pivot += row[column]
+            if not pivot >= SMALLEST_TRUSTED:
+                return False
+            for column in range(state + 1, width):
+                row[column] /= pivot
+            pivots[state] = pivot
     return True
 
 
-@kernel
+def _pass_on_four(row: Array, gone: int, shares: Array) -> None:
+    """Four states at once, from `gone` on, so that the row is read and written only once for them."""
+    width = len(row)
+    first, second, third, fourth = shares, shares[width:], shares[2 * width :], shares[3 * width :]
+    a = row[gone]
+    b = row[gone + 1] = row[gone + 1] + a * first[gone + 1]
+    c = row[gone + 2] = row[gone + 2] + a * first[gone + 2] + b * second[gone + 2]
+    d = row[gone + 3] = row[gone + 3] + a * first[gone + 3] + b * second[gone + 3] + c * third[gone + 3]
+    for column in range(gone + 4, width if a + b + c + d else 0):
+        row[column] += (a * first[column] + b * second[column]) + (c * third[column] + d * fourth[column])
+
+
 def _assemble(work: _Work, front: int) -> None:
     fronts, members, next_entries, places = work.layout
     own, table, moves = fronts[front], work.table, work.moves
@@ -173,7 +194,6 @@ def _assemble(work: _Work, front: int) -> None:
         child = below[SIBLING]
 
 
-@kernel
 def _put_away(work: _Work, front: int) -> None:
     """Adds the pivots' rows and columns to the factors, and stacks the rest."""
     own, table, made, counters = work.layout.fronts[front], work.table, work.made, work.counters
