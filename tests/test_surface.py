@@ -43,7 +43,8 @@ def reroll():
     [
         (lambda: trueodds.odds("drop"), "never unresolved endless regimes numeric finite states engine"),
         (lambda: trueodds.best(reroll), "value optimal bound notes rows model goal endless states engine"),
-        (lambda: trueodds.best(reroll).rows[0], "name options seen choice costs reached"),
+        (lambda: trueodds.best(reroll), "opponent per ignored"),
+        (lambda: trueodds.best(reroll).rows[0], "name options seen choice costs reached settled"),
         (lambda: trueodds.simulate("drop", runs=2), "counts runs kept seed engine endless"),
         (lambda: trueodds.console("java"), "name seeds between_draws"),
         (lambda: trueodds.TooLargeError("Too large."), "cause span fix bounds"),
@@ -65,7 +66,7 @@ def test_a_result_keeps_its_attributes(make, names):
 
 
 def test_a_program_can_make_its_own_requests():
-    names = "Best EverySeed Explain Host Odds Request Seeds Simulate ask resolve"
+    names = "Best EverySeed Explain Host Odds Rate Request Seeds Simulate ask resolve"
     assert set(names.split()) <= set(request.__all__)
     asked = request.Request(request.Best("min"), request.resolve(reroll))
     # A reroll is worth 3.5, so 1, 2 and 3 are kept.

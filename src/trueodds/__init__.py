@@ -5,7 +5,7 @@ TYPE_CHECKING = False
 
 if TYPE_CHECKING:
     from trueodds.api.analyses import compare, drop_table, explain, export, luck, par_sheet, table
-    from trueodds.api.asking import best, every_seed, odds, seeded, seeds, simulate, sweep
+    from trueodds.api.asking import best, every_seed, odds, rate, seeded, seeds, simulate, sweep
     from trueodds.api.checking import check
     from trueodds.api.fitting import fit
     from trueodds.api.tuning import tune
@@ -30,7 +30,7 @@ _MODULES = {
     **dict.fromkeys(("choose", "playing"), "decision"),
     **dict.fromkeys(("InputError", "ModelError", "TooLargeError", "TrueOddsError"), "errors"),
     **dict.fromkeys(("Alternatives", "Assumption", "Caveat", "ParSheet", "Source", "about"), "metadata"),
-    **dict.fromkeys(("best", "every_seed", "odds", "seeded", "seeds", "simulate", "sweep"), "api.asking"),
+    **dict.fromkeys(("best", "every_seed", "odds", "rate", "seeded", "seeds", "simulate", "sweep"), "api.asking"),
     **dict.fromkeys(("compare", "drop_table", "explain", "export", "luck", "par_sheet", "table"), "api.analyses"),
     **dict.fromkeys(("fresh", "repeated"), "request.models"),
     "Limits": "limits",
@@ -89,6 +89,7 @@ __all__ = [
     "odds",
     "par_sheet",
     "playing",
+    "rate",
     "repeated",
     "seeded",
     "seeds",

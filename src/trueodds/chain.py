@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from trueodds.decision import Decision
 from trueodds.errors import ModelError, TooLargeError
+
+if TYPE_CHECKING:
+    from trueodds.program.ranges import Results
 
 Amount = int | Fraction
 
@@ -103,8 +106,8 @@ class Explorer(Protocol):
         """
 
     @property
-    def never_negative(self) -> bool:
-        """Whether the code shows that no outcome is below 0, even beyond the frontier."""
+    def results(self) -> Results:
+        """What the code shows of the outcomes, even beyond the frontier."""
 
     def variables(self, state: int) -> Mapping[str, Hashable]:
         """The model's live variables in a state of the latest chain."""

@@ -97,6 +97,24 @@ class Always:
         return self._taken[key]
 
 
+class Sides:
+    """A strategy for each side, where one is given. A side's fixed answers may leave some of its decisions open."""
+
+    def __init__(
+        self, opponent: Iterable[str], own: Chooser | None, against: Chooser | None, copy: Chooser | None = None
+    ) -> None:
+        """A `copy` of the two answers in their place."""
+        self.opponent, self.own, self.against, self._copy = tuple(opponent), own, against, copy
+
+    def rule_for(self, name: str) -> Chooser | None:
+        rule = self.against if name in self.opponent else self.own
+        is_open = rule is None or (isinstance(rule, Always) and name not in rule.answers)
+        return None if is_open else self._copy or rule
+
+    def __call__(self, name: str, options: tuple[Any, ...], seen: dict[str, Any]) -> Any:
+        return ((self.against if name in self.opponent else self.own) or Always({}))(name, options, seen)
+
+
 def as_chooser(strategy: Chooser | Mapping[str, Any] | None) -> Chooser | None:
     if isinstance(strategy, Mapping):
         return Always(strategy)

@@ -18,7 +18,7 @@ def test_a_decision_without_a_strategy_offers_the_best_one():
 def test_rows_merge_into_ranges_with_their_costs():
     words = run("best", REROLL, "--always", "roll=keep").words
     assert "1 to 3 again 0.5 to 2.5 4 to 6 keep 0.5 to 2.5" in words
-    assert "best 4.25 always roll=keep 3.5 -0.75" in words
+    assert "most 4.25 always roll=keep 3.5 -0.75" in words
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ def test_any_goal():
 def test_any_question_under_best_play():
     # A six is rolled at once, or after one of the three rolls that are thrown back: 1/6 + 1/2 * 1/6.
     words = run("odds", REROLL, "--best", "--of", "result == 6").words
-    assert "best play, for the highest mean result" in words and "True 25%" in words
+    assert "the most: the highest mean result" in words and "True 25%" in words
 
 
 def test_a_saved_strategy_is_followed_by_its_own_model_alone(tmp_path):

@@ -14,7 +14,8 @@ from trueodds.cli.verbs import VERBS
 HERE = Path(__file__).parent
 
 MODEL = "--fresh --repeated --always --strategy"
-QUESTION = "--of --given --repeat --best"
+AIM = "--goal --opponent --against"
+QUESTION = f"--of --given --repeat --best {AIM}"
 ENGINE = "--engine --max-states --max-memory --max-steps"
 OUTPUT = "--format -f --output -o --fractions --only --all-rows --verbose"
 ANSWER = f"{MODEL} {ENGINE} {OUTPUT}"
@@ -26,22 +27,22 @@ LOG = (
 )
 FLAGS = {
     "games": f"{OUTPUT} --copy",
-    "odds": f"{ANSWER} {QUESTION} {CONSOLE} --among --workers --scheduler --exact --float --sort --sort-by --no-range "
-    "--plot --or-simulate",
+    "odds": f"{ANSWER} {QUESTION} {CONSOLE} --among --workers --scheduler --exact --float --per --sort --sort-by "
+    "--no-range --plot --or-simulate",
     "table": f"{ANSWER} {QUESTION} --from --up-to --exact --float --plot",
     "luck": f"{ANSWER} {QUESTION} --exact --float --plot",
-    "best": f"{ANSWER} --of --goal --save --scheduler --exact --float --plot",
-    "compare": f"{ANSWER} {QUESTION} --with --exact --float --plot",
+    "best": f"{ANSWER} {AIM} --of --per --save --scheduler --exact --float --plot",
+    "compare": f"{ANSWER} {QUESTION} --per --with --exact --float --plot",
     "simulate": f"{ANSWER} {QUESTION} {CONSOLE} --runs -n --precision --seed --workers --scheduler --no-true-value "
     "--plot --track",
-    "play": f"{MODEL} {CONSOLE} --seed --reveal --of --rounds --max-states",
+    "play": f"{MODEL} {CONSOLE} {AIM} --seed --reveal --of --rounds --max-states",
     "check": f"{ANSWER} {LOG} --of --stopped-early --difference --seed",
     "fit": f"{ANSWER} {LOG} --of --for --between",
     "tune": f"{ANSWER} --of --for --between --chance --mean",
     "seeds": f"{ANSWER} {CONSOLE} --among --workers --scheduler --want --observed --of --between-games --seed --within "
     "--per-frame --fps --top --earliest",
     "report": f"{MODEL} {QUESTION} {ENGINE} --output -o --up-to --runs -n --seed --track --no-best --no-source "
-    "--no-range --exact --float",
+    "--no-range --per --exact --float",
     "explain": f"{ANSWER} --of --plot",
     "export": f"{MODEL} {QUESTION} {ENGINE} --format -f --output -o",
 }

@@ -16,6 +16,7 @@ from trueodds.results.portable import decoded, encoded, portable
 
 #: Every kind of value in version 1. Never edit it: every later release must read it as these tests do.
 VERSION_1 = Path(__file__).with_name("strategy-version-1.json")
+VERSION_2 = Path(__file__).with_name("strategy-version-2.json")
 
 
 class Suit(enum.Enum):
@@ -43,15 +44,24 @@ def test_version_1_opens_whole():
     assert ([*lead.costs.values()], lead.reached) == ([math.inf, 0.0, Decimal("1e-400")], False)
 
 
-def test_saving_still_writes_version_1(tmp_path):
-    Strategy.load(VERSION_1).save(tmp_path / "again.json")
-    assert json.loads((tmp_path / "again.json").read_bytes()) == json.loads(VERSION_1.read_bytes())
+def test_version_2_opens_whole():
+    strategy = Strategy.load(VERSION_2)
+    assert (strategy.value, strategy.opponent, strategy.per, strategy.ignored) == (2, ("theirs",), "seconds", ("turn",))
+    assert [row.settled for row in strategy.rows] == [True, True, False]
+    assert strategy.choice("theirs", sneak=False, turn=7) == "guard"
+    assert strategy("theirs", ("guard", "sleep"), {"sneak": "beyond the rows"}) == "guard"
+
+
+@pytest.mark.parametrize("sample", [VERSION_1, VERSION_2])
+def test_saving_writes_the_earliest_version_that_holds_it(sample, tmp_path):
+    Strategy.load(sample).save(tmp_path / "again.json")
+    assert json.loads((tmp_path / "again.json").read_bytes()) == json.loads(sample.read_bytes())
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "(?s)newer trueodds.*Upgrade"),
+        ('"version": 1', '"version": 3', "(?s)newer trueodds.*Upgrade"),
         ('"version": 1', '"version": true', "'version' is not a whole number"),
         ('"reached": false', '"reached": "false"', "row 15: 'reached' is not true or false"),
         ('{"it": true}', '{"it": null}', "row 2: row 1 makes another choice"),

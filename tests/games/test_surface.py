@@ -31,6 +31,7 @@ PARAMETERS = {
     "sweet-surprise": "coins=21, multiplier=None, threshold=None, big_multiplier=2",
     **dict.fromkeys(("game-guy-roulette", "lucky-7", "magic-boxes", "game-guy"), "coins=21"),
     "dampe": "method='reset', wallet=None, wallet_cap=99, dig_seconds=None",
+    "dampe-run": "before=600, dig_seconds=10, after=900, spread=60, clean=0.2, record=1620, cap=None",
     "fruit-spin": f"{SPIN}, {CHEATS}",
     "fruit-hi-lo": f"winnings=10, credits=100, hold=150, rigged=True, {HI_LO}, "
     "queued_wins=0, queued_loss=False, frozen_card=None",
@@ -46,6 +47,7 @@ PARAMETERS = {
 #: In order, since commands take the first unless told. The other games have a plain outcome.
 FIELDS = {
     "dampe": "digs rupees seconds found",
+    "dampe-run": "seconds attempts",
     "fruit-spin": "won stake symbol space base double_triple bonus",
     "fruit-machine": "won stake symbol space base double_triple bonus hi_lo",
     "fruit-session": "credits spins ruined reached_target",
@@ -59,6 +61,7 @@ GAME_GUY = {
 }
 DECISIONS = {
     **GAME_GUY,
+    "dampe-run": {("move", ("dig", "reset"), ("digs",))},
     "game-guy": set().union(*GAME_GUY.values()),
     **{
         f"fruit-{game}": {("guess", ("big", "small", "collect"), ("winnings",))}

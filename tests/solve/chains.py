@@ -5,6 +5,7 @@ from fractions import Fraction
 from trueodds.chain import Chain, Crash, Outcome
 from trueodds.decision import Decision
 from trueodds.errors import TooLargeError
+from trueodds.program.ranges import ANYTHING, Results
 from trueodds.results.distribution import Distribution
 
 
@@ -12,7 +13,7 @@ class Walk:
     """An Explorer over `moves(state)`: a list of (weight, target[, reward[, yielded]]), or (Decision, targets)."""
 
     engine = "python"
-    never_negative = False
+    results = Results(ANYTHING, ANYTHING, ANYTHING)
 
     def __init__(self, moves, start=0, limit=100_000, endless=False):
         self.moves, self.limit, self.endless = moves, limit, endless

@@ -129,7 +129,7 @@ def test_bold_play_is_best_at_unfavourable_odds(monkeypatch):
         return purse > 0
 
     monkeypatch.setattr(plan, "ARRAY_EDGES_WORTH_KERNELS", 0)
-    monkeypatch.setattr("trueodds.results.best_play.best_table", None)
+    monkeypatch.setattr("trueodds.results.solo_play.best_table", None)
     play = trueodds.best(gambler, exact=True, engine="native")
     assert (play.value, play.choice("stake", purse=8)) == (Fraction(2, 5) ** 2 * Fraction(8, 5), 8)
 

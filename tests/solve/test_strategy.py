@@ -111,7 +111,7 @@ def test_a_strategy_for_another_model_names_the_difference(reroll, name, options
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda data: data.update(version=2), "version 2"),
+        (lambda data: data.update(version=3), "version 3"),
         (lambda data: data.pop("format"), "not a saved strategy"),
         (lambda data: data.pop("value"), "heading: 'value' is missing"),
         (lambda data: data.update(value={"fraction": [1, 0]}), "heading"),

@@ -2,43 +2,92 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from trueodds.analysis.par_sheet import STAKE, is_played_for_a_stake, win_field
 from trueodds.analysis.study import Study
 from trueodds.request import Best
+from trueodds.request.deciding import sides_of
 from trueodds.results.numbers import Number
 from trueodds.results.strategy import Strategy, is_for_a_chance
+
+HIGHEST, MOST = {"max": "highest", "min": "lowest"}, {"max": "most", "min": "least"}
 
 
 @dataclass(frozen=True)
 class Solved:
     strategy: Strategy
-    #: The mean under the user's own strategy, if there is one.
+    #: What the user's own strategy gets, if there is one. An opponent makes the most of it.
     own: Number | None
     #: Whether the outcome is a yes or a no.
     is_chance: bool
+    #: The user's own strategy with the opponent's reply to it.
+    exploited: Strategy | None = None
 
 
 def objective(study: Study) -> Study:
     """What the player plays for unless told: the win less the stake, or else the first field."""
-    return study.about(f"{win_field(study)} - {STAKE}") if is_played_for_a_stake(study) else study.narrowed()
+    if study.request.per is None and is_played_for_a_stake(study):
+        return study.about(f"{win_field(study)} - {STAKE}").but(goal=study.request.goal or "max")
+    return study.narrowed()
 
 
-def solve(study: Study, goal: str | None) -> Solved:
-    strategy = study.ask(Best(goal or ("min" if study.lucky == "low" else "max")))
+def with_sides(study: Study) -> Study:
+    """The same question, with the opponent named, and with its fixed answers apart from the user's own."""
+    request = study.request
+    if not (request.opponent or request.against is not None):
+        return study
+    sides = sides_of(request, own := request.strategy)
+    assert sides is not None
+    if not isinstance(own, Mapping):
+        return study.but(opponent=sides.opponent)
+    yours, theirs = ({name: own[name] for name in own if (name in sides.opponent) == it} for it in (False, True))
+    return study.but(opponent=sides.opponent, strategy=yours or None, against=theirs or request.against)
+
+
+def solve(study: Study) -> Solved:
+    strategy = study.ask(Best(study.goal))
     is_chance = is_for_a_chance(strategy)
     if study.request.strategy is None:
         return Solved(strategy, None, is_chance)
+    if strategy.opponent:
+        exploited = study.ask(Best(study.goal, keeps_strategy=True))
+        return Solved(strategy, exploited.value, is_chance, exploited)
+    if study.request.per is not None:
+        return Solved(strategy, study.rated.rate, is_chance)
     # A mean may round to 1, where a chance is 1 only if it is so.
     own = study.distribution.mean()
     return Solved(strategy, study.distribution.pmf(True) if own and is_chance else own, is_chance)
 
 
+def usual_aim(study: Study) -> Study:
+    """What is played for when something else is asked about. A rate is its own aim, and so is a field with a goal."""
+    request = study.request
+    is_own_aim = request.per is not None or (request.goal is not None and study.of in study.fields)
+    return objective(study.but(of=request.of if is_own_aim else None, given=(), repeat=1))
+
+
 def under_best_play(study: Study) -> Study:
-    """The same question, put to a player who plays for the usual objective, whatever is asked about."""
-    aim = objective(study.but(of=None, given=(), repeat=1))
-    strategy = solve(aim, None).strategy
-    quality = "best play" if strategy.optimal else "the best play found"
-    way = "highest" if strategy.goal == "max" else "lowest"
-    return study.but(strategy=strategy, strategy_name=f"{quality}, for the {way} mean {aim.label}")
+    """The same question, with best play for each side that has no strategy of its own."""
+    request = study.request
+    if request.strategy is not None and request.against is not None:
+        return study.but(strategy=sides_of(request, request.strategy), own=request.strategy)
+    aim = usual_aim(study)
+    return following(study, aim, aim.ask(Best(aim.goal, keeps_strategy=request.strategy is not None)))
+
+
+def following(study: Study, aim: Study, strategy: Strategy) -> Study:
+    """The strategy is the aim's best, or the opponent's reply to the study's own."""
+    request = study.request
+    if aim.is_directed:
+        play, way = "best play" if strategy.optimal else "the best play found", HIGHEST[strategy.goal]
+        name = f"{play}, for the {way} {aim.measure}"
+    else:
+        name = f"the strategy{'' if strategy.optimal else ' found'} that gives the {MOST[strategy.goal]}"
+        name += f": the {HIGHEST[strategy.goal]} {aim.measure}"
+    if strategy.opponent and not strategy.optimal:
+        name += ", in which a side cannot see all that matters"
+    # A goal is about what is played for, and says nothing of any other figure.
+    goal = request.goal if aim.of == study.narrowed().of else None
+    return study.but(strategy=strategy, strategy_name=name, own=request.strategy, goal=goal)

@@ -10,12 +10,16 @@ from typing import TYPE_CHECKING, Any
 from trueodds.host import Host
 from trueodds.language.selectors import Expression
 from trueodds.metadata import Lucky
-from trueodds.request import Request, Result, Simulate, Verb, ask
+from trueodds.model import Selector
+from trueodds.request import Rate, Request, Result, Simulate, Verb, ask
 from trueodds.request.outline import Items, Outline
 
 if TYPE_CHECKING:
     from trueodds.results.distribution import Distribution
+    from trueodds.results.numbers import Rated
     from trueodds.results.sample import Sample
+
+_LUCKY: dict[str | None, Lucky] = {"max": "high", "min": "low"}
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,10 @@ class Study:
     @cached_property
     def distribution(self) -> Distribution:
         return ask(self.request, self.host)
+
+    @cached_property
+    def rated(self) -> Rated:
+        return self.narrowed().ask(Rate())
 
     def but(self, **changes: Any) -> Study:
         """Another question about the same model."""
@@ -84,8 +92,11 @@ class Study:
     @property
     def of(self) -> str | None:
         """The field or the expression. A function of the outcome goes by its name."""
-        of = self.request.of
-        return None if of is None else str(of) if isinstance(of, str) else f"{getattr(of, '__name__', 'of')}(result)"
+        return _named(self.request.of, "of")
+
+    @property
+    def per(self) -> str | None:
+        return _named(self.request.per, "per")
 
     @property
     def swept(self) -> Mapping[str, Any]:
@@ -97,13 +108,39 @@ class Study:
 
     @property
     def lucky(self) -> Lucky | None:
-        return self.request.about.lucky.get(self.of or "result")
+        return _LUCKY.get(self.request.goal) or self.request.about.lucky.get(self.of or "result")
+
+    @property
+    def goal(self) -> str:
+        """Which way play aims, or an order runs. Where nothing says, it is the most."""
+        goal = self.request.goal or ("min" if self.lucky == "low" else "max")
+        return {"most": "max", "least": "min"}.get(goal, goal)
+
+    @property
+    def is_directed(self) -> bool:
+        """Whether the user or the model has said which way is better. If not, nothing is to be called the best."""
+        return self.lucky is not None and self.request.goal not in ("most", "least")
+
+    @property
+    def quantity(self) -> str:
+        return self.label if self.per is None else f"{self.label} per {self.per}"
+
+    @property
+    def measure(self) -> str:
+        """The figure by which play is judged."""
+        return f"{'mean' if self.per is None else 'rate of'} {self.quantity}"
 
     @property
     def label(self) -> str:
         """The name of what is measured."""
         name = self.of if self.of not in (None, "result") else self.unit or "result"
         return f"total {name}" if self.request.repeat > 1 else str(name)
+
+
+def _named(selector: Selector | None, otherwise: str) -> str | None:
+    if selector is None or isinstance(selector, str):
+        return selector and str(selector)
+    return f"{getattr(selector, '__name__', otherwise)}(result)"
 
 
 def samples_of(studies: Sequence[Study], verb: Simulate) -> list[Sample]:

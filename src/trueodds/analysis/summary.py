@@ -35,6 +35,8 @@ class Figure(NamedTuple):
 
 def headline(study: Study, *, quantiles: bool = False) -> list[Figure]:
     """Of a par sheet, of one value, or of each field in turn. The first figure is the main one."""
+    if study.per is not None:
+        return list(map(Figure, ("rate", "mean_of", "mean_per"), study.rated))
     if not study.has_fields:
         found, first = _figures(study, quantiles=quantiles), study
     elif is_played_for_a_stake(study):
@@ -145,7 +147,11 @@ def _exact(number: Any) -> Any:
 def overruns(studies: Sequence[Study]) -> Iterator[Overrun]:
     """Where one of a model's two settings has a ceiling, how often the other goes past it."""
     is_pair = len(studies) == 2 and studies[0].request.origin.name == studies[1].request.origin.name
-    if is_pair and all(not study.has_fields and shape_of(study) == "number" for study in studies):
+    if (
+        is_pair
+        and studies[0].per is None
+        and all(not study.has_fields and shape_of(study) == "number" for study in studies)
+    ):
         for capped, other in ((0, 1), (1, 0)):
             ceiling = extremes(studies[capped])[1]
             if ceiling not in (None, math.inf) and (chance := studies[other].distribution.sf(ceiling)):

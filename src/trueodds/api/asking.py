@@ -15,7 +15,7 @@ from trueodds.errors import InputError
 from trueodds.hosts.computer import Computer
 from trueodds.limits import Limits
 from trueodds.model import Selector
-from trueodds.request import WITHIN, Best, EverySeed, Odds, Result, Seeds, Simulate, StrategyLike, ask
+from trueodds.request import WITHIN, Best, EverySeed, Odds, Rate, Result, Seeds, Simulate, StrategyLike, ask
 from trueodds.request.models import ModelLike, Params
 from trueodds.request.questions import request_for
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from trueodds.consoles.plain import Running
     from trueodds.consoles.windows import Search
     from trueodds.results.distribution import Distribution
+    from trueodds.results.numbers import Number
     from trueodds.results.sample import Sample
     from trueodds.results.strategy import Strategy
 
@@ -50,12 +51,34 @@ def odds(
     return ask(request_for(Odds(), model, params, max_states=max_states, **how), Computer())
 
 
+def rate(
+    model: ModelLike,
+    params: Params = None,
+    *,
+    of: Selector | None = None,
+    per: Selector,
+    given: Selector | Sequence[Selector] | None = None,
+    strategy: StrategyLike = None,
+    exact: bool | None = None,
+    engine: str = "auto",
+    max_states: int | None = None,
+    limits: Limits | None = None,
+) -> Number:
+    """The mean of `of` over the mean of `per`: what playing again and again gives for each second, say."""
+    how = dict(of=of, per=per, given=given, strategy=strategy, exact=exact, engine=engine, limits=limits)
+    return ask(request_for(Rate(), model, params, max_states=max_states, **how), Computer()).rate
+
+
 def best(
     model: ModelLike,
     params: Params = None,
     *,
     goal: str = "max",
     of: Selector | None = None,
+    per: Selector | None = None,
+    opponent: str | Sequence[str] | None = None,
+    against: StrategyLike = None,
+    strategy: StrategyLike = None,
     exact: bool | None = None,
     engine: str = "auto",
     max_states: int | None = None,
@@ -64,9 +87,13 @@ def best(
     """The table of choices with the highest mean outcome, or with `goal="min"` the lowest. True counts as 1.
 
     The player knows only what `choose` shows, and must end the game. For an endless game it is the mean per yield.
+    With `per` it is the rate. The decisions that `opponent` names are made by a player who wants the opposite, or who
+    follows `against`. With a `strategy` of your own, it is the opponent's best reply to that which is found.
     """
-    how = dict(of=of, exact=exact, engine=engine, max_states=max_states, limits=limits)
-    return ask(request_for(Best(goal), model, params, **how), Computer())
+    names = () if opponent is None else tuple(opponent) if isinstance(opponent, list | tuple | set) else (opponent,)
+    how = dict(of=of, per=per, exact=exact, engine=engine, max_states=max_states, limits=limits)
+    sides = dict(opponent=names, against=against, strategy=strategy)
+    return ask(request_for(Best(goal, strategy is not None), model, params, **how, **sides), Computer())
 
 
 def simulate(

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from trueodds.analysis.study import Study
-from trueodds.cli import lookup
+from trueodds.cli import lookup, strategies
 from trueodds.cli.progress import Terminal
 from trueodds.cli.values import parse_seed, parse_seeds
 from trueodds.cli.verb import Decorator, among, count, file, gathered, option, switch
@@ -22,11 +22,10 @@ from trueodds.games import BUILT_INS
 from trueodds.hosts.memory import ceiling
 from trueodds.limits import Limits
 from trueodds.present.values import listed
-from trueodds.request import Request, StrategyLike
+from trueodds.request import Request
 from trueodds.request.conditions import refuse_impossible
 from trueodds.request.names import for_all
 from trueodds.results.distribution import Distribution
-from trueodds.typed import Typed
 from trueodds.typed.sweeps import is_assignment, parse_assignments
 
 
@@ -41,7 +40,11 @@ class Asking:
     of: str | None = None
     given: tuple[str, ...] = ()
     repeat: int = 1
+    per: str | None = None
     best: bool = False
+    goal: str | None = None
+    opponent: Sequence[str] = ()
+    against: Sequence[str] = ()
     exact: bool | None = None
     console: str | None = None
     between_draws: str | None = None
@@ -58,7 +61,11 @@ class Asking:
             raise InputError("--fresh and --repeated ask different questions.", fix="Give one of them.")
         if self.always and self.strategy_file:
             raise InputError("--always and --strategy each give a whole strategy.", fix="Give one of them.")
-        if self.best and (self.always or self.strategy_file):
+        if self.goal not in (None, "max", "min"):
+            raise InputError(
+                f"The goal is max or min, not {self.goal!r}.", fix="To aim at something else, say what with --of."
+            )
+        if self.best and (self.strategy_file or any(it.partition("=")[0] not in self._opponent for it in self.always)):
             raise InputError("--best is a whole strategy.", fix="Leave out --always and --strategy.")
         # Loading a user's file may fill the memory too.
         click.get_current_context().with_resource(ceiling(self.max_memory))
@@ -83,26 +90,37 @@ class Asking:
             # A user's file may take long to load.
             self._terminal()
         calls: lookup.Calls = "fresh" if self.fresh else "repeated" if self.repeated else None
-        found = lookup.requests(self.spec, self.words, calls, brief=not (whole or self.of is not None or self.given))
+        found = lookup.requests(
+            self.spec, self.words, calls, brief=not (whole or self.of is not None or self.given or self.per)
+        )
         limits = Limits(states=self.max_states, memory=self.max_memory, steps=self.max_steps)
-        how: dict[str, Any] = {name: getattr(self, name) for name in ("of", "given", "repeat", "exact", "engine")}
-        how |= {"strategy": self._strategy(), "limits": limits}
+        how: dict[str, Any] = {name: getattr(self, name) for name in ("of", "given", "repeat", "per", "goal")}
+        how |= {"exact": self.exact, "engine": self.engine, "limits": limits, "opponent": self._opponent}
+        how["strategy"] = (
+            strategies.in_file(self.strategy_file) if self.strategy_file else strategies.answers(self.always)
+        )
+        how["against"] = strategies.opposing(self.against)
         return [replace(request, **how) for request in found]
 
-    def studies(self, requests: Sequence[Request[Distribution]] = ()) -> list[Study]:
-        """Of these requests, or else of the settings of the sweep."""
+    def studies(self, requests: Sequence[Request[Distribution]] = (), *, played: bool = True) -> list[Study]:
+        """Of these requests, or else of the settings of the sweep. If `played`, --best and an opponent have done so."""
         first, *rest = requests or self.requests()
         models = [it.model for it in (first, *rest)]
         of, given = for_all(models, self.of), tuple(for_all(models, condition) for condition in self.given)
         refuse_impossible(models, (of, *given))
-        first, *rest = (replace(it, of=of, given=given) for it in (first, *rest))
+        first, *rest = (replace(it, of=of, given=given, per=for_all(models, self.per)) for it in (first, *rest))
         studies = [study := Study.of_request(first, host := self.host())]
         studies += [Study.of_request(request, host, study.outline if study.swept else None) for request in rest]
-        if not self.best:
+        if not (self.best or self.opponent or self.against):
             return studies
-        from trueodds.analysis.best_play import under_best_play
+        from trueodds.analysis.best_play import under_best_play, with_sides
 
-        return list(map(under_best_play, studies))
+        studies = list(map(with_sides, studies))
+        return list(map(under_best_play, studies)) if played else studies
+
+    @property
+    def _opponent(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name.strip() for names in self.opponent for name in names.split(",")))
 
     def require_sweep(self, requests: Sequence[object]) -> None:
         if self.scheduler is not None and len(requests) == 1:
@@ -128,23 +146,6 @@ class Asking:
             context.meta[__name__] = host = context.with_resource(Terminal(self.workers).showing())
         return host
 
-    def _strategy(self) -> StrategyLike:
-        if self.strategy_file is not None:
-            from trueodds.results.strategy import Strategy
-
-            return Strategy.load(self.strategy_file)
-        answers = {}
-        for word in self.always:
-            name, equals, option = word.partition("=")
-            if not (name and equals and option):
-                raise InputError(
-                    f"--always {word} does not name a decision and an option.", fix="Write it like --always bet=big."
-                )
-            if name in answers:
-                raise InputError(f"--always answers {name} twice.", fix="Give one option for each decision.")
-            answers[name] = Typed(option)
-        return answers or None
-
 
 def complete_model(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
     from glob import escape, glob
@@ -165,7 +166,9 @@ MODEL = (
     switch("--fresh", "One call, from the state in which the file starts."),
     switch("--repeated", "The long run of calling it again and again."),
     click.option("--always", metavar="NAME=OPTION", multiple=True, help="Answer a decision the same way every time."),
-    file("--strategy", "strategy_file", help="Follow a strategy saved by `best --save`."),
+    file(
+        "--strategy", "strategy_file", help="Follow a strategy saved by `best --save`, or a rule in file.py:function."
+    ),
 )
 ENGINE = (
     option("--engine", default="auto", metavar="ENGINE", shell_complete=among(ENGINES), help="auto, python or native."),
@@ -174,11 +177,20 @@ ENGINE = (
     count("--max-steps", default=Limits.steps, help="Stop a loop that spins this long."),
 )
 OF = option("--of", metavar="EXPR", help='A field, or an expression over the fields: "result >= 100".')
+PER = option("--per", metavar="EXPR", help="Give a rate: the mean of --of over the mean of this, such as seconds.")
+AIM = (
+    option("--goal", metavar="max|min", shell_complete=among(("max", "min")), help="Which is better, more or less."),
+    click.option("--opponent", metavar="NAME", multiple=True, help="A decision of someone who wants the opposite."),
+    click.option(
+        "--against", metavar="RULE", multiple=True, help="Fix the opponent: NAME=OPTION, or a file as for --strategy."
+    ),
+)
 QUESTION = (
     OF,
     click.option("--given", metavar="EXPR", multiple=True, help="Count only the games in which this holds."),
     count("--repeat", default=1, help="Total N independent plays."),
     switch("--best", "Make each decision as the verb `best` would."),
+    *AIM,
 )
 EXACT = option("--exact/--float", help="Insist on fractions, or on floats. By default, fractions where quick.")
 _CONSOLES = listed([*NAMES, "your own in file.py:name"], "or")

@@ -85,7 +85,7 @@ def _console_in(spec: str) -> Console:
     from trueodds.scripts.spec import parse
 
     path, name = parse(spec)
-    consoles = {key: value for key, value in _run(path).items() if isinstance(value, Console)}
+    consoles = {key: value for key, value in run_file(path).items() if isinstance(value, Console)}
     if not consoles:
         raise InputError(
             f"{path} defines no console.",
@@ -100,7 +100,7 @@ def _console_in(spec: str) -> Console:
     return replace(found, name=name) if found.name == UNNAMED else found
 
 
-def _run(path: str) -> dict[str, Any]:
+def run_file(path: str) -> dict[str, Any]:
     """As an import would, so that `if __name__ == "__main__":` is left out."""
     namespace = {"__name__": "<console>", "__file__": path}
     try:

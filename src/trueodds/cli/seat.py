@@ -12,15 +12,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from trueodds.analysis.best_play import objective, solve
+from trueodds.analysis.best_play import HIGHEST, MOST, objective, solve
 from trueodds.analysis.study import Study
 from trueodds.cli import terminal
-from trueodds.decision import Always
+from trueodds.decision import Sides
 from trueodds.errors import InputError, TooLargeError, TrueOddsError
 from trueodds.fields import fields_of
 from trueodds.present.numbers import amount
 from trueodds.present.values import counted, listed, printable, settings, shown
-from trueodds.request import StrategyLike
 from trueodds.request.playing import Draw
 from trueodds.results.rows import Row
 from trueodds.results.strategy import Strategy
@@ -44,8 +43,10 @@ def say(text: str) -> None:
 class Seat:
     """Answers the model's decisions, by the strategy or else by asking."""
 
-    def __init__(self, strategy: StrategyLike, reveal: Reveal | None) -> None:
-        self.reveal, self._strategy, self._was_asked = reveal, strategy, False
+    def __init__(self, sides: Sides, reveal: Reveal | None, is_open: bool) -> None:
+        """Unless the game `is_open`, the opponent's moves may be secret, and are told only at its end."""
+        self.reveal, self._sides, self._is_open, self._was_asked = reveal, sides, is_open, False
+        self._opponents_moves: list[str] = []
         self._typed_ahead: deque[str] = deque()
         if sys.stdin.isatty():
             # Importing it gives `input` line editing and history, where it exists.
@@ -60,14 +61,23 @@ class Seat:
     def decide(self, name: str, options: tuple[Any, ...], seen: dict[str, Any]) -> Any:
         if self.reveal:
             self.reveal.advise(name, options, seen)
-        if callable(self._strategy):
-            answer = self._strategy(name, options, seen)
-        elif self._strategy and name in self._strategy:
-            answer = Always(self._strategy)(name, options, seen)
-        else:
+        if (rule := self._sides.rule_for(name)) is None:
             return self._ask(name, options, seen)
-        say(f"{name}: {shown(answer)}")
+        answer = rule(name, options, seen)
+        if name not in self._sides.opponent:
+            say(f"{name}: {shown(answer)}")
+        elif self.reveal:
+            say(f"{name} ({settings(seen)}): {shown(answer)}" if seen else f"{name}: {shown(answer)}")
+        else:
+            self._opponents_moves.append(f"{name}: {shown(answer)}")
+            if self._is_open:
+                self.tell_moves()
         return answer
+
+    def tell_moves(self) -> None:
+        for move in self._opponents_moves:
+            say(move)
+        self._opponents_moves.clear()
 
     def _ask(self, name: str, options: Sequence[Any], seen: Mapping[str, Any]) -> Any:
         """The words of one line can answer several decisions in a row: `bet bar 5`."""
@@ -142,11 +152,26 @@ def matches(word: str, labels: Sequence[str]) -> list[int]:
     return [index for index, label in enumerate(plain) if label.startswith(typed)]
 
 
+class Adviser:
+    """Works out best play once, for the opponent and for --reveal."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+
+    @cached_property
+    def aim(self) -> Study:
+        return objective(self.study)
+
+    @cached_property
+    def strategy(self) -> Strategy:
+        return solve(self.aim).strategy
+
+
 class Reveal:
     """Shows what the game would hide: draws, hidden counters and the best choice."""
 
-    def __init__(self, study: Study) -> None:
-        self._study = study
+    def __init__(self, adviser: Adviser) -> None:
+        self._adviser, self._study = adviser, adviser.study
         self._variables: dict[str, str] = {}
         self._draws_in_a_row = 0
 
@@ -173,26 +198,25 @@ class Reveal:
         # A decision that exists only in play, such as a switch, has no row.
         if best := self._best:
             with suppress(InputError):
-                _aside(_advice(best.row(name, options, seen)))
+                word = "best" if self._adviser.aim.is_directed else f"for the {MOST[best.goal]}"
+                _aside(_advice(best.row(name, options, seen), "for the opponent" if name in best.opponent else word))
 
     @cached_property
     def _best(self) -> Strategy | None:
         try:
-            aim = objective(self._study)
-            best = solve(aim, None).strategy
+            aim, best = self._adviser.aim, self._adviser.strategy
         except TooLargeError:
-            _aside(
-                f"No best choice: the game has over {self._study.request.limits.states:,} states (see --max-states)."
-            )
+            states = self._study.request.limits.states
+            many = f"over {states:,}" if states else "too many"
+            _aside(f"No best choice: the game has {many} states (see --max-states).")
             return None
         except TrueOddsError as error:
             if isinstance(error, InputError) and self._study.of:
                 raise
             _aside(f"No best choice. {error.cause} {error.fix or ''}")
             return None
-        way = "highest" if best.goal == "max" else "lowest"
-        proof = "" if best.optimal else " It is the best found, not proved the best."
-        _aside(f"Best play aims at the {way} mean of {aim.label}, and gets {amount(best.value)}.{proof}")
+        who, proof = "Best play" if aim.is_directed else "The advice", " Better may exist." * (not best.optimal)
+        _aside(f"{who} aims at the {HIGHEST[best.goal]} mean of {aim.label}, and gets {amount(best.value)}.{proof}")
         return best
 
 
@@ -205,10 +229,10 @@ def _flattened(variables: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
             yield name, value
 
 
-def _advice(row: Row) -> str:
+def _advice(row: Row, word: str) -> str:
     others = sorted((option for option in row.options if option != row.choice), key=lambda option: row.costs[option])
     costs = [f"{shown(option)} {_cost(row.costs[option])}" for option in others[:6]]
-    return "; ".join([f"best: {shown(row.choice)}", *costs])
+    return "; ".join([f"{word}: {shown(row.choice)}", *costs])
 
 
 def _cost(cost: Any) -> str:

@@ -19,6 +19,7 @@ from trueodds.engine.samplers import Job
 from trueodds.engine.sampling import Games
 from trueodds.errors import InputError, ModelError, TooLargeError
 from trueodds.host import Host
+from trueodds.program.ranges import ANYTHING, Results
 from trueodds.results.sample import Sample
 
 #: About an hour, for a small game on a few cores.
@@ -156,7 +157,7 @@ def _played(method: str, size: int, runs: int, games: Games, start: int) -> Any:
 class Census:
     """The outcomes of every seed as a chain of one state, which gives a `Distribution` of them."""
 
-    never_negative = False
+    results = Results(ANYTHING, ANYTHING, ANYTHING)
 
     def __init__(self, sample: Sample) -> None:
         self.engine = sample.engine

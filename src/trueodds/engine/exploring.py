@@ -20,8 +20,8 @@ from trueodds.limits import Limits
 from trueodds.program.amounts import ROUNDING
 from trueodds.program.graph import blocks_from, instructions
 from trueodds.program.ir import Program
+from trueodds.program.ranges import Results, results_of
 from trueodds.program.signals import Deoptimisation
-from trueodds.program.signs import is_never_negative
 from trueodds.program.sizes import out_of_memory
 from trueodds.solve import plan
 
@@ -59,8 +59,8 @@ class ChoosingExplorer:
         return self.compiler.compile()
 
     @property
-    def never_negative(self) -> bool:
-        return is_never_negative(self.program)
+    def results(self) -> Results:
+        return results_of(self.program)
 
     @property
     def has_volumes(self) -> bool:

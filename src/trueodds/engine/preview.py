@@ -13,7 +13,7 @@ from trueodds.language.compiled import CompiledModel
 from trueodds.language.compiler import PASSES, Compiler, Options
 from trueodds.program.graph import blocks_from
 from trueodds.program.ir import Const, Operand, Program, Return, Step, Yield
-from trueodds.program.signs import is_never_negative
+from trueodds.program.ranges import results_of
 
 _MOST_STATES = 2_500
 _MOST_PATHS = 15_000
@@ -43,7 +43,7 @@ def preview(job: Job, compiled: CompiledModel) -> Preview:
         # Only a whole chain could vouch for a counter without its wrap.
         compiler = Compiler(job.question, Options(PASSES - {"wraps"}), compiled=compiled)
         named = _named_outcomes(compiler.compile())
-        never_negative = is_never_negative(compiler.compile())
+        never_negative = results_of(compiler.compile()).never_negative
         limits = replace(job.limits, states=_MOST_STATES, steps=_MOST_STEPS)
         explorer = PythonExplorer(compiler, job.chooser, limits)
         chain = explorer.explore(1)

@@ -13,6 +13,7 @@ _MODULES = {
     "magic-boxes": "magic_boxes",
     "game-guy": "game_guy",
     "dampe": "dampe",
+    "dampe-run": "dampe_run",
     "fruit-spin": "fruit.spin",
     "fruit-hi-lo": "fruit.hi_lo",
     "fruit-machine": "fruit.machine",

@@ -25,7 +25,7 @@ from trueodds.language.passes.tidy import tidy
 from trueodds.language.passes.wraps import expect_counted, unwrap_counter
 from trueodds.program.amounts import ROUNDING
 from trueodds.program.graph import blocks_from, instructions, use_counts
-from trueodds.program.ir import Block, Const, Program, Register, Step
+from trueodds.program.ir import Block, Const, Decide, Program, Register, Step
 from trueodds.program.signals import Assumptions, Deoptimisation
 from trueodds.program.walking import Order
 from trueodds.summaries.effort import WHOLE, Effort
@@ -232,6 +232,15 @@ def _summarise_inner_loops(build: Build) -> bool:
     return bool(build.program.summaries)
 
 
+def _hide_sights(build: Build) -> None:
+    for block in blocks_from(build.entry):
+        if isinstance(decide := block.exit, Decide):
+            sights = dict(zip(decide.seen, decide.args[2:], strict=True))
+            decide.seen = tuple(name for name in sights if name not in build.options.unseen)
+            decide.args = (*decide.args[:2], *(sights[name] for name in decide.seen))
+    _shrink(build)
+
+
 def _is_exploring(build: Build) -> bool:
     return build.options.exploring
 
@@ -282,6 +291,7 @@ PREPARING = (
 
 #: For a game that is explored, or sampled.
 STATE_BY_STATE = (
+    Pass(None, _hide_sights, lambda b: b.options.unseen),
     Pass("histories", _fuse_histories, reports=True),
     Pass("bags", lambda b: sort_bags(b.program), lambda b: b.is_on("sorting early")),
     _FIND_FIRST_VALUES,
@@ -340,3 +350,5 @@ class Options:
     narrating: bool = False
     #: Whether only means and variances will be asked for. Best play is judged by its mean.
     averaging: bool = False
+    #: What decisions are not to be shown, whatever the model passes to `choose`.
+    unseen: frozenset[str] = frozenset()

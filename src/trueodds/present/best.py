@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -11,8 +12,10 @@ from itertools import pairwise
 from typing import Any
 
 from trueodds.analysis.arithmetic import difference, meant
-from trueodds.analysis.best_play import Solved
+from trueodds.analysis.best_play import HIGHEST, MOST, Solved
+from trueodds.analysis.rates import quotient_in
 from trueodds.analysis.study import Study
+from trueodds.errors import abridged
 from trueodds.fields import hashable
 from trueodds.present import context
 from trueodds.present.answer import (
@@ -24,14 +27,18 @@ from trueodds.present.answer import (
     Chance,
     Change,
     Column,
+    Hint,
     Points,
     Quantity,
     Ratio,
     Table,
     Term,
 )
+from trueodds.present.rates import quotient_note
 from trueodds.present.values import listed, outcome, settings, shown, told_apart
+from trueodds.results.numbers import Bounded
 from trueodds.results.rows import Point, Row, merged
+from trueodds.results.strategy import Strategy, names_in, size_of
 
 #: A longer sweep gives the range of its values, so that the strategy itself fits a screen.
 _MOST_VALUES = 12
@@ -40,48 +47,115 @@ _NEARLY_SURE = 0.9999
 #: With more options than this, only the next best gets a column.
 _MOST_COST_COLUMNS = 6
 _MOST_LISTED = 5
-_NEXT_BEST = [Term("next best"), Term("it costs", "cost")]
+_MOST_ROWS_ON_A_SCREEN = 16
+_NEXT_BEST = [Term("runner-up", "next_best"), Term("it costs", "cost")]
+#: Two sides' rows are the product of both scores. Past this many, merging them takes far longer than solving did.
+_MOST_ROWS_FOR_TWO = 50_000
 
 #: A strategy's row, under one setting of a sweep.
 Situation = tuple[Mapping[str, Any], Row]
 
 
-def best_answer(studies: Sequence[Study], solved: Sequence[Solved]) -> Answer:
-    first, strategy = studies[0], solved[0].strategy
-    is_chance = solved[0].is_chance
+def best_answer(studies: Sequence[Study], solved: Sequence[Solved], *, at_any_length: bool = False) -> Answer:
+    first, strategy, is_chance = studies[0], solved[0].strategy, solved[0].is_chance
     aim = (
         f"chance that {first.of or 'the result is True'}"
         if is_chance
-        else f"{'long-run ' * strategy.endless}mean {first.label}"
+        else "long-run " * strategy.endless + first.measure
     )
-    situations = [(study.swept, row) for study, it in zip(studies, solved, strict=True) for row in it.strategy.rows]
-    tables, rules = strategy_tables(situations, Ratio if is_chance else Quantity)
+    word = "best" if first.is_directed else MOST[strategy.goal]
+    size = sum(size_of(it.strategy) for it in solved)
+    is_listed = at_any_length or not strategy.opponent or size <= _MOST_ROWS_FOR_TWO
+    situations = situations_of(studies, solved) if is_listed else []
+    tables, rules = strategy_tables(situations, Ratio if is_chance else Quantity, word)
+    tables = [_for_its_side(table, strategy.opponent) for table in tables]
     worth = Chance if is_chance else Quantity
     values = [_values(study, it, worth) for study, it in zip(studies, solved, strict=True)]
 
     proved = all(it.strategy.optimal for it in solved)
-    way = "highest" if strategy.goal == "max" else "lowest"
-    opening = f"{'Best play' if proved else 'The best play found'} for the {way} {aim}"
-    data: dict[str, Any] = {"goal": strategy.goal, "optimal": proved, "rules": rules}
-    if len(studies) == 1:
-        blocks: list[Block] = [f"{opening}: {values[0]['value']}.", *tables, *_beside(first, values[0])]
-        data |= values[0] | {"bound": worth(strategy.bound)}
+    if strategy.opponent and not proved:
+        opening = f"Bounds on the {HIGHEST[strategy.goal]} {aim}"
+    elif first.is_directed:
+        opening = f"{'Best play' if proved else 'The best play found'} for the {HIGHEST[strategy.goal]} {aim}"
     else:
-        blocks = [f"{opening}.", *tables, *_over_sweep(studies, values)]
+        opening = f"{'Playing' if proved else 'The play found'} for the {word}, the {HIGHEST[strategy.goal]} {aim}"
+    data: dict[str, Any] = {"goal": strategy.goal, "optimal": proved, "rules": rules}
+    who = _who_decides(first, strategy)
+    if len(studies) == 1:
+        headline = f"{opening}: {_in_full(values[0]['value'])}.{who}"
+        data |= values[0] | {"bound": worth(strategy.bound)}
+        # CSV takes the first table, which is the strategy's.
+        blocks: list[Block] = [
+            headline,
+            *tables,
+            *(replace(table, rank="headline") for table in _beside(first, values[0], word)),
+        ]
+    else:
+        blocks = [f"{opening}.{who}", *tables, *_over_sweep(studies, values, word)]
         data["settings"] = [{"params": dict(study.swept), **row} for study, row in zip(studies, values, strict=True)]
     notes = _remarks(studies, solved)
+    if quotient := quotient_in(first):
+        notes.insert(0, quotient_note(quotient))
+    if not is_listed:
+        notes.append(
+            f"The strategy has {size:,} rows. --all-rows lists them, and `play --reveal` gives them one by one."
+        )
+    if not (first.is_directed or is_chance or first.request.goal):
+        notes.append(Hint("The model does not say whether more or less is better. For the least, add --goal min."))
     if tables:
-        notes.append(Aside(f"A cost is what you lose, in the {aim}, by taking that option there once."))
+        loss = f"the {aim}" if first.per is None else f"{first.label}, with {first.per} priced at this rate"
+        loser = "a side loses" if strategy.opponent else "you lose"
+        notes.append(Aside(f"A cost is what {loser}, in {loss}, by taking that option there once."))
     if any("everything" in row for table in tables for row in table.rows):
         notes.append('An option costs "everything" if the game may then never end, or its long run is worse for good.')
     return context.answer(studies, blocks, notes, **data)
+
+
+def situations_of(studies: Sequence[Study], solved: Sequence[Solved]) -> list[Situation]:
+    """What was worked out: not a fixed opponent's rows, and of a strategy that is exploited, the opponent's reply."""
+    situations = []
+    for study, it in zip(studies, solved, strict=True):
+        against, opponent = study.request.against, it.strategy.opponent
+        fixed = () if against is None else against if isinstance(against, Mapping) else opponent
+        rows = [row for row in it.strategy.rows if row.name not in opponent]
+        rows += [row for row in (it.exploited or it.strategy).rows if row.name in opponent and row.name not in fixed]
+        situations += [(study.swept, row) for row in rows if row.settled]
+    return situations
+
+
+def _who_decides(study: Study, strategy: Strategy) -> str:
+    if strategy.opponent:
+        return f" {context.opponent_sentence(study.request)}"
+    if len(names := names_in(strategy)) < 2:
+        return ""
+    return f" You make all the decisions: {abridged(listed(names))}. If one is someone else's, add --opponent NAME."
+
+
+def _for_its_side(table: Table, opponent: Sequence[str]) -> Table:
+    is_theirs = any(re.match(rf"Decision: {re.escape(name)}($|\. Choose )", table.caption) for name in opponent)
+    if is_theirs:
+        return replace(table, caption=f"The opponent's d{table.caption[1:]}", rank="detail")
+    return replace(table, rank="detail") if opponent and len(list(table.rows)) > _MOST_ROWS_ON_A_SCREEN else table
+
+
+def _in_full(value: Quantity) -> str:
+    """A chance's own words for its bounds would leave out a 0 or a 1."""
+    if not isinstance(number := value.number, Bounded):
+        return str(value)
+    low, high = (str(type(value)(end)) for end in (number.low, number.high))
+    return str(value) if number.high - number.low <= abs(number) * 1e-8 or low == high else f"{low} to {high}"
 
 
 def _values(study: Study, solved: Solved, worth: type[Quantity]) -> dict[str, Quantity]:
     values = {"value": worth(solved.strategy.value)}
     if solved.own is not None:
         gap = difference(solved.own, solved.strategy.value)
-        if worth is Chance and isinstance(gap, float) and min(solved.own, solved.strategy.value) > _NEARLY_SURE:
+        if (
+            worth is Chance
+            and isinstance(gap, float)
+            and min(solved.own, solved.strategy.value) > _NEARLY_SURE
+            and not solved.exploited
+        ):
             risks = (it.distribution.pmf(False) for it in (study.but(strategy=solved.strategy), study))
             gap = difference(*risks)
         values |= {"yours": worth(solved.own), "difference": Points(gap) if worth is Chance else Change(gap)}
@@ -89,22 +163,22 @@ def _values(study: Study, solved: Solved, worth: type[Quantity]) -> dict[str, Qu
 
 
 def _yours(study: Study) -> str:
-    return (
-        f"always {settings(study.request.strategy)}" if isinstance(study.request.strategy, Mapping) else "your strategy"
-    )
+    own = study.request.strategy
+    name = f"always {settings(own)}" if isinstance(own, Mapping) else getattr(own, "__name__", "your strategy")
+    return f"{name}, exploited" if study.request.opponent and study.request.against is None else name
 
 
-def _beside(study: Study, values: dict[str, Quantity]) -> list[Block]:
+def _beside(study: Study, values: dict[str, Quantity], word: str) -> list[Table]:
     if "yours" not in values:
         return []
-    rows = [("best", values["value"], ""), (_yours(study), values["yours"], values["difference"])]
+    rows = [(word, values["value"], ""), (_yours(study), values["yours"], values["difference"])]
     return [Table("values", [Column("strategy"), Column("value"), Column("difference")], rows)]
 
 
-def _over_sweep(studies: Sequence[Study], values: list[dict[str, Quantity]]) -> list[Block]:
+def _over_sweep(studies: Sequence[Study], values: list[dict[str, Quantity]], word: str) -> list[Block]:
     first = studies[0]
     if len(studies) <= _MOST_VALUES:
-        words = {"value": "best", "yours": _yours(first)}
+        words = {"value": word, "yours": _yours(first)}
         headings = [Column(words.get(name, name), key=name) for name in values[0]]
         rows = [(*study.swept.values(), *row.values()) for study, row in zip(studies, values, strict=True)]
         return [Table("values", [*map(Column, first.swept), *headings], rows, "What it is worth", len(first.swept))]
@@ -129,13 +203,15 @@ def _remarks(studies: Sequence[Study], solved: Sequence[Solved]) -> list[str]:
     return [f"With {settings(swept)}{others}: {note}" for note in notes]
 
 
-def strategy_tables(situations: Sequence[Situation], cost: type[Quantity]) -> tuple[list[Table], list[dict[str, Any]]]:
-    """A table for each decision, and all their rows with the values spelled out, for JSON."""
+def strategy_tables(
+    situations: Sequence[Situation], cost: type[Quantity], word: str
+) -> tuple[list[Table], list[dict[str, Any]]]:
+    """A table for each decision, and all their rows with the values spelled out, for JSON. `word` marks a choice."""
     tables: list[Table] = []
     rules = []
     counts = Counter[str]()
     for name, own in by_decision(situations):
-        table, records = _table(name, _spelled_out(own), cost)
+        table, records = _table(name, _spelled_out(own), cost, word)
         counts[name] += 1
         tables.append(replace(table, name=f"decision_{name}" + f"_{counts[name]}" * (counts[name] > 1)))
         rules += records
@@ -182,10 +258,12 @@ def span(values: set[Any], everywhere: set[Any]) -> str:
     return f"{ends} by {shown(steps.pop())}" if len(steps) == 1 else f"{ends} ({len(ordered):,} values)"
 
 
-def _table(name: str, situations: list[Situation], cost: type[Quantity]) -> tuple[Table, list[dict[str, Any]]]:
+def _table(
+    name: str, situations: list[Situation], cost: type[Quantity], word: str
+) -> tuple[Table, list[dict[str, Any]]]:
     variables = variables_of(situations)
     if not variables:
-        return _single(name, situations[0][1], cost)
+        return _single(name, situations[0][1], cost, word)
     names = list(variables)
     points = [
         Point(tuple(values[index] for values in variables.values()), (row.choice, ties_of(row)), row)
@@ -209,11 +287,18 @@ def _table(name: str, situations: list[Situation], cost: type[Quantity]) -> tupl
     return Table(name, columns, rows, f"Decision: {name}", len(order)), rules
 
 
-def _single(name: str, row: Row, cost: type[Quantity]) -> tuple[Table, list[dict[str, Any]]]:
+def _single(name: str, row: Row, cost: type[Quantity], word: str) -> tuple[Table, list[dict[str, Any]]]:
     """A decision with only one situation lists its options, the best first."""
     options = sorted(row.options, key=lambda option: (option != row.choice, row.costs[option]))
     rows = [
-        (outcome(option), "(best)" if option == row.choice else _between([row.costs[option]], cost))
+        (
+            outcome(option),
+            "(best)"
+            if word == "best" and option == row.choice
+            else "(chosen)"
+            if option == row.choice
+            else _between([row.costs[option]], cost),
+        )
         for option in options
     ]
     table = Table(name, [Column("option"), Column("cost")], rows, f"Decision: {name}. Choose {_choice([row])}.")
@@ -262,6 +347,8 @@ def _next_best(rows: list[Row], cost: type[Quantity]) -> list[Cell]:
 
 def _between(costs: list[Any], cost: type[Quantity]) -> Cell:
     least, most = min(costs), max(costs)
+    if any(isinstance(each, Bounded) and each.low == -math.inf for each in costs):
+        return "unknown"
     if least == math.inf:
         return "everything"
     return cost(least) if least == most else Between(least, cost(least), cost(most))

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from trueodds.analysis.study import Study
 from trueodds.present.answer import Answer, Aside, Assumed, Block, Hint
 from trueodds.present.privacy import discreet, is_private, without_folders, without_values
 from trueodds.present.values import listed, settings
-from trueodds.request import Request
+from trueodds.request import Request, StrategyLike
 from trueodds.request.models import parameters
 
 _MOST_DEFAULTS = 8
@@ -45,11 +45,31 @@ def terms(study: Study) -> list[str]:
         sentences.append(f"Totals over {request.repeat:,} independent plays.")
     if request.given:
         sentences.append(f"Counting only the games in which {listed(_conditions(request))}.")
-    if callable(request.strategy):
+    if request.opponent:
+        sentences += _sides(request)
+    elif callable(request.strategy):
         sentences.append(f"The player follows {request.strategy_name}.")
     elif request.strategy is not None:
         sentences.append(f"The player always chooses {settings(request.strategy)}.")
     return [" ".join(sentences)] if sentences else []
+
+
+def _sides(request: Request[Any]) -> list[str]:
+    you = f"You follow {request.strategy_name}." if request.own is None else f"You {keep_to(request.own)}."
+    return [you, opponent_sentence(request)]
+
+
+def opponent_sentence(request: Request[Any]) -> str:
+    does = "wants the opposite" if request.against is None else keep_to(request.against, "s")
+    is_partial = isinstance(request.against, Mapping) and len(request.against) < len(request.opponent)
+    rest = " Elsewhere it wants the opposite." * is_partial
+    return f"The opponent decides {listed(request.opponent)}, and {does}.{rest}"
+
+
+def keep_to(strategy: StrategyLike, ending: str = "") -> str:
+    if isinstance(strategy, Mapping):
+        return f"always choose{ending} {settings(strategy)}"
+    return f"follow{ending} {getattr(strategy, '__name__', 'the given strategy')}"
 
 
 def notes(*studies: Study) -> list[str]:
@@ -82,7 +102,7 @@ def other_fields(study: Study) -> list[str]:
 
 def used_fields(study: Study) -> set[str] | None:
     """The fields that the answer is made from; None is the whole outcome."""
-    names = set(re.findall(r"\w+", " ".join((study.of or "result", *_conditions(study.request)))))
+    names = set(re.findall(r"\w+", " ".join((study.of or "result", study.per or "", *_conditions(study.request)))))
     return None if "result" in names else names
 
 
@@ -93,7 +113,9 @@ def naming(request: Request[Any]) -> dict[str, Any]:
 
 def data(study: Study) -> dict[str, Any]:
     request = study.request
-    return naming(request) | {"of": study.of, "given": _conditions(request), "repeat": request.repeat}
+    more = {"per": study.per, "opponent": list(request.opponent)}
+    asked = {"of": study.of, "given": _conditions(request), "repeat": request.repeat}
+    return naming(request) | asked | {key: value for key, value in more.items() if value}
 
 
 def _conditions(request: Request[Any]) -> list[str]:

@@ -8,10 +8,12 @@ from fractions import Fraction
 from typing import Any
 
 from trueodds.analysis import summary, tails
+from trueodds.analysis.rates import quotient_in
 from trueodds.analysis.study import Study
 from trueodds.analysis.summary import MOST_OUTCOMES, Figure
 from trueodds.present.answer import Aside, AtLeast, Cell, Chance, Quantity, Ratio, Term
 from trueodds.present.numbers import percent
+from trueodds.present.rates import RATE_NOTE, quotient_note, rate_figure, rate_figures
 from trueodds.present.values import shown
 
 NEVER = Term("never ends", "never")
@@ -46,7 +48,12 @@ class Measures:
 
 
 def headline(study: Study, *, quantiles: bool = False) -> Measures:
+    if study.per is not None:
+        return Measures(rate_figures(study), [RATE_NOTE])
     found = worded(study, figures := summary.headline(study, quantiles=quantiles))
+    if quotient := quotient_in(study):
+        found.figures |= rate_figure(study, quotient)
+        found.notes.append(quotient_note(quotient))
     return replace(found, is_drop=any(figure.field for figure in figures) and study.is_drop)
 
 

@@ -22,6 +22,7 @@ from trueodds.present.answer import Answer, Block, Chance, Column, Hint, Ratio, 
 from trueodds.present.drop_table import drops_table
 from trueodds.present.measures import LEAST_MEAN, RETURN, band_name, extremes, headline, never_row, worded
 from trueodds.present.numbers import percent
+from trueodds.present.rates import rate_answer, with_rate_beside
 from trueodds.present.sweep import ranges
 from trueodds.present.values import outcome, shown, told_apart
 from trueodds.results.numbers import Bounded
@@ -36,6 +37,8 @@ _TOO_LONG = "The game is too large and too long for a table of its totals. `true
 
 
 def odds_answer(study: Study, *, with_ranges: bool = True) -> Answer:
+    if study.per is not None:
+        return rate_answer(study)
     if is_played_for_a_stake(study):
         return _par_sheet(study, with_ranges=with_ranges)
     classes = _of_classes(study)
@@ -48,7 +51,8 @@ def odds_answer(study: Study, *, with_ranges: bool = True) -> Answer:
     name = names.get(main, f"the chance of {main}")
     spans, records = ranges(first, name, lambda other: headline(other).figures.get(main)) if with_ranges else ([], [])
     blocks = [*context.terms(study), *classes, *tables, *spans, *_regimes(first)]
-    return context.answer([study], blocks, notes, never=Chance(first.distribution.never), ranges=records)
+    answer = context.answer([study], blocks, notes, never=Chance(first.distribution.never), ranges=records)
+    return with_rate_beside(study, answer)
 
 
 def _regimes(study: Study) -> list[str]:

@@ -58,16 +58,16 @@ def ranges(study: Study, name: str, headline: Callable[[Study], Cell]) -> tuple[
 def sweep_answer(studies: Sequence[Study], results: Sequence[Measures], *, sort: str | None = None) -> Answer:
     """`sort` is the column to put the best first by; the empty string means the first result."""
     first = studies[0]
-    names, cells = aligned(results)
+    (names, cells), order = aligned(results), ""
     rows: list[Row] = [(*study.swept.values(), *row) for study, row in zip(studies, cells, strict=True)]
     if sort is not None:
         sort = next((name for name in names if isinstance(name, Term) and name.key == sort), sort)
-        rows = _sorted(first, rows, len(first.swept), names, sort or names[0])
+        rows, order = _sorted(first, rows, len(first.swept), names, sort or names[0])
     columns = [
         Column(name, one_in=len(names) <= _MOST_ODDS, bar=name == (sort or names[0]) and len(names) != 2)
         for name in names
     ]
-    caption = f"Of {first.label}" if names[0].startswith("mean") else ""
+    caption = ". ".join(filter(None, (f"Of {first.label}" if names[0].startswith("mean") else "", order)))
     table = Table("sweep", [*map(Column, first.swept), *columns], rows, caption, len(first.swept))
     return context.answer(studies, [*context.terms(first), table], (note for it in results for note in it.notes))
 
@@ -96,16 +96,18 @@ def aligned(results: Sequence[Measures]) -> tuple[list[str], list[list[Cell]]]:
     ]
 
 
-def _sorted(study: Study, rows: list[Row], offset: int, names: list[str], name: str) -> list[Row]:
+def _sorted(study: Study, rows: list[Row], offset: int, names: list[str], name: str) -> tuple[list[Row], str]:
+    """With the words for their order."""
     if name not in names:
         raise InputError(f"There is no result {name!r} to sort by.", fix=nearest_names(name, names))
-    measured = study.of or name.partition(",")[0]
-    lucky = study.request.about.lucky.get(measured if study.fields else study.of or "result")
-    sign = 1 if lucky == "low" else -1
+    is_of_a_field = study.of is None and study.fields
+    measured = (study.narrowed() if study.per else study.but(of=name.partition(",")[0])) if is_of_a_field else study
+    sign = 1 if measured.goal == "min" else -1
+    way = "The least first" if measured.goal == "min" else "The most first"
 
     def key(row: Row) -> tuple[bool, Any]:
         cell = row[offset + names.index(name)]
         number = cell.number if isinstance(cell, Quantity) else cell
         return (False, number * sign) if isinstance(number, Real) else (True, 0)
 
-    return sorted(rows, key=key)
+    return sorted(rows, key=key), way + ("" if measured.is_directed else " (for the least, add --goal min)")

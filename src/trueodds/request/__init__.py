@@ -23,10 +23,11 @@ if TYPE_CHECKING:
     from trueodds.consoles.windows import Search  # noqa: F401
     from trueodds.results.distribution import Distribution  # noqa: F401
     from trueodds.results.explanation import Explanation  # noqa: F401
+    from trueodds.results.numbers import Rated  # noqa: F401
     from trueodds.results.sample import Sample  # noqa: F401
     from trueodds.results.strategy import Strategy  # noqa: F401
 
-__all__ = ["Best", "EverySeed", "Explain", "Host", "Odds", "Request", "Seeds", "Simulate", "ask", "resolve"]
+__all__ = ["Best", "EverySeed", "Explain", "Host", "Odds", "Rate", "Request", "Seeds", "Simulate", "ask", "resolve"]
 
 Result = TypeVar("Result")
 Other = TypeVar("Other")
@@ -58,6 +59,12 @@ class Explore(Verb["Chain"]):
 @dataclass(frozen=True)
 class Best(Verb["Strategy"]):
     goal: str = "max"
+    #: Whether your side follows the request's strategy, so that it is the opponent's reply that is found.
+    keeps_strategy: bool = False
+
+
+class Rate(Verb["Rated"]):
+    pass
 
 
 @dataclass(frozen=True)
@@ -112,6 +119,15 @@ class Request(Generic[Result]):
     console: ConsoleLike | None = None
     origin: Origin = field(default_factory=Origin)
     strategy_name: str = "the given strategy"
+    #: What a rate is per.
+    per: Selector | None = None
+    #: "max" or "min" where the user has said which is better; "most" or "least" for a way that is merely shown.
+    goal: str | None = None
+    #: The decisions that are made by a player who wants the opposite, and that player's strategy if it is fixed.
+    opponent: tuple[str, ...] = ()
+    against: StrategyLike = None
+    #: Where `strategy` has come to hold both sides: the user's own, if there was one. It changes only what is said.
+    own: StrategyLike = None
 
     @property
     def about(self) -> About:
@@ -128,7 +144,8 @@ class Request(Generic[Result]):
 #: The module and the function for each verb. A small question has no time to import the others.
 _ANSWERS = {
     Odds: "solving:distribution",
-    Best: "solving:best_strategy",
+    Best: "deciding:best_strategy",
+    Rate: "rates:rate",
     Simulate: "simulating:sample",
     EverySeed: "simulating:every_seed",
     Seeds: "searching:seeds",

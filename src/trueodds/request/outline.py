@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import count
@@ -22,7 +22,7 @@ from trueodds.language.reuse import copies_of
 from trueodds.limits import Limits
 from trueodds.model import Model, Question
 from trueodds.program.graph import blocks_from
-from trueodds.program.ir import Const, Decide, Program
+from trueodds.program.ir import Const, Decide, Operand, Program, Register
 from trueodds.program.sizes import OutOfMemoryError
 from trueodds.request.models import ready
 
@@ -30,6 +30,8 @@ _DECIDING = Options(deciding=True)
 _GAMES = 30
 _STATES = (10, 100, 1_000)
 _MOST_WORK = 30_000
+_STATES_FOR_NAMES = (500, 20_000, None)
+_PASSING_ON = ("copy", "load", "getitem", "item_at")
 _LIMITS = Limits(steps=100_000, states=200_000)
 
 
@@ -56,6 +58,22 @@ class Outline:
     @cached_property
     def decisions(self) -> tuple[str, ...]:
         return decisions_in(self._compiler(_DECIDING).compile())
+
+    @cached_property
+    def decides(self) -> bool:
+        """`decisions` has only the names that are written out."""
+        return bool(_names_of_decisions(self._compiler(_DECIDING).compile()))
+
+    def named_decisions(self, wanted: Collection[str]) -> list[str]:
+        """The decisions' names, even where the code works them out. It looks no further once it has those `wanted`."""
+        program = (compiler := self._compiler(_DECIDING)).compile()
+        names = dict.fromkeys(_texts_behind(operands := _names_of_decisions(program), program))
+        explorer = ChoosingExplorer(compiler, None, "auto", self._limits or Limits())
+        for states in _STATES_FOR_NAMES if any(isinstance(operand, Register) for operand in operands) else ():
+            if names.keys() >= set(wanted):
+                break
+            names |= dict.fromkeys(decision.name for decision in explorer.explore(states).decisions.values())
+        return list(names)
 
     @cached_property
     def fields(self) -> tuple[str, ...]:
@@ -147,5 +165,19 @@ def in_turn(first: int = 0) -> Chooser:
 
 
 def decisions_in(program: Program) -> tuple[str, ...]:
-    names = [block.exit.args[0] for block in blocks_from(program.entry) if isinstance(block.exit, Decide)]
-    return tuple(dict.fromkeys(str(name.value) for name in names if isinstance(name, Const)))
+    return tuple(dict.fromkeys(str(name.value) for name in _names_of_decisions(program) if isinstance(name, Const)))
+
+
+def _names_of_decisions(program: Program) -> list[Operand]:
+    return [block.exit.args[0] for block in blocks_from(program.entry) if isinstance(block.exit, Decide)]
+
+
+def _texts_behind(operands: list[Operand], program: Program) -> Iterator[str]:
+    """Those that are copied into them, or picked from a table."""
+    steps = [step for block in blocks_from(program.entry) for step in block.steps if step.op in _PASSING_ON]
+    for operand in (found := list(operands)):
+        if isinstance(operand, Const):
+            values = operand.value if type(operand.value) in (list, tuple) else [operand.value]
+            yield from (value for value in values if type(value) is str)
+        else:
+            found += [step.args[0] for step in steps if step.target is operand and step.args[0] not in found]

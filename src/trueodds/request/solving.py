@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import decimal
 import os
-import reprlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
@@ -47,26 +46,6 @@ def distribution(request: Request[Distribution], verb: Odds, host: Host) -> Dist
     return found
 
 
-def best_strategy(request: Request[Strategy], verb: Best, host: Host) -> Strategy:
-    from trueodds.results.best_play import best_play
-
-    if verb.goal not in ("max", "min"):
-        raise InputError(
-            f"The goal is max or min, not {verb.goal!r}.", fix="To aim at something else, say what with `of` (--of)."
-        )
-    asked = Asked.now(replace(request, strategy=None, given=(), repeat=1, console=None), host)
-    settings = ", ".join(f"{name}={reprlib.repr(value)}" for name, value in request.model.params.items())
-    described = f"{getattr(request.model.function, '__name__', 'model')}({settings})"
-    while True:
-        estimating = Estimating(asked.question, None, request.limits, host, aim=1 if verb.goal == "max" else -1)
-        with estimating.working(), asked.trying():
-            explorer = asked.explorer()
-            strategy = best_play(explorer, goal=verb.goal, exact=request.exact, model=described)
-        if (other := asked.second_try((), explorer, strategy)) is None:
-            return strategy
-        asked = other
-
-
 @dataclass(frozen=True)
 class Asked:
     """A request at the moment when it was made. All that the user could change is the `moment`'s copy."""
@@ -80,6 +59,9 @@ class Asked:
     uncopied: Uncopied
     #: How the answer that the reductions gave differed from the function's own games, if it did.
     doubt: str | None = None
+    #: For best play: whether a total may leave the state, and what the players are not shown.
+    has_counters: bool = True
+    unseen: frozenset[str] = frozenset()
     is_checked: bool = field(default_factory=lambda: os.environ.get("TRUEODDS_CROSS_CHECK") != "0")
     sweep: sweeps.Sweep | None = field(default_factory=sweeps.current.get)
     decimal_context: decimal.Context = field(default_factory=lambda: decimal.getcontext().copy())
@@ -122,10 +104,11 @@ class Asked:
                     fix="Give one number of steps, or use every_seed() or simulate().",
                 )
             return Census(every_seed(replace(request, given=conditions), EverySeed(), self.host))
-        options = Options(frozenset() if self.doubt else PASSES, deciding=isinstance(request.verb, Best))
-        compiled = self.compiled.emptied() if self.doubt else self.compiled
+        passes = frozenset() if self.doubt else PASSES if self.has_counters else PASSES - {"counters"}
+        options = Options(passes, deciding=isinstance(request.verb, Best), unseen=self.unseen)
+        compiled = self.compiled.emptied() if passes != PASSES or self.unseen else self.compiled
         compiler = Compiler(replace(self.question, given=conditions), options, compiled=compiled)
-        return explorer_in_sweep(compiler, self.chooser, request.engine, request.limits)
+        return explorer_in_sweep(compiler, None if options.deciding else self.chooser, request.engine, request.limits)
 
     def second_try(
         self, conditions: tuple[Selector, ...], explorer: Explorer, answer: Solved | Strategy
@@ -173,7 +156,7 @@ class Asked:
         from trueodds.crosscheck.games import AT_RANDOM, Games, following
 
         heap = explorer.program.heap if isinstance(explorer, ChoosingExplorer) else None
-        chain = answer.chain if isinstance(answer, Solved) else explorer.explore()
+        chain = answer.chain if isinstance(answer, Solved) else explorer.explore(answer.states)
         games = partial(
             Games,
             self.moment,

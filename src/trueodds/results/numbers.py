@@ -7,7 +7,7 @@ import sys
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 _SMALLEST_DOUBLE = Decimal(sys.float_info.min)
 _DOUBLE = Context(prec=17, Emin=MIN_EMIN, Emax=MAX_EMAX)
@@ -96,6 +96,24 @@ class Tiny(float):
 
 #: Bounded and Tiny are floats too.
 Number = Fraction | float
+
+
+class Rated(NamedTuple):
+    rate: Number
+    #: The two means.
+    of: Number
+    per: Number
+
+
+def ends_of(number: Number) -> tuple[float, float]:
+    """Doubles that it lies between. Those of a plain float are itself."""
+    if isinstance(number, Bounded):
+        return number.low, number.high
+    near = float(number)
+    low, high = (math.nextafter(near, way) for way in (-math.inf, math.inf))
+    return (
+        (near, near) if isinstance(number, float) or near == number else (near, high) if near < number else (low, near)
+    )
 
 
 def floating(value: Decimal) -> float:

@@ -100,7 +100,7 @@ class Resolver:
         averages.require_defined(exploration.solved)
         if not (solved := exploration.close()).chain.frontier:
             return solved
-        if is_mean and solved.outcomes.kept and exploration.explorer.never_negative:
+        if is_mean and solved.outcomes.kept and exploration.explorer.results.never_negative:
             least = averages.least_mean(solved)
             consequence = f"The mean is at least {least:.10g}. What is left unexplored could make it infinite."
             raise exploration.too_large(consequence, (least, math.inf))

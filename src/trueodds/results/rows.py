@@ -29,6 +29,14 @@ class Summary(NamedTuple):
     states: int
     engine: str
     notes: tuple[str, ...]
+    #: The names of the decisions that are made by a player who wants the opposite.
+    opponent: tuple[str, ...] = ()
+    #: Where the value is a rate: what it is per.
+    per: str | None = None
+    #: Whether the game goes on past the rows.
+    open_ended: bool = False
+    #: What the player sees, and no choice needs.
+    ignored: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +51,8 @@ class Row:
     costs: dict[Any, Number]
     #: Whether a player who keeps to the strategy ever meets this row.
     reached: bool
+    #: False near the edge of an open-ended table, where the choice may be due to what was left unexplored.
+    settled: bool = True
 
 
 def natural_rows(rows: list[Row]) -> list[Row]:
@@ -64,7 +74,7 @@ def natural_rows(rows: list[Row]) -> list[Row]:
         options = tuple(shown(None, option) for option in row.options)
         seen = {name: shown(name, value) for name, value in row.seen.items()}
         costs = {option: row.costs[held] for option, held in zip(options, row.options, strict=True)}
-        return Row(row.name, options, seen, options[position(row.options, row.choice)], costs, row.reached)
+        return Row(row.name, options, seen, options[position(row.options, row.choice)], costs, row.reached, row.settled)
 
     # Gold of 3 and of 3.0 is one place in a table, unless the player does something else there.
     plain, choices = [plainer(row, numbers_too=True) for row in rows], dict[Any, Any]()

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -24,21 +25,22 @@ class Strategy:
     """A table from (name, options, seen) to an option. Pass it as `strategy=`, or call it as a chooser.
 
     `value` is its mean. It is `optimal` if no such table does better; if the search stopped first, none passes `bound`.
-    `notes` say where seeing more would do better.
+    `notes` say where seeing more would do better. With an `opponent`, which names decisions, it holds both sides.
     """
 
     def __init__(
         self,
         summary: Summary,
-        choices: Iterable[tuple[Decision, int]],
+        choices: Sequence[tuple[Decision, int]],
         rows: Callable[[], list[Row]],
         is_yes_or_no: bool = False,
     ) -> None:
         """`rows` gives one row for each of `choices`, and is called only when costs are asked for."""
         self._summary, self._make_rows, self._is_yes_or_no = summary, rows, is_yes_or_no
         self.model, self.goal, self.value, self.optimal, self.bound = summary[:5]
-        self.endless, self.states, self.engine, self.notes = summary[5:]
-        self._choices = list(choices)
+        self.endless, self.states, self.engine, self.notes = summary[5:9]
+        self.opponent, self.per, self.ignored = summary.opponent, summary.per, summary.ignored
+        self._choices = choices
         self._asked: dict[Decision, int] = {}
         self._rows: list[Row] | None = None
         self._lock = threading.Lock()
@@ -51,15 +53,18 @@ class Strategy:
             return self._rows
 
     def __call__(self, name: str, options: tuple[Any, ...], seen: dict[str, Any]) -> Any:
-        return options[self._choices[self._find(Decision.of(name, options, seen))][1]]
+        decision = self._heeded(name, options, seen)
+        if self._summary.open_ended and (place := self._beyond_the_rows(decision)) is not None:
+            return options[place]
+        return options[self._choices[self._find(decision)][1]]
 
     def row(self, name: str, options: Iterable[Any], seen: Mapping[str, Any]) -> Row:
         """The row for this decision, with what each option costs."""
-        return self.rows[self._find(Decision.of(name, options, seen))]
+        return self.rows[self._find(self._heeded(name, options, seen))]
 
     def choice(self, name: str, /, **seen: Any) -> Any:
         """The option to take at this decision, on seeing these values."""
-        wanted = Decision.of(name, (), seen)
+        wanted = self._heeded(name, (), seen)
         matches = [self._choices[index] for index in self._closest(wanted, _seen)]
         if not matches:
             raise self._no_row(wanted)
@@ -96,20 +101,40 @@ class Strategy:
 
     def __repr__(self) -> str:
         quality = "optimal" if self.optimal else f"bound {notebook.short(self.bound)}"
-        return f"<Strategy for {self.model}: mean {notebook.short(self.value)}, {quality}, {len(self._choices)} rows>"
+        worth = f"{self._measure} {notebook.short(self.value)}"
+        return f"<Strategy for {self.model}: {worth}, {quality}, {len(self._choices)} rows>"
 
     def _repr_html_(self) -> str:
         tables: dict[Hashable, list[Point]] = {}
-        for row in self.rows:
+        for row in (row for row in self.rows if row.settled):
             point = Point(tuple(row.seen[name] for name in sorted(row.seen)), (row.choice, row.options), row)
             tables.setdefault((row.name, frozenset(row.seen)), []).append(point)
         ranges = [[point.payload for point in group] for table in tables.values() for group in merged(table)[1]]
         rows = list(map(_cells, ranges[: notebook.MOST_ROWS]))
         more = [f"{len(ranges) - len(rows)} more follow: see rows or records()."] if len(ranges) > len(rows) else []
-        caption = f"{self.model}: mean {notebook.short(self.value)} ({notebook.exactness(self.value)})"
+        caption = f"{self.model}: {self._measure} {notebook.short(self.value)} ({notebook.exactness(self.value)})"
         return notebook.html_table(
             caption, ("decision", "seeing", "choose", "other options cost"), rows, [*more, *self.notes]
         )
+
+    @property
+    def _measure(self) -> str:
+        return "rate" if self.per else "mean"
+
+    def _heeded(self, name: str, options: Iterable[Any], seen: Mapping[str, Any]) -> Decision:
+        ignored = self.ignored
+        return Decision.of(name, options, {key: seen[key] for key in seen if key not in ignored} if ignored else seen)
+
+    def _beyond_the_rows(self, wanted: Decision) -> int | None:
+        """Past the last rows any choice is proved to do, so it is the one made most often."""
+        if wanted in self._asked or self._closest(wanted, _seen):
+            return None
+        return self._usual_choices.get(_shape(wanted))
+
+    @cached_property
+    def _usual_choices(self) -> dict[Hashable, int]:
+        counts = Counter((_shape(decision), option) for decision, option in self._choices)
+        return dict(each for each, _ in reversed(counts.most_common()))
 
     @cached_property
     def _places(self) -> dict[int, list[int]]:
@@ -163,6 +188,26 @@ class Strategy:
 def is_for_a_chance(strategy: Strategy) -> bool:
     """Whether every outcome is True or False. Only a strategy that has just been worked out knows."""
     return strategy._is_yes_or_no
+
+
+def size_of(strategy: Strategy) -> int:
+    """How many rows it has, without working them out."""
+    return len(strategy._choices)
+
+
+def names_in(strategy: Strategy) -> list[str]:
+    """Those of its decisions."""
+    return list(dict.fromkeys(decision.name for decision, _ in strategy._choices))
+
+
+def restated(strategy: Strategy, **changes: Any) -> Strategy:
+    """The same table, with changes to its summary."""
+    summary = strategy._summary._replace(**changes)
+    return Strategy(summary, strategy._choices, strategy._make_rows, strategy._is_yes_or_no and not summary.per)
+
+
+def _shape(decision: Decision) -> Hashable:
+    return decision.name, portable(decision.options), frozenset(name for name, _ in decision.seen)
 
 
 def _from_rows(summary: Summary, rows: list[Row]) -> Strategy:

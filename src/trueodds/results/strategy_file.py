@@ -21,12 +21,14 @@ from trueodds.results.rows import Row, Summary
 MOST_MEGABYTES = 250
 
 _FORMAT = "trueodds strategy"
-_VERSION = 1
+_VERSION = 2
 _SAVE_AGAIN = "Save it again with `trueodds best MODEL --save FILE`."
 _KINDS = {str: "text", bool: "true or false", int: "a whole number", list: "a list", dict: "an object"}
 #: The keys for the fields of a `Summary`, in their order. None stands for a number of any kind.
 _HEADING: dict[str, Any] = {"model": str, "goal": str, "value": None, "optimal": bool, "bound": None}
 _HEADING |= {"endless": bool, "states": int, "engine": str, "notes": list}
+#: What version 2 adds. A strategy that needs none of it is written as version 1, which earlier releases read.
+_ADDED = ("opponent", "per", "open ended", "ignored")
 
 
 def write(path: Path, summary: Summary, rows: list[Row]) -> None:
@@ -52,7 +54,7 @@ def read(path: Path) -> tuple[Summary, list[Row]]:
         )
     place = "its heading"
     try:
-        if _member(data, "version", int) != _VERSION:
+        if _member(data, "version", int) < 1:
             raise ValueError(f"there is no version {version} of the format")
         summary, rows = _summary(data), []
         numbers: dict[object, int] = {}
@@ -116,18 +118,31 @@ def _require_small(path: Path, size: int) -> None:
 
 
 def _summary_data(summary: Summary) -> dict[str, Any]:
-    heading = {key: (kind or encoded)(value) for (key, kind), value in zip(_HEADING.items(), summary, strict=True)}
-    return {"format": _FORMAT, "version": _VERSION, **heading}
+    heading = {key: (kind or encoded)(value) for (key, kind), value in zip(_HEADING.items(), summary, strict=False)}
+    added = dict(zip(_ADDED, summary[len(_HEADING) :], strict=True))
+    if not any(added.values()):
+        return {"format": _FORMAT, "version": 1, **heading}
+    return {"format": _FORMAT, "version": _VERSION, **heading, **added}
 
 
 def _summary(data: dict[str, Any]) -> Summary:
-    summary = Summary._make(
+    members: list[Any] = [
         _member(data, key, kind) if kind else _number(_member(data, key), f"the {key}")
         for key, kind in _HEADING.items()
-    )
+    ]
+    if data["version"] > 1:
+        per = None if _member(data, "per") is None else _member(data, "per", str)
+        members += [_names(data, "opponent"), per, _member(data, "open ended", bool), _names(data, "ignored")]
+    summary = Summary(*members)
     if summary.goal not in ("max", "min"):
         raise ValueError(f"the goal {summary.goal!r} is neither max nor min")
     return summary._replace(notes=tuple(map(str, summary.notes)))
+
+
+def _names(data: dict[str, Any], key: str) -> tuple[str, ...]:
+    if not all(type(name) is str for name in _member(data, key, list)):
+        raise ValueError(f"{key!r} is not a list of names")
+    return tuple(data[key])
 
 
 def _row_data(row: Row) -> dict[str, Any]:
@@ -135,6 +150,8 @@ def _row_data(row: Row) -> dict[str, Any]:
     plain, with_classes = _values_data(row, classes=False), _values_data(row, classes=True)
     costs = [encoded(row.costs[option]) for option in row.options]
     data = {"decision": row.name, **plain, "costs": costs, "reached": bool(row.reached)}
+    if not row.settled:
+        data["settled"] = False
     if with_classes != plain:
         data["with classes"] = with_classes
     if (place := position(row.options, row.choice)) != with_classes["options"].index(with_classes["choice"]):
@@ -170,6 +187,7 @@ def _row(data: Any) -> Row:
         options[place],
         dict(zip(options, costs, strict=True)),
         _member(data, "reached", bool),
+        "settled" not in data or _member(data, "settled", bool),
     )
 
 

@@ -328,3 +328,35 @@ def follows_rounding(chain: Chain) -> bool:
 
 def bounds_by_beliefs(strategies: int) -> bool:
     return strategies > FEW_STRATEGIES
+
+
+# Against an opponent
+
+#: Where a side cannot see all that matters: the tables tried for each side, and the edges solved for each reply.
+TABLES_TRIED, BUDGET_FOR_A_REPLY = 6, 100_000
+#: With fewer edges than this, a round in fractions costs no more than one in doubles.
+EDGES_WORTH_A_START_IN_DOUBLES = 200
+GUESSING_PASSES = 12
+
+
+def starts_contest_in_doubles(chain: Chain) -> bool:
+    return len(chain.targets) >= EDGES_WORTH_A_START_IN_DOUBLES
+
+
+def guessing_passes(states: int) -> int:
+    """Over a component of this size, for a policy to start from."""
+    return GUESSING_PASSES if states > 1 else 1
+
+
+# Best play where the states do not close
+
+#: A game that closes within the first of these is solved whole. Within the second, it is unless its bounds are equal.
+STATES_BEFORE_BOUNDS = (5_000, 40_000)
+#: Bounds are tried on so many of the first states.
+STATES_FOR_BOUNDS = (500, 2_000, 8_000, 32_000)
+#: Bounds meet where the frontier is many moves away. The states for each one of the frontier's show how many.
+DEPTH_WORTH_BOUNDS = 60
+
+
+def is_deep(chain: Chain) -> bool:
+    return chain.states >= DEPTH_WORTH_BOUNDS * chain.frontier

@@ -12,7 +12,7 @@ from trueodds.analysis.luck import Run
 from trueodds.analysis.study import Study
 from trueodds.analysis.summary import MOST_OUTCOMES
 from trueodds.analysis.tails import first_outcomes, shape_of
-from trueodds.cli.asking import EXACT, OF, QUESTION, Asking, asks
+from trueodds.cli.asking import EXACT, OF, PER, QUESTION, Asking, asks
 from trueodds.cli.output import OUTPUT_AND_PLOT, Output
 from trueodds.cli.values import parse_number
 from trueodds.cli.verb import option, verb
@@ -90,7 +90,7 @@ def _run(studies: Sequence[Study], word: str) -> Run:
     "compare fruit-hi-lo rigged=false vs hold=none vs hold=0 vs hold=0 credits=0 \\\n"
     '      --with max_wins=1 --always guess=big --of "result > 0"',
 )
-@asks(*QUESTION, EXACT)
+@asks(*QUESTION, PER, EXACT)
 @click.option("--with", "shared", metavar="NAME=VALUE", multiple=True, help="A parameter for every side.")
 @OUTPUT_AND_PLOT
 @each_checked()

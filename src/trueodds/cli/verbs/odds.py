@@ -3,8 +3,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from trueodds.analysis.rates import quotient_in
 from trueodds.analysis.study import Study, samples_of
-from trueodds.cli.asking import AMONG, CONSOLE, EXACT, NO_RANGE, QUESTION, SCHEDULER, WORKERS, Asking, asks
+from trueodds.cli.asking import AMONG, CONSOLE, EXACT, NO_RANGE, PER, QUESTION, SCHEDULER, WORKERS, Asking, asks
 from trueodds.cli.lookup import NAME_A_CONSOLE
 from trueodds.cli.output import OUTPUT_AND_PLOT, Output
 from trueodds.cli.terminal import tell
@@ -14,6 +15,7 @@ from trueodds.errors import InputError, TooLargeError
 from trueodds.present.answer import Answer
 from trueodds.present.measures import headline
 from trueodds.present.odds import odds_answer
+from trueodds.present.rates import quotient_note
 from trueodds.present.sweep import for_each, sweep_answer
 from trueodds.request import EverySeed, Simulate
 
@@ -27,9 +29,9 @@ _LONGER, _FEWEST_RUNS, _MOST_RUNS = 40, 100, 100_000
     "odds fruit-spin rigged=false bets.bar,seven,apple,cherry=1 --sort",
     "odds chomp-race --console mario-party-3 --between-draws 2",
 )
-@asks(*QUESTION, EXACT, *CONSOLE, WORKERS, SCHEDULER)
+@asks(*QUESTION, PER, EXACT, *CONSOLE, WORKERS, SCHEDULER)
 @AMONG
-@switch("--sort", "Put a sweep's best result first.")
+@switch("--sort", "Put a sweep in order: the best first, or the most if no way is better.")
 @option("--sort-by", metavar="COLUMN", help="The same, by another of its results.")
 @NO_RANGE
 @switch("--or-simulate", "If the model is too large to solve, answer with a simulation.")
@@ -48,6 +50,10 @@ def odds(
     A model with the fields `stake` and `won` gets a par sheet.
     """
     requests, order = asking.requests(), sort_by or ("" if sort else None)
+    if asking.per is not None and (asking.console or or_simulate):
+        raise InputError(
+            "A rate is worked out exactly, for an ideal generator.", fix="Leave out --console and --or-simulate."
+        )
     if generator := asking.generator():
         if order is not None or output.plot:
             raise InputError("The odds on a console come as one plain table.", fix="Leave out --sort and --plot.")
@@ -62,8 +68,10 @@ def odds(
         # Copies, so that what they explored is freed before any simulation.
         return _solve([study.but() for study in studies], order, not no_range, output)
     except TooLargeError as error:
+        if quotient := quotient_in(studies[0]):
+            error.fix = f"{error.fix or ''}\n  {quotient_note(quotient)}".strip()
         if not or_simulate:
-            if error.estimate:
+            if error.estimate and asking.per is None:
                 error.fix = f"{error.fix or ''}\n  For an estimate as the answer, add --or-simulate.".strip()
             raise
         runs = min(max(_LONGER * error.estimate.runs, _FEWEST_RUNS), _MOST_RUNS) if error.estimate else _FEWEST_RUNS

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from trueodds.analysis.study import Study, samples_of
-from trueodds.cli.asking import EXACT, NO_RANGE, QUESTION, SEED, Asking, asks
+from trueodds.cli.asking import EXACT, NO_RANGE, PER, QUESTION, SEED, Asking, asks
 from trueodds.cli.output import TRACK
 from trueodds.cli.terminal import tell
 from trueodds.cli.values import parse_number
 from trueodds.cli.verb import count, file, gathered, option, switch, verb
 from trueodds.crosscheck.sweeps import checked_once
-from trueodds.errors import InputError, TooLargeError
+from trueodds.errors import InputError, ModelError, TooLargeError, TrueOddsError
 from trueodds.games import BUILT_INS, PAGES
 from trueodds.present.renderer import renderer
 from trueodds.present.sweep import for_each
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from trueodds.present.report.page import Page
 
 _MOST_SETTINGS = 100
+_STATES_AT_FIRST = 100_000
 _INDEX = "index.html"
 
 
@@ -43,7 +44,7 @@ class PageOptions:
     "report fruit-session --always guess=collect --runs 2000 --track credits -o sitting.html",
     "report all -o site",
 )
-@asks(*QUESTION, EXACT)
+@asks(*QUESTION, PER, EXACT)
 @file("--output", "-o", "path", required=True, help="The page, or for `all` a folder.")
 @gathered("options", PageOptions)
 @option("--up-to", read=parse_number, metavar="VALUE", help="The look-up table's last value.")
@@ -63,9 +64,20 @@ def report(asking: Asking, path: Path, options: PageOptions) -> None:
         raise InputError("--track and --seed are for a simulated page.", fix="Add --runs 10000.")
     if options.runs is not None and options.up_to is not None:
         raise InputError("A simulated page has no look-up table.", fix="Leave out --up-to or --runs.")
+    if asking.per is not None and (options.runs is not None or options.up_to is not None):
+        raise InputError("A rate is one exact number.", fix="Leave out --runs and --up-to.")
     renderer()
     if asking.spec == "all":
-        asked = (asking.words, asking.fresh, asking.repeated, asking.of, asking.given, asking.repeat > 1, asking.always)
+        asked: tuple[object, ...] = (
+            asking.words,
+            asking.fresh,
+            asking.repeated,
+            asking.of,
+            asking.given,
+            asking.repeat > 1,
+            asking.always,
+        )
+        asked += (asking.per, asking.goal, asking.opponent, asking.against)
         if any(asked) or asking.strategy_file or options.runs or options.up_to is not None or options.no_best:
             raise InputError("`report all` asks each game its own question.", fix="Name one game to ask another.")
         return _write_site(path, replace(asking, best=False), options)
@@ -73,7 +85,9 @@ def report(asking: Asking, path: Path, options: PageOptions) -> None:
         raise InputError(f"A report is an HTML file, and {path} is not named like one.", fix="Try -o page.html.")
     from trueodds.present.report.page import write_page
 
-    write_page(path, _page(asking.studies(), options))
+    # A page finds best play by itself, and for what it is about, unless it is told what to follow.
+    is_played = options.runs is not None or options.no_best or (asking.best and asking.of is not None)
+    write_page(path, _page(asking.studies(played=is_played), options))
     tell(f"Wrote {path}.")
 
 
@@ -113,7 +127,7 @@ def _write_site(folder: Path, asking: Asking, options: PageOptions) -> None:
 @checked_once()
 def _page(studies: Sequence[Study], options: PageOptions) -> Page:
     from trueodds.present.report.page import Page
-    from trueodds.present.report.settings import simulated_setting, solved_setting
+    from trueodds.present.report.settings import both_ways, simulated_setting, solved_setting
 
     if len(studies) > _MOST_SETTINGS:
         raise InputError(
@@ -131,9 +145,23 @@ def _page(studies: Sequence[Study], options: PageOptions) -> Page:
         with_ranges=not options.no_range,
         with_best=not options.no_best,
     )
-    try:
-        found = for_each(studies, solved)
-    except TooLargeError as error:
-        error.fix = f"{error.fix or ''} For a page of simulated figures, add --runs 10000.".strip()
-        raise
-    return Page(studies, found, with_source=not options.no_source)
+    ways, limits = [list(studies)] if options.no_best else both_ways(studies), studies[0].request.limits
+    shown: list[Study] = []
+    found, failures = [], dict[str | None, TrueOddsError]()
+    # One way may be settled by a few states of a game that has no end of them, and the other by none.
+    for states in dict.fromkeys((limits.states or (_STATES_AT_FIRST if len(ways) > 1 else None), limits.states)):
+        failures.clear()
+        for way in ways:
+            try:
+                found += for_each([study.but(limits=replace(limits, states=states)) for study in way], solved)
+                shown += way
+            except (ModelError, TooLargeError) as error:
+                failures[way[0].request.goal] = error
+        if found or not any(isinstance(error, TooLargeError) for error in failures.values()):
+            break
+    if not found:
+        if isinstance(first := next(iter(failures.values())), TooLargeError):
+            first.fix = f"{first.fix or ''} For a page of simulated figures, add --runs 10000.".strip()
+        raise first
+    remarks = [f"Playing for the {way} has no answer. {error.cause.splitlines()[0]}" for way, error in failures.items()]
+    return Page(shown, found, with_source=not options.no_source, remarks=remarks)

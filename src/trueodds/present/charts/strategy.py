@@ -34,15 +34,21 @@ class _Verdict(NamedTuple):
 def strategy_figures(studies: Sequence[Study], strategies: Sequence[Strategy]) -> list[Figure]:
     """One for each decision."""
     decisions = by_decision(
-        (study.swept, row) for study, strategy in zip(studies, strategies, strict=True) for row in strategy.rows
+        (study.swept, row)
+        for study, strategy in zip(studies, strategies, strict=True)
+        for row in strategy.rows
+        if row.settled
     )
     if not decisions:
         raise InputError("The player decides nothing here, so there is no strategy to draw.", fix="Try `odds --plot`.")
     way = "highest" if strategies[0].goal == "max" else "lowest"
     aim = f"{way} mean {'' if studies[0].unit else 'of '}{studies[0].label}"
+    aim = aim if studies[0].per is None else f"{way} {studies[0].measure}"
     if not all(strategy.optimal for strategy in strategies):
         aim += " that was found"
-    return [_map(name, own, aim) for name, own in decisions]
+    return [
+        _map(name, own, f"opponent of the {aim}" if name in strategies[0].opponent else aim) for name, own in decisions
+    ]
 
 
 def _map(decision: str, situations: list[Situation], aim: str) -> Figure:
@@ -111,7 +117,7 @@ def _map(decision: str, situations: list[Situation], aim: str) -> Figure:
     )
     legends = {
         "* Another option is just as good.": any(verdict.tied for verdict in verdicts),
-        "Italics: best play never gets there.": not all(verdict.reached for verdict in verdicts),
+        "Italics: this strategy never gets there.": not all(verdict.reached for verdict in verdicts),
         "A blank cannot happen.": any(len(line) < len(columns) for line in grid.values()),
     }
     return Figure(

@@ -37,6 +37,8 @@ _MOST_DOTS = 40
 
 def odds_figures(studies: Sequence[Study], results: Sequence[Measures]) -> list[Figure]:
     """One setting gets its distribution, and needs no `results`."""
+    if len(studies) == 1 and studies[0].per is not None:
+        raise InputError("A rate is one number, so there is nothing to draw.", fix="Sweep a parameter, as in n=1..20.")
     if len(studies) == 1:
         return distribution_figures(studies[0])
     swept = [study.swept for study in studies]
@@ -68,6 +70,8 @@ def headline_series(study: Study, results: Sequence[Measures], *, most: int) -> 
         raise InputError(f"There is no {names[0]} to draw.", fix='Ask about a chance, as in --of "result > 0".')
     if 1 < len(names) <= most and all(isinstance(cell, Chance) for row in rows for cell in row):
         return "chance", columns
+    if study.per is not None:
+        return f"rate of {names[0]}", {"": first}
     if isinstance(first[0], Chance):
         return f"chance of {names[0]}", {"": first}
     field, _, figure = names[0].rpartition(", ")

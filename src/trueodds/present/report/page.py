@@ -27,17 +27,20 @@ from trueodds.present.games import description
 from trueodds.present.grid import Kinds
 from trueodds.present.renderer import renderer
 from trueodds.present.report.parts import Part, answer_parts, figure_parts
-from trueodds.present.report.settings import Setting, aim_of
+from trueodds.present.report.settings import AIM, Setting, aim_of
 from trueodds.present.report.source import source_files
 from trueodds.present.sweep import sweep_answer
 from trueodds.present.values import printable, settings, shown
 from trueodds.request.models import parameters
+from trueodds.results.strategy import size_of
 
 
 class Page:
     """All that the templates lay out."""
 
-    def __init__(self, studies: Sequence[Study], found: Sequence[Setting], *, with_source: bool) -> None:
+    def __init__(
+        self, studies: Sequence[Study], found: Sequence[Setting], *, with_source: bool, remarks: Sequence[str] = ()
+    ) -> None:
         request, title = studies[0].request, context.title(studies[0].request)
         bare = title.replace(context.model_name(request), _bare(request.origin.name), 1)
         self.title = printable(title if request.about.title else bare)
@@ -55,7 +58,8 @@ class Page:
         about = answer_parts(described, Kinds())
         self.rules = [part for part in about if part.kind != "table"]
         self.provenance = [*(part for part in about if part.kind == "table"), *_notes(described.notes)]
-        self.sweep, self.strategy = _sweep(studies, found), _strategy(studies, found)
+        self.sweep, self.strategy = _sweep(studies, found), [*_strategy(studies, found), *_notes(remarks)]
+        self.is_directed = not self.strategy or aim_of(studies[0]).is_directed
         self.sources = source_files(opening.request.model.function) if with_source else []
 
 
@@ -122,14 +126,25 @@ def _sweep(studies: Sequence[Study], found: Sequence[Setting]) -> list[Part]:
 
 def _strategy(studies: Sequence[Study], found: Sequence[Setting]) -> list[Part]:
     solved = [setting.best for setting in found if setting.best]
-    if not any(it.strategy.rows for it in solved):
+    if not any(size_of(it.strategy) for it in solved):
         return []
+    if len(goals := dict.fromkeys(study.request.goal for study in studies)) > 1:
+        ways = [[it for it in zip(studies, found, strict=True) if it[0].request.goal == goal] for goal in goals]
+        return [
+            part for way in ways for part in _strategy([_apart_from_aim(it) for it, _ in way], [it for _, it in way])
+        ]
     aims = [aim_of(study) for study in studies]
-    answer = best_answer(aims, solved)
+    answer = best_answer(aims, solved).without_hints()
     opening, *tables = answer_parts(answer, Kinds())
     said = {note for setting in found for note in setting.notes} | {note for aim in aims for note in context.notes(aim)}
-    maps = _drawn(lambda: strategy_figures(aims, [it.strategy for it in solved]))
+    maps = _drawn(lambda: strategy_figures(aims, [it.strategy for it in solved])) if answer.tables else []
     return [opening, *maps, *tables, *_notes([note for note in answer.notes if note not in said])]
+
+
+def _apart_from_aim(study: Study) -> Study:
+    return replace(
+        study, request=study.request.named(swept={name: it for name, it in study.swept.items() if name != AIM})
+    )
 
 
 def _drawn(figures: Callable[[], Sequence[Figure]]) -> list[Part]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from trueodds.analysis.best_play import Solved, objective, solve
+from trueodds.analysis.best_play import Solved, following, objective, solve, under_best_play
 from trueodds.analysis.par_sheet import is_played_for_a_stake
 from trueodds.analysis.study import Study
 from trueodds.analysis.tails import shape_of
@@ -28,6 +28,8 @@ from trueodds.present.values import listed, printable, shown
 from trueodds.request.models import parameters
 from trueodds.results.sample import Sample
 
+#: The selector of a page that shows both ways. No parameter has a space in its name.
+AIM = "playing for"
 _MOST_CARDS = 4
 _NO_HEADLINE = (SPREAD, "lowest", "highest", "mean stake")
 _NAMES = {
@@ -63,11 +65,17 @@ class Setting:
 def solved_setting(study: Study, *, among: int, up_to: Any, with_ranges: bool, with_best: bool) -> Setting:
     """A player with no strategy given plays the best one."""
     study = _unswept(study)
-    best = solve(aim_of(study), None) if with_best and study.outline.decisions else None
+    best = solve(aim := aim_of(study)) if with_best and study.outline.decides else None
     played = study
-    if best and study.request.strategy is None:
-        played = study.but(strategy=best.strategy, strategy_name="the best strategy, which is given below")
+    if best and (study.request.strategy is None or best.exploited):
+        played = following(study, aim, best.exploited or best.strategy)
+    elif study.request.opponent:
+        played = under_best_play(study)
     one, kinds = played.narrowed(), Kinds()
+    if played.per is not None:
+        measures = headline(played)
+        setting = _setting(played, odds_answer(played), _cards("", measures), [], kinds)
+        return replace(setting, measures=measures, best=best)
     measures = headline(played if is_played_for_a_stake(played) else one, quantiles=True)
     odds = odds_answer(played, with_ranges=with_ranges)
     figures, lookup, numbers = distribution_figures(one), [], None
@@ -100,6 +108,19 @@ def _setting(study: Study, answer: Answer, cards: list[Card], figures: list[Figu
 def aim_of(study: Study) -> Study:
     """A strategy is for one game, however it ends."""
     return objective(study.but(given=(), repeat=1))
+
+
+def both_ways(studies: Sequence[Study]) -> list[list[Study]]:
+    """Where nothing says whether more or less is better: the settings played for the most, and for the least."""
+    if not studies[0].outline.decides or aim_of(studies[0]).is_directed:
+        return [list(studies)]
+    return [
+        [
+            replace(it, request=replace(it.request, goal=way).named(swept={**it.swept, AIM: f"the {way}"}))
+            for it in studies
+        ]
+        for way in ("most", "least")
+    ]
 
 
 def _unswept(study: Study) -> Study:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -27,6 +28,9 @@ def knowledge(decision: Decision) -> Hashable:
 
 
 class Process:
+    #: States from which play is scored as if it had come to the last of the ends.
+    stalled: frozenset[int] = frozenset()
+
     def __init__(self, chain: Chain, sign: int, situations: Sequence[Decision] | None = None) -> None:
         """`sign` is -1 to make the outcome small. The chain is complete and has no crash."""
         self.explored = chain
@@ -111,7 +115,14 @@ class Process:
             targets[first:stop] = [targets[first + option]] * (stop - first)
         for state in (state for state, is_safe in enumerate(safe) if not is_safe):
             targets[starts[state] : starts[state + 1]] = [state] * (starts[state + 1] - starts[state])
+        for state in self.stalled:
+            targets[starts[state] : starts[state + 1]] = [-len(self.payouts)] * (starts[state + 1] - starts[state])
         return replace(self.chain, targets=targets)
+
+    def with_stalled(self, stalled: frozenset[int]) -> Process:
+        other = copy(self)
+        other.stalled = stalled
+        return other
 
     def safe_play(self, fixed: Mapping[int, int]) -> tuple[list[bool], Policy]:
         """The states from which the game can be made to end, or to yield for ever, for certain; and a way to do it."""
@@ -124,7 +135,7 @@ class Process:
             for state in doomed:
                 safe[state] = False
             while doomed:
-                for source, _ in self._arrivals[doomed.pop()]:
+                for source, _ in self.arrivals[doomed.pop()]:
                     if safe[source] and not self._can_avoid(source, fixed, safe):
                         safe[source] = False
                         doomed.append(source)
@@ -135,7 +146,7 @@ class Process:
         policy: Policy = {}
         queue = deque([-1])
         while queue:
-            for source, option in self._arrivals[queue.popleft()]:
+            for source, option in self.arrivals[queue.popleft()]:
                 if safe[source] and source not in reaching:
                     if source in self.situation_of:
                         if fixed.get(self.situation_of[source], option) != option:
@@ -172,7 +183,7 @@ class Process:
         return any(target < 0 or safe[target] for target in targets)
 
     @cached_property
-    def _arrivals(self) -> list[list[tuple[int, int]]]:
+    def arrivals(self) -> list[list[tuple[int, int]]]:
         """The (source, option) of the edges into each state; and last, of those that end the game or yield."""
         chain = self.chain
         arrivals: list[list[tuple[int, int]]] = [[] for _ in range(chain.states + 1)]

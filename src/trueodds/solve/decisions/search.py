@@ -24,6 +24,10 @@ _POLISHING_ROUNDS = 8
 _SINGLE_CHANGES_TRIED = 4
 
 
+class UnboundedError(ModelError):
+    """The player can gain as much as they like."""
+
+
 class Candidate(NamedTuple):
     choices: Choices
     play: Evaluation
@@ -67,9 +71,9 @@ def best_table(optimiser: Optimiser, arithmetic: Arithmetic, budget: int = SEARC
                 fix="Show the player more of the state in `choose`, or pass a strategy of your own.",
             )
         raise ModelError(
-            "No strategy is sure to keep the game yielding, so there is no best long-run mean."
+            "No strategy is sure to keep the game yielding, so there is no long-run mean."
             if optimiser.process.endless
-            else "No strategy is sure to end the game, so there is no best mean.",
+            else "No strategy is sure to end the game, so there is no mean.",
             fix="Give the lock-up an outcome of its own, or look at `never` in the odds of a strategy.",
         )
     table = search.polished(search.best)
@@ -197,8 +201,8 @@ class _Search:
         if len(taken[situation]) > 1 or (process.mixed_scales and min(rewards) < 0 < max(rewards)):
             return situation
         decision = process.situations[situation]
-        raise ModelError(
-            f"The best mean is unbounded: by answering {decision.options[taken[situation].pop()]!r} to "
+        raise UnboundedError(
+            f"The mean is unbounded: by answering {decision.options[taken[situation].pop()]!r} to "
             f"{decision.name!r}, the player can go round a cycle that {'gains' if process.sign > 0 else 'loses'} "
             "on average as often as they like.",
             fix="Limit the number of rounds, or put a cost or a risk on going on.",

@@ -1,0 +1,50 @@
+"""Tells the mean of a ratio from the ratio of the means, which is what "per hour" asks for."""
+
+from __future__ import annotations
+
+import ast
+from contextlib import suppress
+from typing import NamedTuple
+
+from trueodds.analysis.study import Study
+from trueodds.errors import TrueOddsError
+from trueodds.results.numbers import Number
+
+
+class Quotient(NamedTuple):
+    of: str
+    per: str
+
+
+def quotient_in(study: Study) -> Quotient | None:
+    """The parts of an expression that is a product, and that divides by a field."""
+    if not isinstance(text := study.request.of, str) or "/" not in text or study.request.per is not None:
+        return None
+    try:
+        tree = ast.parse(text.strip(), mode="eval").body
+    except SyntaxError:
+        return None
+    fields = {"result", *study.fields}
+
+    def varies(node: ast.expr) -> bool:
+        return any(isinstance(part, ast.Name) and part.id in fields for part in ast.walk(node))
+
+    def split(node: ast.expr) -> tuple[ast.expr, ast.expr | None]:
+        if not (isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult | ast.Div)):
+            return node, None
+        above, below = split(node.left)
+        if isinstance(node.op, ast.Div) and varies(node.right):
+            return above, node.right if below is None else ast.BinOp(below, ast.Mult(), node.right)
+        if isinstance(node.op, ast.Mult) and below is None:
+            return ast.BinOp(above, node.op, (right := split(node.right))[0]), right[1]
+        return ast.BinOp(above, node.op, node.right), below
+
+    above, below = split(tree)
+    return None if below is None else Quotient(ast.unparse(above), ast.unparse(below))
+
+
+def rate_beside(study: Study, quotient: Quotient) -> Number | None:
+    """None where the rate has no answer, which takes nothing from the question that was asked."""
+    with suppress(TrueOddsError):
+        return study.but(of=quotient.of, per=quotient.per).rated.rate
+    return None

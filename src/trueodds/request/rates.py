@@ -1,0 +1,120 @@
+"""Rates: the mean of one thing over the mean of another, and the play that makes that highest or lowest."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from trueodds.errors import InputError, ModelError
+from trueodds.host import Host
+from trueodds.language.selectors import selector_function
+from trueodds.language.source import from_text
+from trueodds.model import Selector
+from trueodds.request import Best, Odds, Rate, Request, ask
+from trueodds.request.questions import question_of
+from trueodds.results.numbers import CONTEXT, Bounded, Number, Rated, as_decimal, ends_of, floating
+from trueodds.results.strategy import Strategy, restated
+from trueodds.solve.decisions.search import UnboundedError
+
+_SURPLUS = "def surplus(result):\n    return of(result) - price * per(result)\n"
+_MOST_ROUNDS = 60
+#: Two rates in floats that are this close are one.
+_CLOSE = 1e-11
+
+
+def rate(request: Request[Rated], verb: Rate, host: Host) -> Rated:
+    if request.per is None:
+        raise InputError("A rate needs to know what it is per.", fix='Give a field, as in per="seconds".')
+    of, per = (ask(replace(request.to(Odds()), of=it, per=None), host).mean() for it in (request.of, request.per))
+    if not 0 < ends_of(per)[0] < math.inf and not (isinstance(per, Fraction) and per > 0):
+        raise ModelError(
+            f"The mean of {name_of(request.per)} is {float(per):g}, so there is no rate per it.",
+            fix="A rate is per something that is used up, such as time. Every way of playing must use some.",
+        )
+    return Rated(_quotient(of, per), of, per)
+
+
+def name_of(selector: Selector) -> str:
+    return str(selector) if isinstance(selector, str) else f"{getattr(selector, '__name__', 'per')}(result)"
+
+
+def _quotient(above: Number, below: Number) -> Number:
+    if isinstance(above, Bounded) or isinstance(below, Bounded):
+        corners = [one / other for one in ends_of(above) for other in ends_of(below)]
+        return Bounded(float(above / below), min(corners), max(corners))
+    if isinstance(above, Fraction) and isinstance(below, Fraction):
+        return above / below
+    return floating(CONTEXT.divide(as_decimal(above), as_decimal(below)))
+
+
+def best_rate(request: Request[Strategy], verb: Best, host: Host, best_mean: Callable[..., Strategy]) -> Strategy:
+    """Puts a price on `per`, and plays for the mean of what is left (Dinkelbach, 1967).
+
+    If that play's own rate is the price, then nothing is left, and so no play has a better one.
+    """
+    assert request.per is not None
+    of, per = (_function(question_of(replace(request, of=it)).of) for it in (request.of, request.per))
+    sign = 1 if verb.goal == "max" else -1
+    # The best rate, times the sign, lies between these.
+    low: Fraction | float = -math.inf
+    high: Fraction | float = math.inf
+    price, slack, unbounded = Fraction(0), 0.0, None
+    for _ in range(_MOST_ROUNDS):
+        try:
+            strategy = best_mean(replace(request, of=_surplus(of, per, sign * price), per=None), slack)
+        except UnboundedError as error:
+            low, unbounded = price, error
+            price = _between(low, high)
+            continue
+        found = rate(replace(request.to(Rate()), strategy=strategy, given=(), repeat=1), Rate(), host)
+        own, slack = _as_price(sign * found.rate), _CLOSE * abs(float(found.of))
+        is_exact = isinstance(found.rate, Fraction) and isinstance(strategy.value, Fraction)
+        if own == price or (not is_exact and math.isclose(own, price, rel_tol=_CLOSE)):
+            return _as_rate(strategy, found, name_of(request.per), is_exact)
+        low, high = (price, high) if own > price else (low, price)
+        price = own if low < own < high else _between(low, high)
+    raise ModelError(
+        "No strategy has the best rate: it gets better the longer the player stays in one cycle of the game."
+        if unbounded
+        else "The search for the best rate did not settle.",
+        fix="Limit the number of rounds, or make the game endless and yield each round.",
+    )
+
+
+def _as_rate(strategy: Strategy, found: Rated, per: str, is_exact: bool) -> Strategy:
+    # The solver's own figures are of what is left after the price, which is nobody's question.
+    notes = tuple(note.partition(": with nothing hidden")[0].removesuffix(".") + "." for note in strategy.notes)
+    if strategy.optimal:
+        value = found.rate if is_exact or not isinstance(found.rate, Fraction) else float(found.rate)
+        return restated(strategy, value=value, bound=value, per=per, notes=notes)
+    if strategy.opponent:
+        raise ModelError(
+            "A side cannot see all that matters, so a rate against an opponent has no known bounds.",
+            fix="Ask for bounds on a mean instead, or show each side more in `choose`.",
+        )
+    notes = ("The search stopped before proving that no table does better.", *notes[1:])
+    limit = math.inf if strategy.goal == "max" else -math.inf
+    return restated(strategy, value=found.rate, bound=limit, per=per, notes=notes)
+
+
+def _function(selector: Selector | None) -> Callable[[Any], Any]:
+    return selector if callable(selector) else selector_function(selector or "(result)")
+
+
+def _surplus(of: Callable[[Any], Any], per: Callable[[Any], Any], price: Fraction) -> Callable[[Any], Any]:
+    """Our own functions are not followed as a model's are, so it is defined from text."""
+    return from_text(_SURPLUS, {"of": of, "per": per, "price": price}) if price else of
+
+
+def _as_price(rate: Number) -> Fraction:
+    return rate if isinstance(rate, Fraction) else Fraction(f"{rate:.13e}")
+
+
+def _between(low: Fraction | float, high: Fraction | float) -> Fraction:
+    """Towards an open end, each step is larger than the last."""
+    if high == math.inf:
+        return Fraction(low) + 15 * abs(Fraction(low)) + 1
+    return -_between(-high, math.inf) if low == -math.inf else Fraction(low + high) / 2

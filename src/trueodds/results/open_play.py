@@ -1,0 +1,93 @@
+"""Best play in a game whose states do not close, between two games that do.
+
+In the *hopeful* one, whoever reaches the frontier gets the most that the code allows, so no strategy can pass its
+value. In the *wary* one the frontier is avoided, or gives the least, so its table is sure of its value.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
+
+from trueodds.chain import Chain, Outcome
+from trueodds.errors import ModelError, TooLargeError
+from trueodds.program.ranges import Results
+from trueodds.results.aims import Aim, Table
+from trueodds.results.exploration import TOLERANCE
+from trueodds.results.numbers import Bounded, Number, ends_of
+from trueodds.results.rows import Row
+from trueodds.solve.decisions.frontier import closed_with, furthest
+from trueodds.solve.decisions.search import UnboundedError
+
+
+class Bracket(NamedTuple):
+    """What the wary table is sure of, and what none can pass. The table is there if they meet."""
+
+    sure: Number
+    limit: Number
+    table: Table | None = None
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        both = (*ends_of(self.sure), *ends_of(self.limit))
+        return min(both), max(both)
+
+    @property
+    def is_final(self) -> bool:
+        """Whether knowing every state could give nothing better."""
+        return self.table is not None and (self.sure == self.limit or not isinstance(self.sure, Fraction))
+
+
+def bracket(chain: Chain, results: Results, aim: Aim, solve: Callable[[Chain], Table]) -> Bracket:
+    def attempt(end: Outcome | None, errors: tuple[type[Exception], ...] = ()) -> Table | None:
+        try:
+            return solve(closed_with(chain, end))
+        except errors:
+            raise
+        except (ModelError, TooLargeError):
+            return None
+
+    best, worst = furthest(results, aim.sign), furthest(results, -aim.sign)
+    hopeful = attempt(best) if best else None
+    found = Bracket(-aim.sign * math.inf, hopeful.bound if hopeful else aim.sign * math.inf)
+    # An opponent would be only too glad to lead play into a frontier that has to be avoided.
+    for end in [None] * (aim.sides is None) + ([worst] if worst else []):
+        if (wary := attempt(end, () if end else (UnboundedError,))) and aim.sign * wary.value > aim.sign * found.sure:
+            found = found._replace(sure=wary.value)
+            if hopeful and _meet(found, aim):
+                return found._replace(table=_table(found, wary, hopeful, aim.sides.opponent if aim.sides else ()))
+    return found
+
+
+def _meet(found: Bracket, aim: Aim) -> bool:
+    if isinstance(found.sure, Fraction) and found.sure == found.limit:
+        return True
+    low, high = found.ends
+    allowed = max(float(TOLERANCE) / 10 * min(abs(low), abs(high)), aim.slack)
+    return not aim.exact and allowed > 0 and high - low <= allowed
+
+
+def _table(found: Bracket, wary: Table, hopeful: Table, opponent: Collection[str]) -> Table:
+    """The opponent's wary table is your hopeful one."""
+
+    def rows() -> list[Row]:
+        return [
+            replace(
+                other if own.name in opponent else own,
+                settled=all(map(_agree, own.costs.values(), other.costs.values())),
+            )
+            for own, other in zip(wary.rows(), hopeful.rows(), strict=True)
+        ]
+
+    pairs = zip(wary.choices, hopeful.choices, strict=True)
+    choices = [other if own[0].name in opponent else own for own, other in pairs]
+    is_exact = isinstance(found.sure, Fraction) and found.sure == found.limit
+    value = found.sure if is_exact else Bounded(float(found.sure), *found.ends)
+    return Table(value, True, found.limit, wary.notes, choices, rows, hopeful.sees_enough)
+
+
+def _agree(first: Number, second: Number) -> bool:
+    return first == second or math.isclose(first, second, rel_tol=1e-6)
