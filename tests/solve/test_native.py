@@ -215,6 +215,16 @@ def test_a_hub_with_a_long_row(no_lists):
     assert close(solved(explored(moves)).mean(), 3)
 
 
+def test_many_small_chances_do_not_round_the_same_way():
+    """Each is too small to move the first at all. The loss would pass 1e-9 with some tens of millions."""
+    small, large = 200_000, 2**54
+    targets = np.append(np.full(small + 1, ~0), ~1)
+    weights = np.concatenate([[large], np.ones(small, np.int64), [large - small]])
+    chain = Chain(np.array([0, small + 2]), targets, weights, np.array([2 * large]), [WON, LOST])
+    found = solved(chain)
+    assert found.pmf(True) / found.pmf(False) == pytest.approx((large + small) / (large - small), rel=1e-14)
+
+
 def test_weights_beyond_a_word(no_lists):
     rows = {0: [(1, 1), (2**63, LOST)], 1: [(10**400, 0), (10**390, WON)]}
     chain = Walk(rows.__getitem__).explore()

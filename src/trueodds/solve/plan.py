@@ -131,7 +131,7 @@ def solves_natively(chain: Chain, *, best_play: bool = False, longest_cycle: int
 
 
 def optimises_kernel(numbers: int) -> bool:
-    """From its first call, if its first argument has an array of this many. The results are the same either way."""
+    """At once, if its first argument has an array of this many. The results are the same either way."""
     return numbers >= NUMBERS_WORTH_OPTIMISING
 
 

@@ -14,6 +14,9 @@ _WHOLE = {"+": "add nsw", "-": "sub nsw", "*": "mul nsw", "&": "and", "|": "or",
 _FLOATING = {"+": "fadd", "-": "fsub", "*": "fmul", "/": "fdiv"}
 _TESTS = {"<": "slt olt", "<=": "sle ole", ">": "sgt ogt", ">=": "sge oge", "==": "eq oeq", "!=": "ne une"}
 _WIDENING = {(BOOL, INT): "zext", (BOOL, FLOAT): "uitofp", (INT, FLOAT): "sitofp"}
+_OPENING = """declare double @llvm.fabs.f64(double)
+declare i64 @llvm.abs.i64(i64, i1)
+define void @kernel(ptr %words) nounwind {"""
 
 
 class NotAKernelError(TypeError):
@@ -67,7 +70,7 @@ class Assembly:
         self._names = count()
 
     def __str__(self) -> str:
-        return "\n".join(["define void @kernel(ptr %words) nounwind {", *self._variables, *self._lines, "ret void\n}"])
+        return "\n".join([_OPENING, *self._variables, *self._lines, "ret void\n}"])
 
     def _value(self, instruction: str) -> str:
         name = f"%v{next(self._names)}"
@@ -154,6 +157,10 @@ class Assembly:
         whole, floating = _TESTS[symbol].split()
         kind, test = (FLOAT, f"fcmp {floating}") if FLOAT in (left.kind, right.kind) else (INT, f"icmp {whole}")
         return Number(BOOL, self._value(f"{test} {self.widened(left, kind)}, {self.widened(right, kind).text}"))
+
+    def magnitude(self, number: Number) -> Number:
+        call = f"llvm.fabs.f64({number})" if number.kind == FLOAT else f"llvm.abs.i64({number}, i1 false)"
+        return Number(number.kind, self._value(f"call {number.kind} @{call}"))
 
     def select(self, test: Number, yes: Number, no: Number) -> Number:
         if yes.kind != no.kind:

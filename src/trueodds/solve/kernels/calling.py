@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import math
 import struct
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from enum import IntEnum
@@ -42,11 +41,10 @@ def kernel(function: Callable[Arguments, Result], *, vectorised: bool = False) -
     def run(*arguments: Any) -> Any:
         words: list[float] = []
         compiled = versions.get(types := _types(arguments, words))
-        if compiled is None:
-            effort = best if plan.optimises_kernel(_longest(arguments[0])) else _Effort.PLAIN
-            compiled = versions[types] = _Compiled(function, arguments, effort)
-        elif compiled.seconds_until_optimising < 0:
-            compiled = versions[types] = _Compiled(function, arguments, best)
+        if compiled is None or not compiled.effort:
+            pays = plan.optimises_kernel(_longest(arguments[0])) or (compiled and compiled.seconds_until_optimising < 0)
+            if pays or compiled is None:
+                compiled = versions[types] = _Compiled(function, arguments, best if pays else _Effort.PLAIN)
         return compiled(words)
 
     return cast("Callable[Arguments, Result]", run)
@@ -58,7 +56,7 @@ def vectorised_kernel(function: Callable[Arguments, Result]) -> Callable[Argumen
 
 
 def _longest(value: Any) -> int:
-    return max(map(_longest, value)) if isinstance(value, tuple) else int(np.size(value))
+    return max(map(_longest, value)) if isinstance(value, tuple) else getattr(value, "size", 0)
 
 
 def _types(value: Any, words: list[float]) -> Hashable:
@@ -89,8 +87,9 @@ class _Compiled:
         self._returned = struct.Struct("=" + "".join(_FORMATS[number.kind] for number in results))
         self._engine = _machine_code(str(self._code), effort)
         self._run = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(self._engine.get_function_address("kernel"))
-        #: It is compiled again once it has run for about as long as that will take.
-        self.seconds_until_optimising = math.inf if effort else 3 * (perf_counter() - began)
+        self.effort = effort
+        #: Plain code is compiled again once it has run for about as long as that will take.
+        self.seconds_until_optimising = 3 * (perf_counter() - began)
 
     def __call__(self, words: Sequence[float]) -> Any:
         buffer = (ctypes.c_int64 * (self._given.size // 8))()

@@ -288,8 +288,7 @@ class _Call:
             case builtins.min | builtins.max, [Number() as first, Number() as second]:
                 return code.select(code.compare("<" if function is min else ">", second, first), second, first)
             case builtins.abs, [Number() as number] if number.kind != BOOL:
-                negated = code.operate("-", constant(0), number)
-                return code.select(code.compare("<=", number, constant(0)), negated, number)
+                return code.magnitude(number)
             case builtins.int | builtins.float, [Number() as number]:
                 return code.widened(number, INT if function is int else FLOAT)
         raise _refusal(node)

@@ -11,7 +11,7 @@ from trueodds.solve.absorption import LONGEST_PLAY, Absorption, Moments
 from trueodds.solve.arithmetic import DOUBLE, SMALLEST_TRUSTED, GaveUpError, Value
 from trueodds.solve.kernels import Array
 from trueodds.solve.native.graph import Graph, whole_or_objects
-from trueodds.solve.native.passes import add_rewards
+from trueodds.solve.native.passes import Sums, add_rewards
 from trueodds.solve.native.system import LargeSystem
 
 
@@ -44,7 +44,7 @@ class LargeAbsorption(Absorption):
         system, graph, moments = self._system, self._system.graph, [self._visits]
         for power in range(1, highest + 1):
             flow = system.vector()
-            add_rewards(graph.rows, rewards, self._visits, moments[-1], power, flow)
+            add_rewards(graph.rows, rewards, self._visits, moments[-1], power, Sums.of(flow))
             if power == highest and graph.reached.sum() == 1 and not graph.closed.any() and not self._chain.frontier:
                 # All of it comes to the one end, which spares a solve.
                 flow[~graph.reached.argmax()] = flow.sum()

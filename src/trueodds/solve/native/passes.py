@@ -8,9 +8,13 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+import numpy as np
+
 from trueodds.solve.kernels import Array, kernel
 from trueodds.solve.native.components import slot_of
 from trueodds.solve.native.pivoting import Factors, Rows
+
+_SMALL_SHARE = 2.0**-16
 
 
 class Cycles(NamedTuple):
@@ -22,12 +26,34 @@ class Cycles(NamedTuple):
     held: Array
 
 
+class Sums(NamedTuple):
+    """A system's vector that is being added to, and how far rounding has put each of its slots too high."""
+
+    flow: Array
+    excess: Array
+
+    @classmethod
+    def of(cls, flow: Array) -> Sums:
+        return cls(flow, np.zeros(len(flow)))
+
+
+def _add(sums: Sums, target: int, states: int, amount: float) -> None:
+    """Millions of small amounts may all round the same way, so those carry their errors on (Kahan, 1965)."""
+    slot = slot_of(target, states, len(sums.flow))
+    before = sums.flow[slot]
+    sums.flow[slot] = before + amount
+    if amount and abs(amount) < _SMALL_SHARE * abs(before):
+        amount -= sums.excess[slot]
+        after = sums.flow[slot] = before + amount
+        sums.excess[slot] = after - before - amount
+
+
 @kernel
-def pass_on(rows: Rows, states: Array, flow: Array) -> None:
+def pass_on(rows: Rows, states: Array, sums: Sums) -> None:
     """`forward` through states that are components by themselves."""
     starts, targets, weights, totals = rows
     for state in states:
-        mass = flow[state]
+        mass = sums.flow[state]
         if mass != 0:
             first, stop, leaving = starts[state], starts[state + 1], 0.0
             for edge in range(first, stop):
@@ -36,19 +62,19 @@ def pass_on(rows: Rows, states: Array, flow: Array) -> None:
             per_weight = mass / leaving
             for edge in range(first, stop):
                 if targets[edge] != state:
-                    flow[slot_of(targets[edge], len(totals), len(flow))] += per_weight * weights[edge]
-            flow[state] = per_weight * totals[state]
+                    _add(sums, targets[edge], len(totals), per_weight * weights[edge])
+            sums.flow[state] = per_weight * totals[state]
 
 
 @kernel
-def forward(rows: Rows, order: Array, cycles: Cycles, flow: Array, after: int, until: int) -> None:
+def forward(rows: Rows, order: Array, cycles: Cycles, sums: Sums, after: int, until: int) -> None:
     starts, targets, weights, totals = rows
     blocks, wanted, made, visits = cycles
-    count, place = len(order), 0
+    flow, count, place = sums.flow, len(order), 0
     for block in range(after, until + 1):
         first = count if block == len(blocks) else blocks[block, 0] if block >= 0 else 0
         if block > after:
-            pass_on(rows, order[place:first], flow)
+            pass_on(rows, order[place:first], sums)
         if block < 0 or block == len(blocks):
             continue
         place = blocks[block, 1]
@@ -62,7 +88,7 @@ def forward(rows: Rows, order: Array, cycles: Cycles, flow: Array, after: int, u
             for index in range(len(members)):
                 state = members[index]
                 for edge in range(starts[state], starts[state + 1]):
-                    flow[slot_of(targets[edge], count, len(flow))] += visits[index] * (weights[edge] / totals[state])
+                    _add(sums, targets[edge], count, visits[index] * (weights[edge] / totals[state]))
             # That also sent mass along the edges within the block, which the visits already count.
             for index in range(len(members)):
                 flow[members[index]] = visits[index]
@@ -145,7 +171,7 @@ def _collect(made: Factors, block: int, values: Array) -> None:
 
 
 @kernel
-def add_rewards(rows: Rows, rewards: Array, visits: Array, totals_so_far: Array, power: int, flow: Array) -> None:
+def add_rewards(rows: Rows, rewards: Array, visits: Array, totals_so_far: Array, power: int, sums: Sums) -> None:
     """Adds what each edge's reward contributes to a moment of the total. The second needs the first."""
     starts, targets, weights, totals = rows
     count = len(totals)
@@ -156,4 +182,4 @@ def add_rewards(rows: Rows, rewards: Array, visits: Array, totals_so_far: Array,
             added = reward * visits[state]
             if power == 2:
                 added = reward * (added + 2 * totals_so_far[state])
-            flow[slot_of(targets[edge], count, len(flow))] += added * (weights[edge] * share)
+            _add(sums, targets[edge], count, added * (weights[edge] * share))

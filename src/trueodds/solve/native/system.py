@@ -58,9 +58,9 @@ class LargeSystem:
     def _forward(self, flow: Array, wanted: Array) -> Array:
         graph, after = self.graph, -1
         if not len(graph.blocks):
-            passes.pass_on(graph.rows, graph.order, flow)
+            passes.pass_on(graph.rows, graph.order, passes.Sums.of(flow))
             return flow
-        given = graph.rows, graph.order, self._cycles(wanted), flow
+        given = graph.rows, graph.order, self._cycles(wanted), passes.Sums.of(flow)
         for block, (states, core) in self._elimination.remainders.items():
             if wanted[block]:
                 passes.forward(*given, after, block)
