@@ -102,28 +102,27 @@ class Inference:
             new = circuit.replaced(below(roots, lambda node: node not in replacements), replacements)
             return self._law(flattened(circuit, [new[root] for root in roots]))
         has_matches = any(node.kind is Kind.MATCHES for node in nodes)
-        if has_matches or not InOrder(roots, circuit.effort).is_surely_quick():
+        in_order = None if has_matches else InOrder(roots, circuit.effort)
+        if not (in_order and in_order.is_surely_quick()):
             counted, heights = pooled(circuit, roots)
             kinds = Counter(node.kind for node in below(counted))
             if not kinds[Kind.COUNT] and not kinds[Kind.DRAW]:
                 return {tuple(root.low for root in counted): 1}
             if (kinds[Kind.COUNT] or kinds[Kind.RANKED]) and kinds[Kind.DRAW] <= _MOST_LOOSE_DRAWS:
                 # With many pools, or several draws outside them, either method may be far the quicker.
-                is_open = not has_matches and (kinds[Kind.DRAW] > _FEW_LOOSE_DRAWS or _pools_in(counted) > _FEW_POOLS)
+                is_open = in_order and (kinds[Kind.DRAW] > _FEW_LOOSE_DRAWS or _pools_in(counted) > _FEW_POOLS)
                 for units in _TRIALS if is_open else (math.inf,):
                     with suppress(TooCostly), circuit.effort.at_most(units):
                         weights = law_by_faces(counted, heights, circuit.effort)
                         self.methods.add("pools")
                         return weights
-                    if units < math.inf:
+                    if in_order and units < math.inf:
                         with suppress(TooCostly), circuit.effort.at_most(8 * units):
-                            return self._in_order(roots)
-        if has_matches:
-            return self._law(spelled_out(circuit, roots))
-        return self._in_order(roots)
+                            return self._in_order(in_order)
+        return self._in_order(in_order) if in_order else self._law(spelled_out(circuit, roots))
 
-    def _in_order(self, roots: Sequence[Node]) -> Weights:
-        weights = InOrder(roots, self._circuit.effort).law()
+    def _in_order(self, in_order: InOrder) -> Weights:
+        weights = in_order.law()
         self.methods.add("in order")
         return weights
 

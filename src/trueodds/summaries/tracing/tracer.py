@@ -38,7 +38,7 @@ _MOST_PATHS, _MOST_POOL_SIZES = 200, 60
 _MOST_UNSURE_ROUNDS = 100
 #: One that draws most often has no end, so less is staked on it.
 _MOST_DRAWING_ROUNDS, _MOST_FOR_UNROLLING = 24, 100_000
-_ROUNDS_TO_ASK_AT, _WORTH_ASKING = (4, 8, 12, 16, 23), 20_000
+_ROUNDS_TO_ASK_AT, _WORTH_ASKING = (12, 16, 23), 20_000
 _ADDITION = Step("add", (), None, None)  # type: ignore[arg-type]
 
 
