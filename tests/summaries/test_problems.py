@@ -370,3 +370,12 @@ def test_no_card_is_the_rank_that_is_called():
         ]
     ways = sum((-1) ** n * count * factorial(52 - n) for n, count in enumerate(rooks))
     assert table_of(frustration)[True] == Fraction(ways, factorial(52))
+
+
+def test_blackjacks_round_a_table():
+    def blackjacks():
+        shoe = [2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 10, 11] * 24
+        random.shuffle(shoe)
+        return sum(shoe.pop() + shoe.pop() == 21 for _ in range(7))
+
+    assert table_of(blackjacks)[7] == Fraction(2**7 * perm(24, 7) * perm(96, 7), perm(312, 14))

@@ -22,7 +22,7 @@ def with_pairs_tabled(circuit: Circuit, roots: Sequence[Node]) -> Sequence[Node]
             own = frozenset[Node]().union(*(cards[each] for each in node.args))
             cards |= {node: own} if len(own) <= 2 else {}
     read = {*roots, *(each for node in nodes if node not in cards for each in node.args)}
-    tests = [node for node, own in cards.items() if len(own) == 2 and node in read and node.sort is Sort.BOOL]
+    tests = [node for node, own in cards.items() if len(own) == 2 and node in read and node.size == 2]
     if len(tests) < _FEWEST_PAIRS:
         return roots
     tabled = {test: it for test in tests if (it := _tabled(circuit, test))}
@@ -55,5 +55,5 @@ def _tabled(circuit: Circuit, test: Node) -> Node | None:
         if node not in columns:
             columns[node] = evaluated(node, [columns[each] for each in node.args])
     args = [circuit.map(circuit.table(kind), card, Sort.INT) for kind, card in zip(kinds, views, strict=True)]
-    made = circuit.lookup(circuit.table(dict(zip(falls, map(int, columns[test]), strict=True))), args, Sort.BOOL)
+    made = circuit.lookup(circuit.table(dict(zip(falls, map(int, columns[test]), strict=True))), args, test.sort)
     return made if set(made.args) != set(args) else None
