@@ -188,8 +188,9 @@ def key_name(key: Any) -> str | None:
 
 def is_dict(outcome: Any) -> bool:
     """Whether it is a dict or a Counter, or stands for one. Only those may lack a field."""
-    kind = class_of(outcome)
-    return isinstance(outcome, Mapping) and (kind is None or dict in getattr(kind, "__mro__", ()))
+    if type(outcome) is Fields:
+        return outcome.__kind__ is None or dict in getattr(outcome.__kind__, "__mro__", ())
+    return isinstance(outcome, dict | Mapping)
 
 
 def items_of(outcome: Any) -> dict[str, Any]:

@@ -28,7 +28,7 @@ LOG = (
 FLAGS = {
     "games": f"{OUTPUT} --copy",
     "odds": f"{ANSWER} {QUESTION} {CONSOLE} --among --workers --scheduler --exact --float --per --sort --sort-by "
-    "--no-range --plot --or-simulate",
+    "--no-range --no-percentiles --plot --or-simulate",
     "table": f"{ANSWER} {QUESTION} --from --up-to --exact --float --plot",
     "luck": f"{ANSWER} {QUESTION} --exact --float --plot",
     "best": f"{ANSWER} {AIM} --of --per --save --scheduler --exact --float --plot",

@@ -75,14 +75,14 @@ def test_binned_tails_and_quantiles_hold_the_truth(gold_cdf):
         assert brackets(found.sf(total), 1 - gold_cdf[total], 0.01)
     for share in (0.5, 0.99):
         truth = np.searchsorted(gold_cdf, share)
-        assert brackets(found.ppf(share), truth, truth / 20)
+        assert (point := found.ppf(share)) == truth or brackets(point, truth, truth / 200)
     assert found.mean() == 10 * (37 * Fraction(203, 2) + 1)
 
 
 def test_a_falling_counter_is_rounded_the_other_way(gold_cdf):
     found = odds(gold, {"sign": -1})
     assert brackets(found.sf(-40_001), gold_cdf[40_000], 0.01)
-    assert brackets(found.ppf(0.25), -np.searchsorted(gold_cdf, 0.75), 2_000)
+    assert found.ppf(0.25) == -np.searchsorted(gold_cdf, 0.75)
 
 
 def test_other_outcomes_keep_their_share(gold_cdf):

@@ -15,6 +15,7 @@ from trueodds.results.numbers import ALMOST_ONE, CONTEXT, Bounded, Number, Tiny,
 _FLOAT_ERROR = 2e-9
 #: A difference that is less than this share of two floats has too few good digits left.
 _CANCELLED = 1e-4
+_MOST_BITS = 2**17
 
 
 class Sampled(Bounded):
@@ -64,6 +65,17 @@ def power(chance: Number, times: int) -> Number:
     if isinstance(chance, Bounded):
         return Bounded(chance**times, chance.low**times, chance.high**times)
     return floating(CONTEXT.power(as_decimal(chance), times)) if isinstance(chance, float) else chance**times
+
+
+def at_least_once(chance: Number, times: int) -> Number:
+    """The chance that it happens in any of so many tries."""
+    if isinstance(chance, Bounded):
+        return Bounded(*(float(at_least_once(float(it), times)) for it in (chance, chance.low, chance.high)))
+    if chance == 1 or (isinstance(chance, Fraction) and times * chance.denominator.bit_length() < _MOST_BITS):
+        return 1 - (1 - chance) ** times
+    if chance * times < 1e-20:
+        return product(chance, float(times))
+    return min(-math.expm1(times * math.log1p(-min(float(chance), ALMOST_ONE))), ALMOST_ONE)
 
 
 def product(first: Number, second: Number) -> Number:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from typing import Any, NamedTuple
 
-from trueodds.analysis.arithmetic import total
+from trueodds.analysis.arithmetic import at_least_once, product, total
 from trueodds.analysis.study import Study
 from trueodds.analysis.summary import Figure, moments
 from trueodds.analysis.tails import extremes, just_below, upper_tail
+from trueodds.results.averages import square_root
 from trueodds.results.numbers import Number
 
 
@@ -22,6 +24,12 @@ class Drop(NamedTuple):
     mean: Number | None
 
 
+class Described(NamedTuple):
+    drop: Drop
+    #: Its mean, spread, lowest and highest, as for any field.
+    figures: list[Figure]
+
+
 def chance_of_any(study: Study) -> Number:
     """From the tails, so that a rare item's chance keeps its digits."""
     distribution = study.distribution
@@ -29,25 +37,47 @@ def chance_of_any(study: Study) -> Number:
     return total([upper_tail(study, 0), distribution.cdf(just_below(0))], certain=is_sure)
 
 
-def drop_of(study: Study, item: str) -> tuple[Drop, list[Figure]] | None:
-    """With its mean and spread. None for an item that cannot drop."""
+def is_an_item(study: Study, field: str) -> bool:
+    return (study.one_play if _adds_plays_up(study) else study).about(field).distribution.numeric
+
+
+def drop_of(study: Study, item: str) -> Described | None:
+    """None for an item that cannot drop."""
+    if _adds_plays_up(study):
+        if (found := drop_of(study.one_play, item)) is None:
+            return None
+        # Gains and losses may cancel, and some of the plays may never end.
+        if found.drop.least is not None and found.drop.least > 0 and found.figures[1].name == "spread":
+            return _over(study.request.repeat, found)
     one = study.about(item)
     distribution = one.distribution
-    least, most = extremes(one)
-    if least == most == 0:
+    lowest, most = (int(it) if type(it) is bool else it for it in extremes(one))
+    if (least := lowest) == most == 0:
         return None
     if least == 0 or (least is None and not distribution.cdf(just_below(0))):
-        least = next((value for value, _ in distribution.items(start=-just_below(0))), None)
-    figures = moments(one)
+        least = next((value + 0 for value, _ in distribution.items(start=-just_below(0))), None)
+    figures = [*moments(one), Figure("lowest", lowest), Figure("highest", most)]
     mean = figures[0].value if figures[0].name == "mean" else None
-    least, most = (int(it) if type(it) is bool else it for it in (least, most))
-    return Drop(item, chance_of_any(one), least, most, mean), figures
+    return Described(Drop(item, chance_of_any(one), least, most, mean), figures)
+
+
+def _adds_plays_up(study: Study) -> bool:
+    """Independent plays need no table of their total."""
+    return study.request.repeat > 1 and not (study.request.given or study.outline.endless)
+
+
+def _over(plays: int, one: Described) -> Described:
+    drop, (mean, spread, lowest, highest) = one.drop, (figure.value for figure in one.figures)
+    mean, spread = product(mean, Fraction(plays)), product(spread, square_root(Fraction(plays)))
+    lowest, highest = (None if end is None else end * plays for end in (lowest, highest))
+    figures = list(map(Figure, ("mean", "spread", "lowest", "highest"), (mean, spread, lowest, highest)))
+    return Described(Drop(drop.item, at_least_once(drop.chance, plays), lowest or drop.least, highest, mean), figures)
 
 
 def drop_table(study: Study) -> list[Drop]:
     """The likeliest first. A field that is no number is no item."""
-    found = (drop_of(study, item) for item in study.fields if study.about(item).distribution.numeric)
-    return likeliest_first([each[0] for each in found if each])
+    found = (drop_of(study, item) for item in study.fields if is_an_item(study, item))
+    return likeliest_first([each.drop for each in found if each])
 
 
 def likeliest_first(drops: list[Drop]) -> list[Drop]:

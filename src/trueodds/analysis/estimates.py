@@ -15,6 +15,7 @@ from trueodds.analysis.arithmetic import Sampled, difference
 from trueodds.analysis.drop_table import chance_of_any
 from trueodds.analysis.par_sheet import STAKE, is_played_for_a_stake, win_field
 from trueodds.analysis.study import Study
+from trueodds.analysis.summary import QUANTILES
 from trueodds.errors import ModelError, TrueOddsError
 from trueodds.fields import fields_of
 from trueodds.results.numbers import Bounded, Number
@@ -62,6 +63,8 @@ class Estimates:
     cuts: list[Cut] = field(default_factory=list)
     #: The questions with outcomes that no game gave, beyond those that are listed.
     with_more_unseen: list[Study] = field(default_factory=list)
+    #: For each question whose outcomes are numbers, the usual quantiles by name.
+    percentiles: list[tuple[Study, dict[str, Sampled]]] = field(default_factory=list)
     #: Why the true values stop short, if they do.
     refusal: TrueOddsError | None = None
 
@@ -77,8 +80,11 @@ def of_simulation(study: Study, sample: Sample, *, with_truth: bool = True) -> E
             _add_drop(found, part, own)
         elif (kind := _add_headline(found, part, own)) is None:
             _add_chances(found, part, own, _MOST_SIMULATED_OUTCOMES, "commonest")
-        elif kind == "mean" and not found.has_fields and len(own.counts) <= _MOST_SIMULATED_NUMBERS:
-            _add_chances(found, part, own, _MOST_SIMULATED_NUMBERS, "lowest")
+        elif kind == "mean":
+            with suppress(OverflowError):
+                found.percentiles.append((part, {name: _percentile(own, share) for name, share in QUANTILES.items()}))
+            if not found.has_fields and len(own.counts) <= _MOST_SIMULATED_NUMBERS:
+                _add_chances(found, part, own, _MOST_SIMULATED_NUMBERS, "lowest")
     return _with_truths(found) if with_truth else found
 
 
@@ -113,6 +119,11 @@ def _add_stakes(found: Estimates, study: Study, sample: Sample) -> None:
         value = Sampled(paid, max(paid + low / stake, least), paid + high / stake)
         found.figures.append(Estimate("return", value, study.about(win), wins))
     _add_chance(found, "hit_rate", study.about(f"{win} > 0"), wins.of(lambda won: won > 0), True)
+
+
+def _percentile(sample: Sample, share: Fraction) -> Sampled:
+    low, high = sample.ppf_interval(share)
+    return Sampled(float(sample.ppf(share)), float(low), float(high))
 
 
 def _add_drop(found: Estimates, study: Study, sample: Sample) -> None:

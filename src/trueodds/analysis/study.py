@@ -46,6 +46,10 @@ class Study:
     def rated(self) -> Rated:
         return self.narrowed().ask(Rate())
 
+    @cached_property
+    def one_play(self) -> Study:
+        return self.but(repeat=1)
+
     def but(self, **changes: Any) -> Study:
         """Another question about the same model."""
         return replace(self, request=replace(self.request, **changes))

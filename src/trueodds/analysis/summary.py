@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -85,6 +86,17 @@ def landmarks(study: Study) -> list[Figure]:
     except LongWalkError:
         between = []
     return [Figure("lowest", lowest), *reversed(between), Figure("highest", highest)]
+
+
+def percentiles(study: Study, main: Figure) -> list[Figure]:
+    """Of the value whose mean is the `main` figure. They are left unknown rather than cost a sweep its answer."""
+    if main.name not in ("mean", "mean_at_least") or (main.field and study.is_drop):
+        return []
+    found = dict.fromkeys(QUANTILES)
+    with suppress(TooLargeError):
+        for name, share in QUANTILES.items():
+            found[name] = (study.about(main.field) if main.field else study).distribution.ppf(share)
+    return [Figure(name, value, main.field) for name, value in found.items()]
 
 
 def reached(study: Study) -> dict[Fraction, Any]:

@@ -12,6 +12,7 @@ from trueodds.analysis.study import Study
 from trueodds.errors import TooLargeError
 from trueodds.results.distribution import can_wrap
 from trueodds.results.numbers import Bounded, Number
+from trueodds.solve.table import TooFarError
 
 Shape = Literal["truth", "number", "category"]
 
@@ -30,7 +31,12 @@ def shape_of(study: Study) -> Shape:
 
 def first_outcomes(study: Study, count: int) -> tuple[list[tuple[Any, Any]], bool]:
     """Up to `count` outcomes with their chances, and whether they are all."""
-    found = list(islice(study.distribution.items(), count + 1))
+    found: list[tuple[Any, Any]] = []
+    try:
+        for item in islice(study.distribution.items(), count + 1):
+            found.append(item)
+    except TooFarError:
+        return found, False
     return found[:count], len(found) <= count
 
 

@@ -27,13 +27,6 @@ class ConsoleSample(Sample):
     laps: float = 0.0
     period: int = 0
 
-    def pmf_interval(self, outcome: Any, confidence: float = 0.95) -> tuple[float, float]:
-        low, high = self._widened(self.pmf(outcome), *super().pmf_interval(outcome, confidence))
-        return max(low, 0.0), min(high, 1.0)
-
-    def mean_interval(self, confidence: float = 0.95) -> tuple[float, float]:
-        return self._widened(self.mean(), *super().mean_interval(confidence))
-
     def _widened(self, value: float, low: float, high: float) -> tuple[float, float]:
         """A second lap meets the same numbers, and so is worth nothing."""
         if self.laps <= 1:

@@ -8,6 +8,7 @@ import linecache
 import math
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
@@ -47,6 +48,8 @@ _NAMESPACE = {
 _SIGNS = {ast.Pow: "**", ast.LShift: "<<", ast.Mult: "*"}
 _SEQUENCES = (ast.List, ast.Tuple, ast.ListComp, ast.JoinedStr)
 _SMALL = 1_000
+#: Less than a number means at most this much below it.
+_NEXT_TO_NOTHING = Fraction(1, 10**400)
 _EXAMPLE = 'Write one such as "result >= 100" or "won - stake"; equality is ==.'
 
 
@@ -117,6 +120,51 @@ def names_in(text: str) -> set[str]:
     """Those that it would read from the outcome."""
     calls = (node for node in ast.walk(_body(Expression(text, frozenset()))) if isinstance(node, ast.Call))
     return {ast.literal_eval(call.keywords[0].value) for call in calls if getattr(call.func, "id", "") == _APPLY}
+
+
+class Bounds(NamedTuple):
+    """A condition that holds where the `total` is over `above`, and at most `up_to`."""
+
+    total: str
+    above: Fraction | float
+    up_to: Fraction | float
+
+
+def as_bounds(selector: object) -> Bounds | None:
+    """For a selector that only compares one part of the outcome with numbers, as `10 < digs <= 20` does."""
+    if not isinstance(selector, str) or str(selector) in (text := _as_expression(selector)).keys:
+        return None
+    with suppress(SyntaxError), source.without_warnings():
+        node = ast.parse(text.strip(), mode="eval").body
+        if isinstance(node, ast.Compare) and all(
+            isinstance(op, ast.Lt | ast.LtE | ast.Gt | ast.GtE) for op in node.ops
+        ):
+            sides = [Expression(ast.unparse(side), text.keys, text.values) for side in (node.left, *node.comparators)]
+            return _bounds(sides, node.ops)
+    return None
+
+
+def _bounds(sides: list[Expression], ops: list[ast.cmpop]) -> Bounds | None:
+    numbers = list(map(_number, sides))
+    if numbers.count(None) != 1 or (len(sides) > 2 and (len(sides), numbers[1]) != (3, None)):
+        return None
+    above: Fraction | float = -math.inf
+    up_to: Fraction | float = math.inf
+    for op, (left, right) in zip(ops, pairwise(numbers), strict=True):
+        number: Any = right if left is None else left
+        is_top = isinstance(op, ast.Lt | ast.LtE) == (left is None)
+        edge = number - _NEXT_TO_NOTHING * (isinstance(op, ast.Lt | ast.Gt) == is_top)
+        above, up_to = (above, min(up_to, edge)) if is_top else (max(above, edge), up_to)
+    return Bounds(sides[numbers.index(None)], above, up_to) if above < up_to else None
+
+
+def _number(text: Expression) -> Fraction | None:
+    """Its value, if it reads nothing of the outcome."""
+    if names_in(str(text)) <= dict(text.values).keys() and "result" not in text:
+        with suppress(Exception):
+            value = selector_function(text)(None)
+            return Fraction(value) if isinstance(value, int | float | Fraction) else None
+    return None
 
 
 def _body(text: Expression) -> ast.expr:

@@ -10,8 +10,9 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any, Literal
 
+from trueodds.analysis.arithmetic import Sampled
 from trueodds.present.numbers import amount, percent, ratio, rounded_down
-from trueodds.present.values import printable
+from trueodds.present.values import printable, shown, with_interval
 from trueodds.results.long_table import Columns
 from trueodds.results.numbers import Bounded, Number
 
@@ -45,6 +46,13 @@ class AtLeast(Quantity):
 
     def __str__(self) -> str:
         return amount(rounded_down(self.number))
+
+
+class Percentile(Quantity):
+    """An outcome at which a share of the games is reached. It is bounded, or sampled and gives its own interval."""
+
+    def __str__(self) -> str:
+        return with_interval(self.number) if isinstance(self.number, Sampled) else shown(self.number)
 
 
 def _signed(number: Any, scale: int, digits: int) -> str:

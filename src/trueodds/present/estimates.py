@@ -6,16 +6,18 @@ from collections.abc import Sequence
 from typing import Any
 
 from trueodds.analysis.estimates import Estimate, Estimates, of_seeds, of_simulation
+from trueodds.analysis.par_sheet import is_played_for_a_stake
 from trueodds.analysis.study import Study
 from trueodds.consoles.console import Console
 from trueodds.errors import TooLargeError
 from trueodds.present import context
-from trueodds.present.answer import Answer, Block, Cell, Change, Column, Hint, Points, Row, Table
+from trueodds.present.answer import Answer, Block, Cell, Change, Column, Hint, Percentile, Points, Row, Table
 from trueodds.present.consoles import UNCHECKED, console_data, low_bits_note, on_console, which_seeds
-from trueodds.present.measures import HIT_RATE, cell_of, of_field
+from trueodds.present.measures import HIT_RATE, PERCENTILES, cell_of, of_field
 from trueodds.present.values import counted, members, shown, told_apart
 from trueodds.results.sample import Sample, common_fields, may_be_unsettled
 
+_SAMPLED = "Sampled percentiles, with their 95% intervals"
 _UNSETTLED = (
     "The game has too many states to tell how soon it forgets its start. If it changes more slowly than one run "
     "lasts, the long run may lie outside these intervals. More --runs make each run longer."
@@ -27,12 +29,16 @@ def simulation_answer(
 ) -> Answer:
     first, sample = studies[0], samples[0]
     rows: list[Row] = []
+    percentiles: list[Row] = []
     notes: list[str] = []
     for study, own in zip(studies, samples, strict=True):
         found = of_simulation(study, own, with_truth=with_truth)
         names = _names(found)
         for name, it in zip(names, found.figures, strict=True):
             rows.append((*study.swept.values(), name, cell_of(it.name, it.value), _truth(it)))
+        percentiles += [
+            (*study.swept.values(), part.label, *map(Percentile, each.values())) for part, each in found.percentiles
+        ]
         notes += [*_left_out(found), *[_UNSETTLED] * may_be_unsettled(own), *_refusal(found, names, "true")]
         if isinstance(found.refusal, TooLargeError):
             notes.append(Hint("--no-true-value saves the time of trying, and --max-states tries further."))
@@ -48,6 +54,10 @@ def simulation_answer(
     table = Table("estimates", columns, [row[: len(columns)] for row in rows], keys=len(first.swept) + 1)
     opening = f"Simulated {played}, with seed {sample.seed} on the {sample.engine} engine."
     blocks: list[Block] = [opening, *context.terms(first), table]
+    if percentiles:
+        columns = [*map(Column, first.swept), Column("of", key="field"), *map(Column, PERCENTILES)]
+        rank: Any = "detail" if is_played_for_a_stake(first) else "body"
+        blocks.append(Table("percentiles", columns, percentiles, _SAMPLED, len(first.swept) + 1, rank))
     data = members(sample, "runs seed engine")
     if console:
         seed = console.hex(sample.seed)

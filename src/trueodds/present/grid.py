@@ -10,7 +10,7 @@ from numbers import Real
 from typing import Any
 
 from trueodds.analysis.arithmetic import Sampled
-from trueodds.present.answer import Answer, Between, Cell, Chance, Column, Quantity, Row, Table
+from trueodds.present.answer import Answer, Between, Cell, Chance, Column, Percentile, Quantity, Row, Table
 from trueodds.present.numbers import FRACTION_DIGITS, Kind, fraction, kind_of, one_in
 from trueodds.present.values import listed, printable, shown
 
@@ -102,7 +102,7 @@ class Grid:
             return f"~{cell}" if marked else str(cell)
 
         yield View(printable(column.heading), index, write, numeric)
-        if "sampled" in kinds:
+        if "sampled" in kinds and not all(isinstance(cell, Percentile) for cell in cells):
             yield View("95% interval", index, _interval, True)
         if column.one_in and any(isinstance(cell, Chance) for cell in cells):
             yield View("1 in N", index, lambda cell: one_in(cell.number) if isinstance(cell, Chance) else "", True)

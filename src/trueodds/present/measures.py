@@ -11,17 +11,18 @@ from trueodds.analysis import summary, tails
 from trueodds.analysis.rates import quotient_in
 from trueodds.analysis.study import Study
 from trueodds.analysis.summary import MOST_OUTCOMES, Figure
-from trueodds.present.answer import Aside, AtLeast, Cell, Chance, Quantity, Ratio, Term
+from trueodds.present.answer import Aside, AtLeast, Cell, Chance, Percentile, Quantity, Ratio, Term
 from trueodds.present.numbers import percent
 from trueodds.present.rates import RATE_NOTE, quotient_note, rate_figure, rate_figures
-from trueodds.present.values import shown
+from trueodds.present.values import is_a_range, shown
 
 NEVER = Term("never ends", "never")
 LEAST_MEAN = Term("mean at least")
 HIT_RATE = Term("hit rate")
 RETURN, SPREAD = "return", "spread"
 _TERMS = (NEVER, LEAST_MEAN, HIT_RATE, *map(Term, ("mean stake", "mean win", "largest win")))
-_NAMES = {term.key: term for term in (*_TERMS, Term("90% at most", "p90"), Term("99% at most", "p99"))}
+PERCENTILES = ("median", Term("90% at most", "p90"), Term("99% at most", "p99"))
+_NAMES = {term.key: term for term in (*_TERMS, *PERCENTILES) if isinstance(term, Term)}
 _KINDS: dict[str, type[Quantity]] = {
     **dict.fromkeys(("chance", "true", "never", "hit_rate", "dropped"), Chance),
     **dict.fromkeys(("mean", "spread", "mean_stake", "mean_win"), Quantity),
@@ -47,10 +48,12 @@ class Measures:
         return Chance(Fraction(0)) if name == NEVER or name.startswith(tuple(self.complete)) else ""
 
 
-def headline(study: Study, *, quantiles: bool = False) -> Measures:
+def headline(study: Study, *, quantiles: bool = False, percentiles: bool = False) -> Measures:
+    """`percentiles` adds just those of the main value, where `quantiles` adds its extremes too."""
     if study.per is not None:
         return Measures(rate_figures(study), [RATE_NOTE])
-    found = worded(study, figures := summary.headline(study, quantiles=quantiles))
+    figures = summary.headline(study, quantiles=quantiles)
+    found = worded(study, figures + (summary.percentiles(study, figures[0]) if percentiles else []))
     if quotient := quotient_in(study):
         found.figures |= rate_figure(study, quotient)
         found.notes.append(quotient_note(quotient))
@@ -88,7 +91,7 @@ def cell_of(name: str, value: Any) -> Cell:
     if name in _KINDS:
         return _KINDS[name](value)
     if name in summary.QUANTILES:
-        return "never" if value == math.inf else value
+        return "never" if value == math.inf else Percentile(value) if is_a_range(value) else value
     return "no limit" if value == (-math.inf if name == "lowest" else math.inf) else value
 
 

@@ -10,7 +10,7 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
-from trueodds.analysis.drop_table import Drop, drop_of
+from trueodds.analysis.drop_table import Drop, drop_of, is_an_item
 from trueodds.analysis.par_sheet import Returns, is_played_for_a_stake
 from trueodds.analysis.study import Study
 from trueodds.analysis.summary import MOST_OUTCOMES, landmarks, moments, stakes
@@ -101,14 +101,14 @@ def _of_fields(study: Study) -> tuple[list[Block], list[str]]:
     notes: list[str] = []
     drops: list[Drop] = []
     for name in study.fields:
-        one, figures = study.about(name), None
-        if study.is_drop and one.distribution.numeric:
-            if (found := drop_of(study, name)) is None:
-                continue
-            drops.append(found[0])
-            figures = found[1]
-        if (shape := "number" if figures else shape_of(one)) == "number":
-            own = worded(one, figures or moments(one))
+        one = study.about(name)
+        if study.is_drop and is_an_item(study, name):
+            if found := drop_of(study, name):
+                drops.append(found.drop)
+                notes += (own := worded(one, found.figures)).notes
+                numbers[one.label] = own.figures
+        elif (shape := shape_of(one)) == "number":
+            own = worded(one, moments(one))
             notes += own.notes
             numbers[one.label] = own.figures | dict(zip(("lowest", "highest"), extremes(one), strict=True))
         elif shape == "truth":
@@ -186,7 +186,7 @@ def _bands(study: Study) -> Iterator[Row]:
         yield f"over {shown(high)}", Chance(upper_tail(study, high))
         return
     whole = all(isinstance(value, int) for value in (low, high, *(value for value, _ in first_few)))
-    edges = round_edges(low, high, _BANDS, whole=whole)
+    edges = round_edges(low, high, _BANDS // 2 if binned else _BANDS, whole=whole)
     edges = [edge for edge in edges if edge != highest and (isinstance(highest, str) or edge < highest)] or [low]
 
     def band(above: Any, up_to: Any) -> str:

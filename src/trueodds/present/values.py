@@ -21,6 +21,7 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 _MISTAKABLE = re.compile(r"\s*|-?[\d.,]+|None|True|False")
 _LONGEST_INTEGER = 10**30
 _ROUNDING = 1e-8
+_LARGE = {2: "million", 3: "billion", 4: "trillion"}
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def shown(value: object, *, fully: bool = False) -> str:
     if isinstance(value, int | Fraction):
         return _rational(Fraction(value))
     if isinstance(value, Bounded):
-        return f"about {float(value):.10g}" if _is_one_total(value) else f"{_bound(value.low)} to {_bound(value.high)}"
+        return f"about {float(value):.10g}" if _is_one_total(value) else _between(value)
     if isinstance(value, float):
         return float.__repr__(value)
     named = value if isinstance(value, Mapping) else fields_of(value)
@@ -134,9 +135,45 @@ def value_json(value: object) -> Any:
     return shown(value)
 
 
+def is_a_range(value: object) -> bool:
+    return isinstance(value, Bounded) and not _is_one_total(value)
+
+
 def _is_one_total(value: Bounded) -> bool:
     """Whether only the rounding of floats keeps its bounds apart."""
     return value.high - value.low < (abs(value) or 1) * _ROUNDING
+
+
+def _between(value: Bounded) -> str:
+    """Large bounds are rounded outward, to the digits in which they differ.
+
+    >>> _between(Bounded(0, 23_152_929_400, 23_211_707_000)), _between(Bounded(0, 1_200.0, 1_250.5))
+    ('23.15 to 23.22 billion', '1,200 to 1,250.5')
+    """
+    size = max(abs(value.low), abs(value.high))
+    if not 1e6 <= size < 1e15 or value.high - value.low < size / 10**5:
+        return f"{_bound(value.low)} to {_bound(value.high)}"
+    group = (len(str(int(size))) - 1) // 3
+    step = 10 ** (len(str(int(value.high - value.low))) - 1)
+    ends = math.floor(value.low) // step * step, -(-math.ceil(value.high) // step) * step
+    low, high = (f"{end / 1000**group:.{max(3 * group + 1 - len(str(step)), 0)}f}" for end in ends)
+    return f"{low} to {high} {_LARGE[group]}"
+
+
+def with_interval(value: Bounded) -> str:
+    """
+    >>> with_interval(Bounded(305, 302, 307)), with_interval(Bounded(22_945_479_200, 22.75e9, 23.14e9))
+    ('305 (302 to 307)', '22.95 billion ±0.9%')
+    """
+    size, reach = abs(value), max(value - value.low, value.high - value)
+    if 1e6 <= size < 1e15 and 0 < reach < size / 10:
+        group = (len(str(int(size))) - 1) // 3
+        return f"{amount(value / 1000**group, 4)} {_LARGE[group]} ±{math.ceil(1000 * reach / size) / 10:g}%"
+    middle, low, high = (amount(it) if it % 1 else _bound(it) for it in (float(value), value.low, value.high))
+    if not math.isfinite(value.high - value.low):
+        ends = [f"{low} or more"] * math.isfinite(value.low) + [f"{high} or less"] * math.isfinite(value.high)
+        return f"{middle} ({ends[0] if ends else 'no limit'})"
+    return f"{middle} ({low} to {high})"
 
 
 def _bound(value: float) -> str:

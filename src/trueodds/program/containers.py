@@ -88,7 +88,9 @@ def field(outcome: Any, name: str) -> Any:
 
 def quantity(outcome: Any, name: str) -> Any:
     """A field that a dict may lack: an item that did not drop is none of it."""
-    return items_of(outcome).get(name, 0) if is_dict(outcome) else field(outcome, name)
+    if not is_dict(outcome):
+        return field(outcome, name)
+    return outcome[name] if name in outcome else items_of(outcome).get(name, 0)
 
 
 def to_text(heap: Heap, value: Any, spec: str, conversion: str) -> str:

@@ -24,6 +24,7 @@ from trueodds.host import Host
 from trueodds.language.compiled import CompiledModel
 from trueodds.language.compiler import PASSES, Compiler, Options
 from trueodds.language.reuse import copies_of
+from trueodds.language.selectors import as_bounds
 from trueodds.model import Question, Selector
 from trueodds.request import Best, EverySeed, Odds, Origin, Request
 from trueodds.request.conditions import refuse_impossible
@@ -32,6 +33,8 @@ from trueodds.request.names import bound
 from trueodds.request.questions import question_of
 from trueodds.results.distribution import Distribution
 from trueodds.results.strategy import Strategy
+from trueodds.results.threshold import Threshold
+from trueodds.results.total import Total
 from trueodds.solve.solved import Solved
 
 #: Following a strategy starts with an index of all its rows.
@@ -40,7 +43,7 @@ _MOST_ROWS_TO_FOLLOW = 10_000
 
 def distribution(request: Request[Distribution], verb: Odds, host: Host) -> Distribution:
     asked = Asked.now(replace(request, given=()), host)
-    found = Distribution(asked.explorer, exact=request.exact, source=asked)
+    found = asked.distribution()
     for condition in request.given:
         found = found.given(condition)
     return found
@@ -73,6 +76,17 @@ class Asked:
         copied = replace(request, model=question.model, of=question.of, strategy=chooser, origin=Origin())
         copied = replace(copied, console=made.console)
         return cls(made.moment, copied, question, chooser, host, made.compiled, Uncopied(made.moment))
+
+    def distribution(self) -> Distribution:
+        question, exact = self.question, self.request.exact
+        if self.request.console is None and question.repeat > 1:
+            return Total(self, self._but(repeat=1).distribution, question.repeat, exact)
+        if self.request.console is None and (bounds := as_bounds(question.of)):
+            return Threshold(self, self._but(of=bounds.total).distribution, bounds[1:], exact)
+        return Distribution(self.explorer, exact=exact, source=self)
+
+    def _but(self, **changes: Any) -> Asked:
+        return replace(self, request=replace(self.request, **changes), question=replace(self.question, **changes))
 
     def kept(self, condition: Selector) -> Selector:
         refuse_impossible([self.question.model], [condition := bound(self.question.model, condition)])

@@ -28,9 +28,11 @@ from trueodds.results.listing import (
     shown,
 )
 from trueodds.results.numbers import Number, floating
+from trueodds.results.ranking import checked_share
 from trueodds.results.rounding import Blur
 from trueodds.results.wrapping import is_clear_of, widened, wrapped_span
-from trueodds.solve.outcomes import amount, is_infinite, is_number
+from trueodds.solve import plan
+from trueodds.solve.outcomes import is_infinite, is_number
 from trueodds.solve.table import TooFarError
 
 
@@ -94,8 +96,7 @@ class Distribution(LazyResult):
     @vouched
     def ppf(self, share: float | Fraction) -> Any:
         """The least outcome whose `cdf` reaches `share`; infinity if there is none. Bounded, if steps were binned."""
-        if not is_number(share) or not 0 <= share <= 1:
-            raise InputError(f"ppf takes a share from 0 to 1, not {share!r}.", fix="For the median, ask for ppf(0.5).")
+        share = checked_share(share)
         solved = self._exploration.solved
         if share in (0, 1) and solved.outcomes.two_sided and not solved.chain.frontier:
             return self.support()[int(share)]
@@ -106,7 +107,7 @@ class Distribution(LazyResult):
                     "So far out, ppf depends on the counter's wrap.", fix="Ask for a share such as 1e-9."
                 )
             return end
-        return self._shown(self._resolver.quantile(Fraction(amount(share))))
+        return self._shown(self._resolver.quantile(share))
 
     @vouched
     def mean(self, *, partial: bool = False) -> Number:
@@ -290,14 +291,20 @@ class Distribution(LazyResult):
 def can_list(distribution: Distribution, outcome: Any) -> bool:
     """Whether `items` gets as far as this number in reasonable time. A counter with huge steps may not."""
     with distribution._turn():
-        solved = distribution._exploration.solved
-        if solved.outcomes.two_sided or not solved.outcomes.counted:
-            return True
         try:
-            solved.ask(lambda solution: solution.reach(solved.outcomes.canonical(outcome)), exact=False)
+            solved = distribution._exploration.solved
+            if solved.outcomes.counted and not solved.outcomes.two_sided:
+                solved.ask(lambda solution: solution.reach(solved.outcomes.canonical(outcome)), exact=False)
         except TooFarError:
             return False
     return True
+
+
+def is_small_counter(distribution: Distribution) -> bool:
+    """Whether it is of numbers, with a counter that leaves few enough states to have a table whatever its steps."""
+    with distribution._turn():
+        chain = distribution._exploration.explorer.explore(plan.MOST_STATES_TO_BIN)
+        return chain.rewards is not None and not chain.frontier and distribution.numeric
 
 
 def can_wrap(distribution: Distribution) -> bool:

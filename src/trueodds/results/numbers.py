@@ -116,6 +116,15 @@ def ends_of(number: Number) -> tuple[float, float]:
     )
 
 
+def outward(low: Fraction, high: Fraction) -> Bounded:
+    """The middle of two bounds, which are rounded away from it."""
+    least, most = (
+        float(bound) if float(bound) == bound else math.nextafter(bound, direction)
+        for bound, direction in ((low, -math.inf), (high, math.inf))
+    )
+    return Bounded(float(low + high) / 2, least, most)
+
+
 def floating(value: Decimal) -> float:
     """The nearest double, or a Tiny where a double would lose the value."""
     return Tiny(value) if 0 < value < _SMALLEST_DOUBLE else float(value)

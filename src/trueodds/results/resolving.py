@@ -13,7 +13,7 @@ from trueodds.results import averages, notebook
 from trueodds.results.chances import as_chance, is_resolved, is_sure
 from trueodds.results.exploration import TOLERANCE, Exploration, unresolved
 from trueodds.results.listing import shown
-from trueodds.results.numbers import ALMOST_ONE, Bounded, Number, floating
+from trueodds.results.numbers import ALMOST_ONE, Bounded, Number, floating, outward
 from trueodds.solve import plan
 from trueodds.solve.arithmetic import Value
 from trueodds.solve.outcomes import UNORDERED, Outcomes
@@ -144,16 +144,18 @@ class Bracketing:
         likeliest = self._likeliest and self._likeliest.chance(mass)
         if likeliest and is_resolved(likeliest, unfolded=False):
             return as_chance(likeliest, certain=False)
-        try:
-            brackets = [binned.chance(mass) for binned in self._binned(searching=False)]
-        except TooFarError:
-            if not likeliest:
-                raise
-            brackets = [likeliest]
-        low = min(float(bracket.low) for bracket in brackets)
-        high = max(float(bracket.low) + float(bracket.slack) for bracket in brackets)
-        if likeliest:
-            low, high = max(low, float(likeliest.low)), min(high, float(likeliest.low) + float(likeliest.slack))
+        low, high = (float(likeliest.low), float(likeliest.low) + float(likeliest.slack)) if likeliest else (0.0, 1.0)
+        levels: int | None = plan.FEWEST_LEVELS
+        while levels:
+            try:
+                brackets = [binned.chance(mass) for binned in self._binned(levels)]
+            except TooFarError:
+                if not likeliest:
+                    raise
+                break
+            low = max(low, min(float(bracket.low) for bracket in brackets))
+            high = min(high, max(float(bracket.low) + float(bracket.slack) for bracket in brackets))
+            levels = plan.finer_levels(levels, high - low, plan.CHANCE_WIDTH * math.sqrt(abs(min(high, 1 - low))))
         low, high = low * (1 - 1e-12), min(high * (1 + 1e-12), 1.0)
         return Bounded(min((low + high) / 2, ALMOST_ONE), low, high)
 
@@ -161,13 +163,31 @@ class Bracketing:
         if likeliest := self._likeliest:
             low, high = quantile(likeliest, share, optimistic=True), quantile(likeliest, share)
         if not likeliest or low != high:
-            lower, higher = self._binned(searching=True)
-            low, high = quantile(lower, share, optimistic=True), quantile(higher, share)
+            low, high = self._binned_quantile(share)
         if low == high:
             return shown(low, self.solved.outcomes)
-        if math.isinf(high - low):
-            raise TooFarError
-        return Bounded(float(low + high) / 2, _outward(low, -math.inf), _outward(high, math.inf))
+        return outward(low, high)
+
+    def _binned_quantile(self, share: Fraction) -> tuple[Any, Any]:
+        """Each finer grid is searched only between the bounds that the last one gave."""
+        levels: int | None = plan.FEWEST_LEVELS
+        within = None
+        while levels:
+            lower, higher = self._binned(levels, float(min(share, 1 - share)))
+            try:
+                high = quantile(higher, share, within=within)
+            except TooFarError:
+                # On a coarse grid, many small steps that are each rounded up may never fit.
+                if (levels := plan.finer_levels(levels, 1, 0)) is None:
+                    raise
+                continue
+            if (low := quantile(lower, share, optimistic=True, within=within)) == high:
+                break
+            if math.isinf(high - low):
+                raise TooFarError
+            within = low, high
+            levels = plan.finer_levels(levels, high - low, plan.QUANTILE_WIDTH * max(abs(low), abs(high)) * 0.99)
+        return low, high
 
     @cached_property
     def _likeliest(self) -> Solved | None:
@@ -176,13 +196,9 @@ class Bracketing:
         solved = Solved(unfolded(self.solved.outcomes, _LIKELIEST_STATES), False, self.solved.conditioned)
         return solved if unresolved(solved) <= TOLERANCE else None
 
-    def _binned(self, *, searching: bool) -> list[Solved]:
+    def _binned(self, levels: int, tail: float | None = None) -> list[Solved]:
         try:
-            from trueodds.solve.binning import Binned
+            from trueodds.solve.binning import Aim, Binned
         except ImportError:
             raise TooFarError from None
-        return [Binned(self.solved, self._bins, higher=higher, searching=searching) for higher in (False, True)]
-
-
-def _outward(bound: Fraction, direction: float) -> float:
-    return float(bound) if float(bound) == bound else math.nextafter(bound, direction)
+        return [Binned(self.solved, self._bins, Aim(levels, tail), higher=higher) for higher in (False, True)]

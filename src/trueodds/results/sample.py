@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property
 from itertools import chain
 from numbers import Real
@@ -19,6 +21,8 @@ from trueodds.program.containers import quantity
 from trueodds.program.signals import Refusal
 from trueodds.program.values import Marker
 from trueodds.results.intervals import guessed_tails, mean_interval, rate_interval
+from trueodds.results.ranking import Ranking, checked_share, is_in_tail
+from trueodds.solve.outcomes import is_number
 
 if TYPE_CHECKING:
     from trueodds.results.settling import Settling
@@ -85,17 +89,19 @@ class Sample:
 
     def of(self, part: Callable[[Any], Any]) -> Sample:
         """The same runs, counted by a function of their outcome."""
+        return self._counted_by(lambda outcome: part(natural(outcome)))
 
+    def _counted_by(self, part: Callable[[Any], Any]) -> Sample:
         def recounted(counts: Counter[Any]) -> Counter[Any]:
             parts = Counter[Any]()
             for outcome, count in counts.items():
-                parts[hashable(part(natural(outcome)))] += count
+                parts[hashable(part(outcome))] += count
             return parts
 
         def if_defined(outcome: Any) -> Any:
             # The function need not take an outcome that never came up.
             with suppress(Exception):
-                return LEFT_OUT if outcome is LEFT_OUT else hashable(part(natural(outcome)))
+                return LEFT_OUT if outcome is LEFT_OUT else hashable(part(outcome))
             return LEFT_OUT
 
         return replace(
@@ -128,22 +134,75 @@ class Sample:
 
     def pmf_interval(self, outcome: Any, confidence: float = 0.95) -> tuple[float, float]:
         """It stays sound for an outcome seen seldom or never."""
-        share, level = self.pmf(outcome), _level(confidence)
-        low, high = rate_interval(self._times(outcome, self.counts), self.kept, level)
-        if not self.endless:
-            return low, high
-        totals = [float(self._times(outcome, batch)) for batch in self._batches]
-        is_it = [math.nan if end is LEFT_OUT else float(end == hashable(outcome)) for end in self._ends]
-        least, most = self._between_runs(totals, is_it, [], share, level)
-        return max(min(low, least), 0.0), min(max(high, most), 1.0)
+        times, *in_runs = (self._times(outcome, counts) for counts in (self.counts, *self._batches))
+        return self._share_interval(times, in_runs, lambda end: end == hashable(outcome), confidence)
+
+    def cdf(self, outcome: Any) -> float:
+        """The share of this outcome or a lower one. Outcomes of another kind, such as text, are in neither tail."""
+        return self._ranking.count(outcome, above=False) / self.kept
+
+    def sf(self, outcome: Any) -> float:
+        """The share of higher outcomes."""
+        return self._ranking.count(outcome, above=True) / self.kept
+
+    def ppf(self, share: float | Fraction) -> Any:
+        """The least outcome that came up whose `cdf` reaches `share`; infinity if there is none."""
+        return self._ranking.reaching(checked_share(share) * self.kept)
+
+    def cdf_interval(self, outcome: Any, confidence: float = 0.95) -> tuple[float, float]:
+        return self._tail_interval(outcome, confidence, above=False)
+
+    def sf_interval(self, outcome: Any, confidence: float = 0.95) -> tuple[float, float]:
+        return self._tail_interval(outcome, confidence, above=True)
+
+    def ppf_interval(self, share: float | Fraction, confidence: float = 0.95) -> tuple[Any, Any]:
+        """The outcomes whose `cdf` may be the first to reach `share`. With too few games, an end is the model's own."""
+        wanted, values = checked_share(share), self._ranking.in_order()
+
+        def first(end: int) -> int:
+            return bisect_left(values, True, key=lambda value: self.cdf_interval(value, confidence)[end] >= wanted)
+
+        lowest, highest = self._span() if is_number(values[0]) else (-math.inf, math.inf)
+        could_be_lower = self._share_interval(0, [0] * len(self._batches), lambda _: False, confidence)[1] >= wanted
+        low, high = (values[place] if place < len(values) else highest for place in (first(1), first(0)))
+        return lowest if could_be_lower else low, high
+
+    @cached_property
+    def _ranking(self) -> Ranking:
+        return Ranking(self.counts)
+
+    @cached_property
+    def _batch_rankings(self) -> list[Ranking]:
+        return list(map(Ranking, self._batches))
+
+    def _tail_interval(self, outcome: Any, confidence: float, *, above: bool) -> tuple[float, float]:
+        times = self._ranking.count(outcome, above=above)
+        in_runs = [ranking.count(outcome, above=above, strictly=False) for ranking in self._batch_rankings]
+        return self._share_interval(times, in_runs, lambda end: is_in_tail(end, outcome, above=above), confidence)
+
+    def _share_interval(
+        self, times: int, in_runs: list[int], is_hit: Callable[[Any], bool], confidence: float
+    ) -> tuple[float, float]:
+        level = _level(confidence)
+        low, high = rate_interval(times, self.kept, level)
+        if self.endless:
+            at_ends = [math.nan if end is LEFT_OUT else float(is_hit(end)) for end in self._ends]
+            least, most = self._between_runs(list(map(float, in_runs)), at_ends, [], times / self.kept, level)
+            low, high = min(low, least), max(high, most)
+        low, high = self._widened(times / self.kept, low, high)
+        return max(low, 0.0), min(high, 1.0)
+
+    def _widened(self, value: float, low: float, high: float) -> tuple[float, float]:
+        """For games that are worth less than their number."""
+        return low, high
 
     def mean_interval(self, confidence: float = 0.95) -> tuple[float, float]:
         """It allows for a large outcome that never came up, if a brief look into the model shows it to be possible."""
         mean, level = self.mean(), _level(confidence)
         if all(isinstance(outcome, bool) for outcome in self.counts):
-            return Sample.pmf_interval(self, True, confidence)
+            return self.pmf_interval(True, confidence)
         (low, high), (lowest, highest) = self._around(mean, level), self._span()
-        return max(low, lowest), min(high, highest)
+        return self._widened(mean, max(low, lowest), min(high, highest))
 
     def _span(self) -> tuple[float, float]:
         """What no outcome lies outside of, and so no mean."""
@@ -202,7 +261,7 @@ def field_of(sample: Sample, name: str) -> Sample:
         except Refusal as refusal:
             raise refusal.error from None
 
-    part = sample.of(of_it)
+    part = sample._counted_by(of_it)
     return replace(part, _spans={None: sample._spans[name]}) if name in sample._spans else part
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from trueodds.solve import plan
 from trueodds.solve.arithmetic import SMALLEST_TRUSTED, Arithmetic, Value
@@ -13,6 +13,7 @@ from trueodds.solve.lattice import Lattice
 from trueodds.solve.solution import Solution
 from trueodds.solve.solved import Solved
 from trueodds.solve.table import Table, TooFarError
+from trueodds.solve.transform import Transform
 
 _MOST_NUMBERS = 4_000_000
 _FEWEST_LEVELS = 256
@@ -20,6 +21,13 @@ _COARSER = 4
 #: A search that gets this many times past the mean has rounded so much that it would never end.
 _FARTHEST_SEARCH = 1_000
 _LARGEST_ERROR = 1e-4
+
+
+class Aim(NamedTuple):
+    #: How fine a grid is wanted.
+    levels: int
+    #: In the search for a quantile, the smaller of the two tails at it.
+    tail: float | None = None
 
 
 class Bins:
@@ -35,6 +43,19 @@ class Bins:
         self._size = lattice.chain.states + 1
         self._levels: dict[tuple[int, float], int] = {}
         self._tables: dict[tuple[int, bool], Any] = {}
+        self.transform = Transform(self.grids)
+        self._transformed: dict[tuple[int, int, bool], Any] = {}
+
+    def up_to(self, level: int, levels: int, *, up: bool, reach: int) -> float | None:
+        """By the transform, on a grid of at most so many levels. None if that is too much work."""
+        if not (most := self.transform.most_levels):
+            return None
+        span = max(1 << max(level, reach).bit_length(), plan.FEWEST_LEVELS)
+        levels = min(span if span <= plan.UNROUNDED_LEVELS else levels, span, most)
+        unit = span // levels
+        if (key := (unit, levels, up and unit > 1)) not in self._transformed:
+            self._transformed[key] = self.transform.table(unit, levels, up=up)
+        return float(self._transformed[key][level // unit])
 
     def chance(self, level: int, column: int, *, up: bool, reach: int = 0) -> float:
         """From the finest grid that reaches this level, and `reach` too."""
@@ -60,9 +81,9 @@ class Bins:
 class _BinnedTable(Table):
     """With steps rounded `up`, no total is below the true one; otherwise none is above it."""
 
-    def __init__(self, lattice: Lattice, arithmetic: Arithmetic, bins: Bins, *, up: bool, searching: bool) -> None:
+    def __init__(self, lattice: Lattice, arithmetic: Arithmetic, bins: Bins, aim: Aim, *, up: bool) -> None:
         super().__init__(lattice, arithmetic)
-        self._bins, self._up, self._searching = bins, up, searching
+        self._bins, self._aim, self._up = bins, aim, up
 
     def at(self, level: int) -> Value:
         if not 0 <= level <= self._lattice.last_level:
@@ -79,15 +100,20 @@ class _BinnedTable(Table):
         return self._bound(level, BEYOND, upper=self._up) if level < self._lattice.last_level else self._arithmetic.zero
 
     def _bound(self, level: int, column: int, *, upper: bool) -> Value:
-        grids = self._bins.grids
-        # A search starts from level 0, and would otherwise work out every finer grid on its way.
-        reach = int(grids.mean_level) if self._searching else 0
-        if self._searching and level > _FARTHEST_SEARCH * (reach + 1):
+        bins, grids, (levels, tail) = self._bins, self._bins.grids, self._aim
+        # A first search starts from level 0, and would otherwise work out every finer grid on its way.
+        reach = int(grids.mean_level) if tail is not None and levels == plan.FEWEST_LEVELS else 0
+        if tail is not None and level > _FARTHEST_SEARCH * (grids.mean_level + 1):
             raise TooFarError
-        chance = self._bins.chance(level, column, up=self._up, reach=reach)
-        if upper:
-            return self._arithmetic.of(Fraction(chance * (1 + grids.error) + SMALLEST_TRUSTED))
-        return self._arithmetic.of(Fraction(chance * (1 - grids.error) if chance > SMALLEST_TRUSTED else 0))
+        bounds, error = [], bins.transform.error + grids.error
+        if column != AT and (below := bins.up_to(level, levels, up=self._up, reach=reach)) is not None:
+            chance = below if column == UP_TO else grids.counted - below
+            bounds.append(chance + error if upper else max(chance - error, 0))
+        if not bounds or not plan.transform_serves(chance if tail is None else tail * grids.counted, error):
+            chance = bins.chance(level, column, up=self._up, reach=reach)
+            least = chance * (1 - grids.error) if chance > SMALLEST_TRUSTED else 0
+            bounds.append(chance * (1 + grids.error) + SMALLEST_TRUSTED if upper else least)
+        return self._arithmetic.of(Fraction(min(bounds) if upper else max(bounds)))
 
 
 class _BinnedSolution(Solution):
@@ -106,10 +132,10 @@ class _BinnedSolution(Solution):
 class Binned(Solved):
     """`solved` with every outcome moved up if `higher`, or else down. `bins` is shared, by the lattice's position."""
 
-    def __init__(self, solved: Solved, bins: dict[int, Bins], *, higher: bool, searching: bool) -> None:
+    def __init__(self, solved: Solved, bins: dict[int, Bins], aim: Aim, *, higher: bool) -> None:
         self.chain, self.outcomes, self.conditioned = solved.chain, solved.outcomes, solved.conditioned
         self.exact, self._arithmetics, self._solutions = False, {}, {}
-        self._bins, self._higher, self._searching = bins, higher, searching
+        self._bins, self._aim, self._higher = bins, aim, higher
 
     def table(self, index: int, arithmetic: Arithmetic) -> Table:
         lattice = self.outcomes.listed_lattices[index]
@@ -120,7 +146,7 @@ class Binned(Solved):
         if index not in self._bins:
             self._bins[index] = Bins(lattice)
         up = self._higher == (lattice.stride > 0)
-        return _BinnedTable(lattice, arithmetic, self._bins[index], up=up, searching=self._searching)
+        return _BinnedTable(lattice, arithmetic, self._bins[index], self._aim, up=up)
 
     def _solution(self, arithmetic: Arithmetic) -> Solution:
         if arithmetic.kind not in self._solutions:

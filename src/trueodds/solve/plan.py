@@ -198,6 +198,13 @@ PATIENCE_FOR_LISTS = 1.5e6
 PATIENCE_WITHOUT_BINS, TRIAL = 10e6, 1e6
 #: The work on one grid of bins. One total's own chance cannot be binned, and so is given longer.
 WORK_FOR_TAILS, WORK_FOR_ONE_TOTAL = 4e5, 4e6
+#: The levels of the first and of the finest grid for a transform. Up to `UNROUNDED_LEVELS`, no step is rounded.
+FEWEST_LEVELS, UNROUNDED_LEVELS, MOST_LEVELS = 2**12, 2**17, 2**21
+WORK_FOR_A_TRANSFORM = 2.5e6
+#: Grids are made finer until a quantile's bounds are this share of it apart.
+QUANTILE_WIDTH = 0.005
+#: The same for a chance, as a share of its square root: the 95% interval of some two million games.
+CHANCE_WIDTH = 0.003
 #: With more moves than this, the chance spreads over too many totals to follow the likeliest.
 FEW_MOVES_A_STATE = 8
 #: So many rows repay the load of NumPy. Making a block's columns takes time in the cube of the matrix's size.
@@ -240,6 +247,37 @@ def can_bin(steps: Steps) -> bool:
 
 def work_for_bins(*, one_total: bool) -> float:
     return WORK_FOR_ONE_TOTAL if one_total else WORK_FOR_TAILS
+
+
+def is_long_polynomial(terms: int) -> bool:
+    """Whether a Fourier transform gives its values sooner than its terms do."""
+    return terms > 16
+
+
+def levels_by_transform(products: int, polynomials: Iterable[int]) -> int:
+    """The most that are worth the work, for polynomials with so many terms; 0 if too few to be of use."""
+    terms = list(polynomials)
+    long = sum(map(is_long_polynomial, terms))
+    each = 0.1 + 0.08 * long + 0.003 * (products + sum(count for count in terms if not is_long_polynomial(count)))
+    levels = min(WORK_FOR_A_TRANSFORM / each, MOST_LEVELS, MOST_PENDING_NUMBERS / (8 * long + 1))
+    return 2 ** int(math.log2(levels)) if levels >= FEWEST_LEVELS else 0
+
+
+def levels_for_plays(plays: int) -> int:
+    """Each play's rounding may cost a level, and the total may be a quarter of the way up the grid."""
+    return min(max(1 << int(4 * plays / QUANTILE_WIDTH).bit_length(), UNROUNDED_LEVELS), 2 * MOST_LEVELS)
+
+
+def transform_serves(chance: float, error: float) -> bool:
+    """A smaller chance is taken from a coarser grid, whose error is relative."""
+    return chance > 200 * error
+
+
+def finer_levels(levels: int, width: float, wanted: float) -> int | None:
+    """The grid to try after one that left bounds this far apart, if any. They close in step with its unit."""
+    if width <= wanted or levels >= MOST_LEVELS:
+        return None
+    return min(levels << math.ceil(math.log2(min(width / wanted, 64) if wanted else 64)), MOST_LEVELS)
 
 
 def tries_likeliest_totals(chain: Chain) -> bool:
@@ -305,6 +343,15 @@ def _patience(steps: Steps, arithmetic: Arithmetic) -> float:
 
 #: The roundings of a total of floats are followed no further than this, unless nothing else can answer.
 STATES_WORTH_ROUNDING = 12_000
+#: A yes or a no about a total is explored this far before bounds from the total's table take its place.
+STATES_BEFORE_BOUNDS = 120_000
+#: The total of many plays is worked out from one play's table if it spans more levels than the first of these, and
+#: can be made in more ways than the second.
+WIDE_TOTAL, MANY_WAYS = 20_000, 300_000
+#: Each of its values is listed if they are this few, and their weights take no more bits in all.
+MOST_VALUES_LISTED, MOST_BITS_LISTED = 100_000, 1.5e8
+#: Failing that, its chain has a move for each value in each play. With more, only the tails are given.
+MOST_MOVES_OF_A_TOTAL = 50_000
 #: So few strategies are quicker to try than the game of beliefs is to build.
 FEW_STRATEGIES = 8
 #: With fewer states than this a counter that wraps is quick as state, where fractions may be had.
@@ -320,6 +367,17 @@ def folds(chain: Chain, modulus: int) -> bool:
 
 def can_fold(steps: Steps) -> bool:
     return sum(steps.delays.values()) <= LARGEST_FOLDED_MATRIX
+
+
+def totals_one_play(values: int, levels: int, plays: int) -> bool:
+    """For a play with so many values, from level 0 to this one. Sums of few or close values are quick as they are."""
+    is_large = values > LONG_STEP or plays > MOST_STATES_TO_BIN
+    ways = math.comb(values + plays - 1, min(values - 1, plays, 20))
+    return is_large and is_long(levels) and plays * levels > WIDE_TOTAL and ways > MANY_WAYS
+
+
+def lists_totals(levels: int, bits: int) -> bool:
+    return levels * (bits + 100) <= MOST_BITS_LISTED
 
 
 def follows_rounding(chain: Chain) -> bool:

@@ -18,8 +18,13 @@ from trueodds.solve.solved import Solved
 _NEAR_TIE = {"double": Fraction(1, 10**9), "wide": Fraction(1, 10**40), "exact": Fraction(0)}
 
 
-def quantile(solved: Solved, share: Fraction, *, optimistic: bool = False) -> Any:
-    """The least outcome whose cdf reaches `share`, or infinity. If `optimistic`, unexplored play counts as low."""
+def quantile(
+    solved: Solved, share: Fraction, *, optimistic: bool = False, within: tuple[Any, Any] | None = None
+) -> Any:
+    """The least outcome whose cdf reaches `share`, or infinity. If `optimistic`, unexplored play counts as low.
+
+    A counter's is looked for only `within` two outcomes, if it is known to lie there.
+    """
     outcomes = solved.outcomes
 
     def reached(outcome: Any) -> bool:
@@ -45,6 +50,9 @@ def quantile(solved: Solved, share: Fraction, *, optimistic: bool = False) -> An
         [value - origin for value in finite]
         + [gap for lattice in outcomes.lattices for gap in (lattice.stride, lattice.offset - origin)]
     )
+    if within is not None:
+        low, high = (int((end - origin) / unit) for end in within)
+        return origin + unit * _bisected(lambda index: reached(origin + unit * index), low - 1, high)
     if outcomes.large_lattices and (least := _surely_passed(solved, share)) is not None:
         # A row that is out of reach is thus refused at once, and not after a long walk towards it.
         reached(origin + unit * math.floor((least - origin) / unit))
@@ -75,6 +83,11 @@ def _first_true(holds: Callable[[int], bool]) -> int:
         low, high = high, high + high // 2 + 1
     while low < 0 and holds(low):
         low, high = low + low // 2, low
+    return _bisected(holds, low, high)
+
+
+def _bisected(holds: Callable[[int], bool], low: int, high: int) -> int:
+    """The same above `low`, where it is taken to fail, and up to `high`, where it is taken to hold."""
     while high - low > 1:
         middle = (low + high) // 2
         low, high = (low, middle) if holds(middle) else (middle, high)

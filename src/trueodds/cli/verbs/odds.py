@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from trueodds.analysis.rates import quotient_in
 from trueodds.analysis.study import Study, samples_of
@@ -34,6 +35,7 @@ _LONGER, _FEWEST_RUNS, _MOST_RUNS = 40, 100, 100_000
 @switch("--sort", "Put a sweep in order: the best first, or the most if no way is better.")
 @option("--sort-by", metavar="COLUMN", help="The same, by another of its results.")
 @NO_RANGE
+@switch("--no-percentiles", "Leave the median and the 90% and 99% points out of a sweep.")
 @switch("--or-simulate", "If the model is too large to solve, answer with a simulation.")
 @OUTPUT_AND_PLOT
 def odds(
@@ -42,6 +44,7 @@ def odds(
     sort: bool,
     sort_by: str | None,
     no_range: bool,
+    no_percentiles: bool,
     or_simulate: bool,
     output: Output,
 ) -> None:
@@ -66,7 +69,7 @@ def odds(
     studies = asking.studies(requests)
     try:
         # Copies, so that what they explored is freed before any simulation.
-        return _solve([study.but() for study in studies], order, not no_range, output)
+        return _solve([study.but() for study in studies], order, not no_range, not no_percentiles, output)
     except TooLargeError as error:
         if quotient := quotient_in(studies[0]):
             error.fix = f"{error.fix or ''}\n  {quotient_note(quotient)}".strip()
@@ -79,8 +82,8 @@ def odds(
     _simulate(studies, runs, note, output)
 
 
-def _solve(studies: Sequence[Study], order: str | None, with_ranges: bool, output: Output) -> None:
-    results = for_each(studies, headline) if len(studies) > 1 else []
+def _solve(studies: Sequence[Study], order: str | None, with_ranges: bool, percentiles: bool, output: Output) -> None:
+    results = for_each(studies, partial(headline, percentiles=percentiles)) if len(studies) > 1 else []
     output.show(
         sweep_answer(studies, results, sort=order) if results else odds_answer(studies[0], with_ranges=with_ranges)
     )
