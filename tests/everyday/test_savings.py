@@ -55,7 +55,7 @@ def ends(number):
 def impatient(monkeypatch):
     monkeypatch.setattr("trueodds.solve.plan.PATIENCE", 1e3)
     monkeypatch.setattr("trueodds.solve.plan.FEW_MOVES_A_STATE", 0)
-    monkeypatch.setattr("trueodds.solve.plan.STATES_BEFORE_BOUNDS", 1)
+    monkeypatch.setattr("trueodds.solve.plan.STATES_FOR_A_THRESHOLD", 1)
     monkeypatch.setattr("trueodds.results.exploration._FIRST_STATES", 400)
     monkeypatch.setattr("trueodds.results.exploration._STATES_WORTH_CLOSING", 400)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
@@ -10,8 +11,11 @@ from typing import Any, Self
 
 from trueodds.chain import Chain
 from trueodds.model import Selector
+from trueodds.program.ranges import Range, Results
 from trueodds.results.distribution import Distribution
 from trueodds.results.lazy import Source
+
+_ANY_RESULTS = Results(*[Range(-math.inf, math.inf)] * 3)
 
 
 class Shortcut(Distribution, ABC):
@@ -56,6 +60,7 @@ class _Known:
     chain: Chain
     engine: str
     never_negative: bool = False
+    results: Results = _ANY_RESULTS
 
     def explore(self, states: int | None = None) -> Chain:
         return self.chain

@@ -35,7 +35,7 @@ class Threshold(Shortcut):
             if not is_small_counter(total := reduce(Distribution.given, self._conditions, self._simpler())):
                 return
             sides = _no_and_yes(total, *self._detail)
-            if isinstance(sides[1], Bounded) and not own.explorer.explore(plan.STATES_BEFORE_BOUNDS).frontier:
+            if isinstance(sides[1], Bounded) and not own.explorer.explore(plan.STATES_FOR_A_THRESHOLD).frontier:
                 return
             self._sides = sides
             self._go_by(partial(_one_draw, *sides, total.never), total.engine)
