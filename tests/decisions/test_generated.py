@@ -44,9 +44,7 @@ def require_a_saddle(nodes, play, sign, score):
 
 @pytest.fixture(params=["in Python", "in machine code"])
 def solver(request, monkeypatch):
-    monkeypatch.setattr(
-        plan, "EDGES_WORTH_CONTEST_KERNELS", 0 if request.param == "in machine code" else math.inf, False
-    )
+    monkeypatch.setattr(plan, "EDGES_WORTH_CONTEST_KERNELS", 0 if request.param == "in machine code" else math.inf)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -116,3 +116,8 @@ def test_mulligan(answer):
 
     again = sum(chance * max(kept(k, k - 1, 7 - k), kept(k, k, 6 - k)) for k, chance in drawn(7, 24, 36))
     assert exact(answer["value"]) == sum(chance * max(kept(k, k, 7 - k), again) for k, chance in drawn(7, 24, 36))
+
+
+def test_pig(answer):
+    # Neller and Presser give 0.5306. Value iteration gives the further digits.
+    assert answer["optimal"] and answer["value"]["value"] == pytest.approx(0.5305927253, abs=1e-10)

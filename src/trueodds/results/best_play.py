@@ -6,6 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 from trueodds.chain import Chain, Explorer
@@ -71,7 +72,7 @@ class _Search:
         if chain.frontier and chain.yields is not None:
             chain = complete_chain(self.explorer, "Best play")
         if not chain.frontier:
-            return self, chain, self._solved(chain)
+            return self, chain, self._solved(chain, self._aim)
         if not (chain.limit or plan.is_deep(chain)):
             return None
         # An error in the states at hand is one in the whole game.
@@ -81,7 +82,7 @@ class _Search:
         for size in sizes if self._has_a_limit else sizes[:1]:
             if size not in self._brackets:
                 part = first_states(chain, size)
-                self._brackets[size] = part, bracket(part, self.explorer.results, self._aim, self._solved)
+                self._brackets[size] = part, bracket(part, self.explorer.results, self._aim, self._solved_briefly)
             part, found = self._brackets[size]
             if found.table and (found.is_final or not is_early):
                 return self, part, found.table
@@ -97,8 +98,10 @@ class _Search:
     def _has_a_limit(self) -> bool:
         return furthest(self.explorer.results, self._aim.sign) is not None
 
-    def _solved(self, whole: Chain) -> Table:
-        aim = self._aim
+    def _solved_briefly(self, whole: Chain) -> Table:
+        return self._solved(whole, replace(self._aim, budget=plan.BUDGET_FOR_A_BOUND))
+
+    def _solved(self, whole: Chain, aim: Aim) -> Table:
         table = opposed_table(whole, aim, aim.sides) if aim.sides else solo_table(whole, aim, self.explorer.variables)
         if self.unseen and not table.sees_enough:
             raise ModelError("What was left out may matter.")

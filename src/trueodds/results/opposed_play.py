@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING
 
 from trueodds.chain import Chain, Outcome
 from trueodds.decision import Chooser, Decision, Sides
@@ -13,12 +16,15 @@ from trueodds.results.costs import costed_rows
 from trueodds.results.numbers import Bounded, ends_of
 from trueodds.results.rows import Row
 from trueodds.solve import plan
-from trueodds.solve.arithmetic import Arithmetic
+from trueodds.solve.arithmetic import DOUBLE, Arithmetic
 from trueodds.solve.decisions.contest import OPPONENT, YOU, Contest, EndlessPlayError
 from trueodds.solve.decisions.evaluation import Evaluation
 from trueodds.solve.decisions.guarantees import best_tables
 from trueodds.solve.decisions.process import Choices, Process
 from trueodds.solve.precision import with_enough_precision
+
+if TYPE_CHECKING:
+    from trueodds.solve.decisions.large_contest import LargeContest
 
 #: Asking again exposes a rule that draws or remembers. The first situations bear most of the cost.
 _TIMES_ASKED = 40
@@ -26,6 +32,13 @@ _HIDDEN = (
     "A side cannot see all that matters, so only bounds are known. Each side's table is sure of one of them, "
     "and its costs are against the other's. To do better, a side may have to choose at random."
 )
+_NONE_ENDLESS = "Neither side can make the game go on for ever."
+_BOTH_END = "Each side's table ends the game, whatever the other does. So play that goes on for ever needs no score."
+_FALSE = "Play that goes on for ever counts as False."
+_WORST: dict[int | None, str] = {
+    YOU: "Play that goes on for ever counts as the worst result for you, so you make sure that the game ends.",
+    OPPONENT: "Play that goes on for ever counts as the worst result for the opponent, who makes sure that it ends.",
+}
 
 
 class TotalMattersError(Exception):
@@ -39,64 +52,101 @@ def opposed_table(chain: Chain, aim: Aim, sides: Sides) -> Table:
             "An opponent needs a game that ends, and this one is endless.",
             fix="Return the score after a number of rounds, or once one side is far enough ahead.",
         )
-    process = Process(replace(chain, ends=[*chain.ends, Outcome(False)]) if worth.is_chance else chain, aim.sign)
-    if process.mixed_scales:
+    if chain.rewards is not None and len({end.scale for end in chain.ends if isinstance(end, Outcome)}) > 1:
         raise TotalMattersError
-    owners = [OPPONENT if decision.name in sides.opponent else YOU for decision in process.situations]
-    fixed, contest = _fixed(process, sides), Contest(process, owners, worth.is_chance)
+    return _Duel(chain, aim, sides, worth).table()
 
-    def solve(arithmetic: Arithmetic) -> Table:
-        choices, play, optimal, least, most, sees_enough = best_tables(contest, arithmetic, fixed)
 
-        def evaluated(finer: Arithmetic) -> Evaluation | None:
-            with suppress(EndlessPlayError):
-                return play if finer is arithmetic else contest.solve(finer, choices)
+class _Duel:
+    """Machine code is tried for floats, and plain Python does the rest. Neither is set up until it is needed."""
+
+    def __init__(self, chain: Chain, aim: Aim, sides: Sides, worth: Worth) -> None:
+        self._chain, self._aim, self._sides, self._worth = chain, aim, sides, worth
+        self._large: LargeContest | None = None
+        if plan.encloses_natively(chain) and chain.ends:
+            with suppress(ImportError, OSError, OverflowError):
+                from trueodds.solve.decisions.large_contest import LargeContest
+
+                self._large = LargeContest(chain, aim.sign, sides.opponent)
+        self._fixed = self._answers() if sides.own or sides.against else {}
+        if self._large:
+            self._large.fix(self._fixed)
+
+    def table(self) -> Table:
+        def solve(arithmetic: Arithmetic) -> Table:
+            return (self._enclosed() if arithmetic is DOUBLE else None) or self._solved(arithmetic)
+
+        return with_enough_precision(plan.arithmetics(len(self._chain.targets), self._aim.exact), solve)
+
+    @cached_property
+    def _process(self) -> Process:
+        chain = self._chain
+        return Process(
+            replace(chain, ends=[*chain.ends, Outcome(False)]) if self._worth.is_chance else chain, self._aim.sign
+        )
+
+    @cached_property
+    def _contest(self) -> Contest:
+        owners = [OPPONENT if it.name in self._sides.opponent else YOU for it in self._process.situations]
+        return Contest(self._process, owners, self._worth.is_chance, self._large.policy if self._large else None)
+
+    def _enclosed(self) -> Table | None:
+        if not (large := self._large) or not (finishers := large.finishers):
             return None
+        from trueodds.results.large_opposed_play import large_table
 
-        def rows() -> list[Row]:
-            return costed_rows(process, choices, evaluated, aim.after(arithmetic), worth.rounded, owners)
+        notes = [_BOTH_END if len(finishers) == 2 else _WORST[finishers[0]]] * bool(len(large.cyclic))
+        return large_table(large, self._chain.decisions, self._worth, notes, partial(self._rows, DOUBLE, None))
 
-        notes = [endless_play_note(contest.finisher, worth.is_chance, contest.always_ends)] * contest.has_cycles
-        table = [(decision, choices[index]) for index, decision in enumerate(process.situations)]
+    def _solved(self, arithmetic: Arithmetic) -> Table:
+        contest, worth = self._contest, self._worth
+        choices, play, optimal, least, most, sees_enough = best_tables(contest, arithmetic, self._fixed)
+        scoring = _NONE_ENDLESS if contest.always_ends else _FALSE if worth.is_chance else _WORST[contest.finisher]
+        notes, rows = [scoring] * contest.has_cycles, partial(self._rows, arithmetic, play, choices)
+        table = [(decision, choices[index]) for index, decision in enumerate(self._process.situations)]
         if play and optimal:
-            mean = worth.mean(arithmetic, play.value, play.size, lambda: _is_sure(play, choices))
+            mean = worth.mean(arithmetic, play.value, play.size, partial(_is_sure, play, choices))
             return Table(mean, True, mean, notes, table, rows, sees_enough)
         size = play.size if play else arithmetic.zero
         sure, bound = worth.limit(arithmetic, least, size, OPPONENT), worth.limit(arithmetic, most, size, YOU)
         ends = (*ends_of(sure), *ends_of(bound))
         return Table(Bounded(float(sure), min(ends), max(ends)), False, bound, [_HIDDEN, *notes], table, rows, False)
 
-    return with_enough_precision(plan.arithmetics(len(chain.targets), aim.exact), solve)
+    def _rows(self, arithmetic: Arithmetic, play: Evaluation | None, choices: Choices) -> list[Row]:
+        def evaluated(finer: Arithmetic) -> Evaluation | None:
+            with suppress(EndlessPlayError):
+                return play if play and finer is arithmetic else self._contest.solve(finer, choices)
+            return None
 
+        arithmetics = self._aim.after(arithmetic)
+        return costed_rows(self._process, choices, evaluated, arithmetics, self._worth.rounded, self._contest.sides)
 
-def endless_play_note(finisher: int | None, is_chance: bool, always_ends: bool) -> str:
-    if always_ends:
-        return "Neither side can make the game go on for ever."
-    if is_chance:
-        return "Play that goes on for ever counts as False."
-    who = "you, so you make" if finisher == YOU else "the opponent, who therefore makes"
-    return f"Play that goes on for ever counts as the worst result for {who} sure that the game ends."
+    def _answers(self) -> Choices:
+        """Those of the sides' own rules. A rule need have none where it never lets play go."""
+        if self._large:
+            from trueodds.results.large_opposed_play import decisions_at
+
+            situations: Iterable[Decision] = decisions_at(self._chain.decisions, self._large.situations.firsts)
+        else:
+            situations = self._process.situations
+        fixed: Choices = {}
+        failures: dict[int | None, TrueOddsError] = {}
+        rule_for = cache(self._sides.rule_for)
+        for situation, decision in enumerate(situations):
+            if (rule := rule_for(decision.name)) is not None:
+                try:
+                    fixed[situation] = _answer(rule, decision, 1 + _TIMES_ASKED // (1 + len(fixed) // 50))
+                except TrueOddsError as error:
+                    fixed[situation], failures[situation] = 0, error
+        for state in self._process.reached(fixed) if failures else ():
+            if failure := failures.get(self._process.situation_of.get(state)):
+                raise failure
+        return fixed
 
 
 def _is_sure(play: Evaluation, choices: Choices) -> bool:
     process = play.process
     return all(process.payouts[~to] if to < 0 else to not in process.stalled for to in process.reached(choices))
-
-
-def _fixed(process: Process, sides: Sides) -> Choices:
-    """A rule need have no answer where it never lets play go."""
-    fixed: Choices = {}
-    failures: dict[int | None, TrueOddsError] = {}
-    for situation, decision in enumerate(process.situations):
-        if (rule := sides.rule_for(decision.name)) is not None:
-            try:
-                fixed[situation] = _answer(rule, decision, max(_TIMES_ASKED - len(fixed), 2))
-            except TrueOddsError as error:
-                fixed[situation], failures[situation] = 0, error
-    for state in process.reached(fixed) if failures else ():
-        if failure := failures.get(process.situation_of.get(state)):
-            raise failure
-    return fixed
 
 
 def _answer(rule: Chooser, decision: Decision, times: int) -> int:

@@ -41,7 +41,6 @@ class Strategy:
         self.endless, self.states, self.engine, self.notes = summary[5:9]
         self.opponent, self.per, self.ignored = summary.opponent, summary.per, summary.ignored
         self._choices = choices
-        self._asked: dict[Decision, int] = {}
         self._rows: list[Row] | None = None
         self._lock = threading.Lock()
 
@@ -135,6 +134,11 @@ class Strategy:
     def _usual_choices(self) -> dict[Hashable, int]:
         counts = Counter((_shape(decision), option) for decision, option in self._choices)
         return dict(each for each, _ in reversed(counts.most_common()))
+
+    @cached_property
+    def _asked(self) -> dict[Decision, int]:
+        """Each row's index. Decisions that are only like a row's join them as they are asked."""
+        return {decision: index for index, (decision, _) in enumerate(self._choices)}
 
     @cached_property
     def _places(self) -> dict[int, list[int]]:

@@ -395,6 +395,17 @@ TABLES_TRIED, BUDGET_FOR_A_REPLY = 6, 100_000
 #: With fewer edges than this, a round in fractions costs no more than one in doubles.
 EDGES_WORTH_A_START_IN_DOUBLES = 200
 GUESSING_PASSES = 12
+#: Plain Python finds both sides' play for this many edges in about the time that it takes to load NumPy and LLVM.
+EDGES_WORTH_CONTEST_KERNELS = 10_000
+
+
+def encloses_natively(chain: Chain) -> bool:
+    return len(chain.targets) >= EDGES_WORTH_CONTEST_KERNELS
+
+
+def work_for_enclosing(edges: int) -> float:
+    """In edges followed. Past it, solving the equations directly is quicker, even in Python."""
+    return 2_000 * edges + 1e6
 
 
 def starts_contest_in_doubles(chain: Chain) -> bool:
@@ -414,6 +425,8 @@ STATES_BEFORE_BOUNDS = (5_000, 40_000)
 STATES_FOR_BOUNDS = (500, 2_000, 8_000, 32_000)
 #: Bounds meet where the frontier is many moves away. The states for each one of the frontier's show how many.
 DEPTH_WORTH_BOUNDS = 60
+#: Many bounds are tried, so the search over what a player sees gets only this many edges for each.
+BUDGET_FOR_A_BOUND = 20_000
 
 
 def is_deep(chain: Chain) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 import time
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from functools import partial
 
 from trueodds.chain import Chain
@@ -150,7 +150,7 @@ class NativeExplorer:
         else:
             raise failure
 
-    def _decisions(self) -> dict[int, Decision]:
+    def _decisions(self) -> Mapping[int, Decision]:
         if not self._deciding:
             return {}
         try:
@@ -158,7 +158,7 @@ class NativeExplorer:
         except Exception:
             raise FaultyModel from None
 
-    def _chain(self, decisions: dict[int, Decision]) -> Chain:
+    def _chain(self, decisions: Mapping[int, Decision]) -> Chain:
         store, translator = self._store, self._translator
         states, edges = store[Task.EXPLORED], store[Task.EDGES]
         frontier = store[Task.KNOWN] - states

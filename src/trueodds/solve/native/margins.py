@@ -18,9 +18,9 @@ from trueodds.solve.native.graph import Graph, whole_or_objects
 from trueodds.solve.native.policies import Play
 
 #: Twice the most that one operation can be off by, as a share of its result.
-_ROUNDING = 2.0**-52
+ROUNDING = 2.0**-52
 #: Beside adding up a row: the conversions, quotients and products that make one of its terms.
-_OTHER_OPERATIONS = 12
+OTHER_OPERATIONS = 12
 #: Margins that are larger than the values by more than this could magnify an underflow in their own check.
 _LONGEST_REACH = 1e20
 
@@ -55,8 +55,8 @@ def proven_margins(play: Play, gains: Gains, sizes: Array) -> Array:
         return _row_sums(graph, chances * vector[graph.targets])
 
     sizes = np.maximum(sizes, np.abs(play.values))
-    rounding = (np.diff(graph.starts) + _OTHER_OPERATIONS) * _ROUNDING
-    misses = sizes * _ROUNDING + SMALLEST_TRUSTED * (gains.largest + sizes.max())
+    rounding = (np.diff(graph.starts) + OTHER_OPERATIONS) * ROUNDING
+    misses = sizes * ROUNDING + SMALLEST_TRUSTED * (gains.largest + sizes.max())
     misses[states] += np.abs(gains.signed[states] + onward(play.values) - play.values[states])
     misses[states] += rounding * (gains.sizes[states] + onward(sizes) + sizes[states])
     margins = play.system.backward(2 * misses)

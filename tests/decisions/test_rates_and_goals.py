@@ -1,0 +1,66 @@
+from fractions import Fraction
+
+import pytest
+from cli.running import run
+from decisions import models
+
+from trueodds import ModelError, best, rate
+
+CHEST, FORGE = f"{models.__file__}:chest", f"{models.__file__}:forge"
+
+
+def test_a_rate_is_the_ratio_of_the_means():
+    assert rate(models.chest, of="gold", per="seconds") == 1
+    assert rate(models.chest, of="gold", per="seconds", given="gold > 0") == 10
+    rows = run("odds", CHEST, "keys=1,3", "--of", "60 * gold", "--per", "seconds", "--sort", "-f", "json").json[
+        "tables"
+    ]
+    assert [(row["keys"], row["rate"]["value"]) for row in rows["sweep"]] == [(3, 180), (1, 60)]
+
+
+@pytest.mark.parametrize(
+    "of", ["60 * gold / seconds", "gold / seconds * 60", "gold / (seconds / 60)", "60 * (gold / seconds)"]
+)
+def test_dividing_says_so_and_gives_the_rate_beside_it(of):
+    answer = run("odds", CHEST, "--of", of, "-f", "json").json
+    assert (answer["tables"]["summary"][0]["mean"]["value"], answer["rate"]["value"]) == (300, pytest.approx(60))
+    assert "not the rate" in str(answer["text"])
+
+
+def test_dividing_by_a_parameter_is_no_ratio():
+    assert "rate" not in run("odds", CHEST, "--of", "gold / keys").words
+
+
+def test_nothing_used_up_is_no_rate():
+    with pytest.raises(ModelError, match="no rate"):
+        rate(models.chest, of="gold", per="gold - 5")
+
+
+def test_a_cycle_that_gains_is_left_alone_if_it_pays_too_slowly():
+    assert best(models.farm, of="gold", per="seconds").value == 3
+    assert best(models.farm, {"boss": 5}, of="gold", per="seconds", goal="min").value == Fraction(1, 2)
+    with pytest.raises(ModelError, match="the longer the player stays"):
+        best(models.farm, {"boss": 5}, of="gold", per="seconds")
+
+
+@pytest.mark.parametrize("words", [("best",), ("odds", "--best"), ("odds", "--best", "heat=1,2", "--sort")])
+def test_with_no_direction_nothing_is_the_best(words):
+    said = run(words[0], FORGE, *words[1:]).words
+    assert "most" in said and "best" not in said.lower()
+
+
+def test_a_goal_turns_play_and_order_round():
+    rows = run("odds", FORGE, "heat=2,1", "--best", "--goal", "min", "--sort", "-f", "json").json["tables"]["sweep"]
+    assert [(row["heat"], row["destroyed_mean"]["value"]) for row in rows] == [(1, 0.5), (2, 1)]
+    assert "best play, for the lowest mean cost" in run("odds", FORGE, "--best", "--goal", "min", "--of", "cost").words
+
+
+def test_a_page_shows_both_ways_unless_told(tmp_path):
+    def text(*words):
+        page = tmp_path / "forge.html"
+        assert run("report", FORGE, *words, "-o", page).status == 0
+        return page.read_text("utf-8").partition("<body")[2].partition("<h2>The model")[0]
+
+    both = text()
+    assert "highest mean destroyed: 1." in both and "lowest mean destroyed: 0.5." in both and "best" not in both.lower()
+    assert "Best play for the lowest mean destroyed" in (one := text("--goal", "min")) and "highest mean" not in one

@@ -1,0 +1,67 @@
+import math
+from fractions import Fraction
+
+import pytest
+from decisions import models
+
+from trueodds import Bounded, TooLargeError, best, odds
+from trueodds.engine import explorer
+from trueodds.request.questions import question_for
+
+
+def test_when_to_reset_at_dampe():
+    def seconds(limit):
+        chances = {digs: Fraction(9, 10) ** (digs - 1) / 10 for digs in range(1, limit + 1)}
+        time = 600 + sum(chance * (10 * digs + 900 + Fraction(59, 10)) for digs, chance in chances.items())
+        time += Fraction(9, 10) ** limit * 10 * limit
+        return time / sum(
+            chance / 5 * Fraction(min(max(120 - 10 * digs, 0), 60), 60) for digs, chance in chances.items()
+        )
+
+    play, limit = best("dampe-run", goal="min", of="seconds"), min(range(1, 40), key=seconds)
+    assert (play.value, play.optimal, limit) == (seconds(limit), True, 9)
+    assert [play.choice("move", digs=digs) for digs in (8, 9)] == ["dig", "reset"]
+    assert odds("dampe-run", of="seconds", strategy=play).mean() == play.value
+
+
+def test_a_counter_that_is_only_seen_is_left_out():
+    # Cheap to the first level costs 4. From there, safe costs 6, and cheap 2 + (4 + itself) / 2 = 8.
+    play = best(models.ladder, goal="min")
+    assert (play.value, play.ignored, play.choice("scroll", level=1, spent=10**9)) == (10, ("spent",), "safe")
+
+
+def test_going_on_for_ever_is_met_between_bounds():
+    play = best(models.patience, exact=False)
+    assert play.value == pytest.approx(2 / 3, rel=1e-10)
+    assert {row.choice for row in play.rows if row.settled and row.reached and row.seen["tries"] < 50} == {"on"}
+    assert odds(models.patience, strategy=play).pmf(True) == pytest.approx(2 / 3, rel=1e-9)
+    assert not isinstance(play.value, Bounded) or play.value.high >= 2 / 3 - 1e-16
+
+
+def test_a_pot_without_limit_is_refused_with_its_bound():
+    with pytest.raises(TooLargeError, match=r"(?s)at least 8\.14179.*cap") as refusal:
+        best(models.push, max_states=2000)
+    # Holding at 20 is worth 8.1418 (Knizia's figure, and Roters's).
+    assert refusal.value.bounds == (pytest.approx(8.1418, abs=1e-4), math.inf)
+
+
+def test_a_far_end_that_drops_the_total_is_not_overlooked():
+    with pytest.raises(TooLargeError) as refusal:
+        best(models.jackpot, goal="min", max_states=400)
+    assert refusal.value.bounds == (0, 5)
+
+
+@pytest.mark.parametrize(
+    ("model", "of", "low", "high"),
+    [
+        (models.patience, None, 0, 1),
+        (models.patience, "3 - 5 * result", -2, 3),
+        (models.push, None, 0, math.inf),
+        (models.push, "min(result, 40)", 0, 40),
+        (models.push, "-result / 2", -math.inf, 0),
+    ],
+)
+def test_the_code_shows_the_range_of_a_result(model, of, low, high):
+    offset, scale, steps = explorer(question_for(model, None, of), deciding=True).results
+    whole = offset + scale * steps.repeated()
+    assert (whole.low, whole.high) == (low, high)
