@@ -7,6 +7,7 @@ from pkgutil import iter_modules
 
 import numpy as np
 import pytest
+from cli.running import run
 from solve.chains import Walk
 from solve.test_native import close, explored, in_arrays, random_rows, solved
 
@@ -83,6 +84,22 @@ def test_a_table_that_is_out_of_reach_is_refused_and_the_mean_is_not(monkeypatch
     with pytest.raises(LongWalkError):
         found.ppf(0.99)
     assert close(found.mean(), by_sines(np.ones((60, 60)), (30, 30))) and close(found.cdf(30), Fraction(2, 4**30))
+
+
+def test_the_command_gives_the_mean_without_a_table_that_is_out_of_reach(monkeypatch, tmp_path):
+    """A fair walk from the middle of a line takes the square of the distance to either end."""
+    monkeypatch.setattr(plan, "TRIAL_OF_NATIVE_TABLE", 1e3)
+    (script := tmp_path / "line.py").write_text("""
+from random import choice
+def line():
+    place = steps = 0
+    while abs(place) < 9000:
+        place += choice([-1, 1])
+        steps += 1
+    return steps""")
+    monkeypatch.setattr(walk, "_MICROSECONDS_AN_EDGE", 0.1)
+    shown = run("odds", f"{script}:line", "--engine", "native", "--float").words
+    assert "81,000,000" in shown and "too long for a table" in shown and "median" not in shown
 
 
 class Strict(np.ndarray):

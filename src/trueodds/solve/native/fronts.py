@@ -47,6 +47,7 @@ class Fronts:
         )
         self._deepest = _lay_out(self._layout, tree, moves)
         pivots, sizes = fronts[:, PIVOTS], fronts[:, SIZE]
+        assert (sizes <= tree.sizes).all()
         #: At most how many entries it adds to the factors.
         self.entries = int((pivots * (2 * sizes - pivots - 1)).sum())
 
