@@ -86,20 +86,18 @@ def test_a_table_that_is_out_of_reach_is_refused_and_the_mean_is_not(monkeypatch
     assert close(found.mean(), by_sines(np.ones((60, 60)), (30, 30))) and close(found.cdf(30), Fraction(2, 4**30))
 
 
-def test_the_command_gives_the_mean_without_a_table_that_is_out_of_reach(monkeypatch, tmp_path):
+def test_the_command_gives_the_mean_without_a_table_that_is_out_of_reach(tmp_path):
     """A fair walk from the middle of a line takes the square of the distance to either end."""
-    monkeypatch.setattr(plan, "TRIAL_OF_NATIVE_TABLE", 1e3)
     (script := tmp_path / "line.py").write_text("""
 from random import choice
 def line():
     place = steps = 0
-    while abs(place) < 9000:
+    while abs(place) < 3000:
         place += choice([-1, 1])
         steps += 1
     return steps""")
-    monkeypatch.setattr(walk, "_MICROSECONDS_AN_EDGE", 0.1)
-    shown = run("odds", f"{script}:line", "--engine", "native", "--float").words
-    assert "81,000,000" in shown and "too long for a table" in shown and "median" not in shown
+    shown = run("odds", f"{script}:line", "--float").words
+    assert "9,000,000" in shown and "too long for a table" in shown and "median" not in shown
 
 
 class Strict(np.ndarray):

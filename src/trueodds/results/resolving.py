@@ -22,6 +22,7 @@ from trueodds.solve.solution import Solution
 from trueodds.solve.solved import Solved
 from trueodds.solve.table import TooFarError
 from trueodds.solve.unfolding import unfolded
+from trueodds.solve.walk import LongWalkError
 
 if TYPE_CHECKING:
     from trueodds.solve.binning import Bins
@@ -163,6 +164,8 @@ class Bracketing:
         if likeliest := self._likeliest:
             low, high = quantile(likeliest, share, optimistic=True), quantile(likeliest, share)
         if not likeliest or low != high:
+            if self.solved.outcomes.large_lattices:
+                raise LongWalkError
             low, high = self._binned_quantile(share)
         if low == high:
             return shown(low, self.solved.outcomes)
@@ -197,6 +200,9 @@ class Bracketing:
         return solved if unresolved(solved) <= TOLERANCE else None
 
     def _binned(self, levels: int, tail: float | None = None) -> list[Solved]:
+        if self.solved.outcomes.large_lattices:
+            # It has too many states for bins, and Python would only try the same walk again.
+            raise TooFarError
         try:
             from trueodds.solve.binning import Aim, Binned
         except ImportError:

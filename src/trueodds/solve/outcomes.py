@@ -15,6 +15,7 @@ from trueodds.chain import Amount, Chain, Crash, Outcome, components
 from trueodds.fields import Tagged, untagged
 from trueodds.matching import Among
 from trueodds.rationals import meant_fraction
+from trueodds.solve import plan
 from trueodds.solve.graph import shape_of
 from trueodds.solve.lattice import Lattice, Scale, lattices_of
 from trueodds.solve.native import large_graph
@@ -143,11 +144,11 @@ class Outcomes:
 
     @cached_property
     def large_lattices(self) -> list[LargeLattice] | None:
-        if self.large is None or not self.counted:
+        if not self.counted or not plan.tables_natively(self.chain.states) or not (graph := self.graph_for_doubles):
             return None
         from trueodds.solve.native.lattice import large_lattices
 
-        return large_lattices(self.chain, self.large, self.counted)
+        return large_lattices(self.chain, graph, self.counted)
 
     @cached_property
     def listed_lattices(self) -> list[Lattice]:

@@ -26,7 +26,7 @@ class LargeLattice(Scale):
 
 
 def large_lattices(chain: Chain, graph: Graph, counted: Mapping[int, Outcome]) -> list[LargeLattice] | None:
-    if not plan.tables_natively(graph.states) or chain.rewards is None:
+    if chain.rewards is None:
         return None
     if (rewards := whole_or_objects(chain.rewards)).dtype == object:
         return None
