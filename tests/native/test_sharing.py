@@ -2,13 +2,16 @@
 
 import os
 import random
+from contextlib import suppress
 
 import pytest
 from language.oracle import brute_force
 from native.both import assert_same_games, native_chances
+from random_models.asking import compiler_for, distribution_of, explorer_for, summarising
 from random_models.props import load
 
 from trueodds.engine.unsupported import UnsupportedError
+from trueodds.language.compiler import PASSES
 
 LINES = """A = B; A = B[:]; A = list(B); A = B + [1]; A = sorted(B); A = [D, D]; A.append(D); A[0] = D; A[-1] += 1;
     A += [D]; A.sort(); A.reverse(); A.insert(0, D); n += A.pop() if len(A) > 1 else 0; n += sum(A); A = B if D else A;
@@ -60,3 +63,25 @@ def knows_its_sentinel():
 @pytest.mark.parametrize(("model", "outcomes"), [(stores_an_equal_list, {3, 4}), (knows_its_sentinel, {True, False})])
 def test_equal_objects_are_not_taken_for_the_same(model, outcomes):
     assert assert_same_games(model, runs=30, all_native=False).keys() == outcomes
+
+
+def deals_by_another_name():
+    hands = [[], []]
+    mine = hands[random.randrange(2)]
+    for _ in range(3):
+        mine.append(random.randrange(2))
+    return len(hands[0]), sum(hands[1])
+
+
+def shuffles_by_another_name():
+    deck = list(range(3))
+    random.shuffle(deck)
+    return tuple(deck)
+
+
+@pytest.mark.parametrize("passes", [PASSES, {"summaries", "simplify"}])
+@pytest.mark.parametrize("model", [deals_by_another_name, shuffles_by_another_name])
+def test_a_summary_is_not_given_two_copies_of_one_object(model, passes):
+    compiler = compiler_for(model, passes)
+    with summarising(compiler, in_regions=True, as_if_large=False), suppress(UnsupportedError):
+        assert dict(distribution_of(explorer_for(compiler, "native")).items()) == brute_force(model)

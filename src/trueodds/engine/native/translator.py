@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import permutations
 from typing import Any
 
 from trueodds.decision import Decision
@@ -283,7 +284,16 @@ class Translator(ABC):
         heap = self.program.heap
         return bool if step.op == "truth" else lambda *values: evaluate(step, list(values), heap)
 
+    def _require_apart(self, operands: Sequence[Operand]) -> None:
+        """Python is given a copy of each, so it cannot see that two have a part in common."""
+        for one, other in permutations(map(self.read, dict.fromkeys(registers(operands))), 2):
+            if one.kind & BORROWED and other.kind & MUTABLE:
+                may_share = one.is_in(BORROWED) & other.is_in(MUTABLE)
+                self.give_up_if(may_share, "a summary takes objects that may have a part in common")
+
     def _ask_about(self, step: Step, gives: int) -> None:
+        if step.op == "summary_weights":
+            self._require_apart(step.args)
         if step.op == "is":
             left, right = map(self.read, step.args)
             are_packed = left.is_in(FIXED) & right.is_in(FIXED) & ((left.bits & right.bits) < 0)
