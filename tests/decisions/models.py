@@ -31,13 +31,20 @@ def pot():
     return coins if choose("theirs", ["call", "fold"]) == "fold" or randrange(2) else 0
 
 
-def push():
+def push(power=1):
     total = 0
     while choose("move", ["roll", "hold"], total=total) == "roll":
         die = randint(1, 6)
         if die == 1:
             return 0
         total += die
+    return total if power == 1 else total**power
+
+
+def hoard():
+    total = 0
+    while choose("move", ["roll", "hold"], total=total) == "roll":
+        total += randint(1, 2)
     return total
 
 

@@ -2,7 +2,7 @@
 
 import math
 from fractions import Fraction
-from random import Random, random
+from random import Random, random, randrange
 
 import pytest
 from decisions.brute_force import (
@@ -148,6 +148,27 @@ def wager(hit, intro, step, rest, deadline, odds):
             return random() < odds[tries % len(odds)] / (10 if tries > deadline else 1)
         if choose("move", ["on", "reset"], tries=tries) == "reset":
             return random() < Fraction(step, 100)
+
+
+def pot(risk, gains, consolation):
+    total = 0
+    while choose("move", ["on", "stop"], total=total) == "on":
+        if random() < risk:
+            return consolation
+        total += gains[randrange(len(gains))]
+    return total
+
+
+@pytest.mark.parametrize("seed", range(MODELS or 2))
+def test_a_pot_with_no_bound(seed):
+    dice = Random(seed)
+    risk, gains = Fraction(1, dice.randint(2, 8)), tuple(dice.randint(1, 5) for _ in range(dice.randint(1, 3)))
+    consolation, worth = dice.randint(-9, 9), {total: Fraction(total) for total in range(200, 206)}
+    for total in reversed(range(200)):
+        worth[total] = max(total, risk * consolation + (1 - risk) * sum(worth[total + it] for it in gains) / len(gains))
+    play = best(pot, {"risk": risk, "gains": gains, "consolation": consolation})
+    low, high = (getattr(play.value, end, play.value) for end in ("low", "high"))
+    assert play.optimal and low <= worth[0] <= high <= worth[0] + 1e-9
 
 
 def by_cutoff(hit, intro, step, rest, deadline, odds):

@@ -38,11 +38,29 @@ def test_going_on_for_ever_is_met_between_bounds():
     assert not isinstance(play.value, Bounded) or play.value.high >= 2 / 3 - 1e-16
 
 
-def test_a_pot_without_limit_is_refused_with_its_bound():
-    with pytest.raises(TooLargeError, match=r"(?s)at least 8\.14179.*cap") as refusal:
-        best(models.push, max_states=2000)
-    # Holding at 20 is worth 8.1418 (Knizia's figure, and Roters's).
-    assert refusal.value.bounds == (pytest.approx(8.1418, abs=1e-4), math.inf)
+def holding_at(limit, power):
+    worth = {total: Fraction(total**power) for total in range(limit, limit + 6)}
+    for total in reversed(range(limit)):
+        worth[total] = sum(worth[total + die] for die in range(2, 7)) / 6
+    return worth[0]
+
+
+def test_a_pot_that_grows_steadily_at_a_risk():
+    play, value = best(models.push), max(holding_at(limit, 1) for limit in range(60))
+    assert play.optimal and play.value.low <= value <= play.value.high < value * (1 + 1e-10)
+    assert [play.choice("move", total=total) for total in (19, 21)] == ["roll", "hold"]
+
+
+def test_a_pot_whose_growth_is_not_known_is_refused_with_its_bound():
+    with pytest.raises(TooLargeError, match=r"(?s)at least .* cap") as refusal:
+        best(models.push, {"power": 2}, max_states=2000)
+    assert refusal.value.bounds == (pytest.approx(max(holding_at(limit, 2) for limit in range(80))), math.inf)
+
+
+def test_a_pot_that_grows_at_no_risk_has_no_value():
+    with pytest.raises(TooLargeError) as refusal:
+        best(models.hoard, max_states=600)
+    assert refusal.value.bounds[1] == math.inf
 
 
 def test_a_far_end_that_drops_the_total_is_not_overlooked():

@@ -47,7 +47,6 @@ _NEARLY_SURE = 0.9999
 #: With more options than this, only the next best gets a column.
 _MOST_COST_COLUMNS = 6
 _MOST_LISTED = 5
-_MOST_ROWS_ON_A_SCREEN = 16
 _NEXT_BEST = [Term("runner-up", "next_best"), Term("it costs", "cost")]
 #: Two sides' rows are the product of both scores. Past this many, merging them takes far longer than solving did.
 _MOST_ROWS_FOR_TWO = 50_000
@@ -68,7 +67,7 @@ def best_answer(studies: Sequence[Study], solved: Sequence[Solved], *, at_any_le
     is_listed = at_any_length or not strategy.opponent or size <= _MOST_ROWS_FOR_TWO
     situations = situations_of(studies, solved) if is_listed else []
     tables, rules = strategy_tables(situations, Ratio if is_chance else Quantity, word)
-    tables = [_for_its_side(table, strategy.opponent) for table in tables]
+    tables = [_for_its_side(table, strategy.opponent) for table in tables] if strategy.opponent else tables
     worth = Chance if is_chance else Quantity
     values = [_values(study, it, worth) for study, it in zip(studies, solved, strict=True)]
 
@@ -132,10 +131,9 @@ def _who_decides(study: Study, strategy: Strategy) -> str:
 
 
 def _for_its_side(table: Table, opponent: Sequence[str]) -> Table:
+    """Two sides' tables seldom fit a screen, so there they give way to the answer."""
     is_theirs = any(re.match(rf"Decision: {re.escape(name)}($|\. Choose )", table.caption) for name in opponent)
-    if is_theirs:
-        return replace(table, caption=f"The opponent's d{table.caption[1:]}", rank="detail")
-    return replace(table, rank="detail") if opponent and len(list(table.rows)) > _MOST_ROWS_ON_A_SCREEN else table
+    return replace(table, caption=f"The opponent's d{table.caption[1:]}" if is_theirs else table.caption, rank="detail")
 
 
 def _in_full(value: Quantity) -> str:

@@ -7,22 +7,24 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from fractions import Fraction
 
-from trueodds.chain import Chain, Explorer
+from trueodds.chain import Chain, Explorer, Outcome
 from trueodds.decision import Sides
 from trueodds.errors import ModelError, TooLargeError
 from trueodds.host import collection_paused
 from trueodds.results.aims import Aim, Table, Worth
 from trueodds.results.exploration import complete_chain
-from trueodds.results.open_play import Bracket, bracket
+from trueodds.results.open_play import Beyond, Bracket, bracket
 from trueodds.results.opposed_play import opposed_table
 from trueodds.results.rows import Summary
 from trueodds.results.solo_play import solo_table
 from trueodds.results.strategy import Strategy
 from trueodds.solve import plan
-from trueodds.solve.decisions.frontier import first_states, furthest
+from trueodds.solve.decisions.frontier import first_states
 from trueodds.solve.decisions.search import SEARCH_BUDGET
+from trueodds.solve.decisions.second_moment import mean_square_at_most
+from trueodds.solve.outcomes import is_infinite, is_number
 
 _OPEN_ENDED = "The game goes on past this table. What lies beyond is proved not to change the value."
 
@@ -44,9 +46,11 @@ def best_play(
     search = _Search(explorer, aim)
     for stage in (*plan.STATES_BEFORE_BOUNDS, None):
         found, chain = search.within(stage), search.chain
-        if not found and without and (chain.limit or plan.is_deep(chain)):
-            others = (_Search(without(names), aim, names) for names in _growing_sights(chain))
-            found = next(filter(None, (other.quietly_within(stage, chain) for other in others)), None)
+        for names in _growing_sights(chain) if without and not found and (chain.limit or plan.is_deep(chain)) else ():
+            assert without is not None
+            found = (other := _Search(without(names), aim, names)).quietly_within(stage, chain)
+            if found := found or (search.within(stage) if search.learns_from(other) else None):
+                break
         if found or chain.limit:
             break
     if found is None:
@@ -63,6 +67,8 @@ def best_play(
 class _Search:
     def __init__(self, explorer: Explorer, aim: Aim, unseen: frozenset[str] = frozenset()) -> None:
         self.explorer, self.unseen, self._aim = explorer, unseen, aim
+        self._whole: Chain | None = None
+        self._mean_square: Fraction | None = None
         #: By the number of states.
         self._brackets: dict[int, tuple[Chain, Bracket]] = {}
 
@@ -72,6 +78,7 @@ class _Search:
         if chain.frontier and chain.yields is not None:
             chain = complete_chain(self.explorer, "Best play")
         if not chain.frontier:
+            self._whole = chain
             return self, chain, self._solved(chain, self._aim)
         if not (chain.limit or plan.is_deep(chain)):
             return None
@@ -79,10 +86,12 @@ class _Search:
         Worth(chain, self._aim.sign)
         sizes = [min(size, chain.states) for size in plan.STATES_FOR_BOUNDS if chain.limit or size <= chain.states]
         is_early = states == plan.STATES_BEFORE_BOUNDS[0] and not chain.limit
-        for size in sizes if self._has_a_limit else sizes[:1]:
+        results, sign = self.explorer.results, self._aim.sign
+        best, worst = (Beyond.at_most(results, self._mean_square, way) for way in (sign, -sign))
+        for size in sizes if best else sizes[:1]:
             if size not in self._brackets:
                 part = first_states(chain, size)
-                self._brackets[size] = part, bracket(part, self.explorer.results, self._aim, self._solved_briefly)
+                self._brackets[size] = part, bracket(part, best, worst, self._aim, self._solved_briefly)
             part, found = self._brackets[size]
             if found.table and (found.is_final or not is_early):
                 return self, part, found.table
@@ -94,9 +103,16 @@ class _Search:
             return self.within(plan.STATES_BEFORE_BOUNDS[-1] if states is None or seen.limit else states)
         return None
 
-    @cached_property
-    def _has_a_limit(self) -> bool:
-        return furthest(self.explorer.results, self._aim.sign) is not None
+    def learns_from(self, other: _Search) -> bool:
+        """If the game closes for players who see less, that shows how large its results can be."""
+        whole = other._whole
+        if self._mean_square is not None or self._aim.sides or whole is None:
+            return False
+        if all(isinstance(end, Outcome) and is_number(end.value) and not is_infinite(end.value) for end in whole.ends):
+            self._mean_square = mean_square_at_most(whole)
+        if self._mean_square is not None:
+            self._brackets.clear()
+        return self._mean_square is not None
 
     def _solved_briefly(self, whole: Chain) -> Table:
         return self._solved(whole, replace(self._aim, budget=plan.BUDGET_FOR_A_BOUND))

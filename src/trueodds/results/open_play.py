@@ -2,6 +2,9 @@
 
 In the *hopeful* one, whoever reaches the frontier gets the most that the code allows, so no strategy can pass its
 value. In the *wary* one the frontier is avoided, or gives the least, so its table is sure of its value.
+
+Where the code allows any amount, a bound on the result's mean square stands in. Any x is at most K + x²/4K. So for a
+huge K, the frontier can give K, and all that lies beyond adds next to nothing to the mean.
 """
 
 from __future__ import annotations
@@ -22,6 +25,8 @@ from trueodds.results.rows import Row
 from trueodds.solve.decisions.frontier import closed_with, furthest
 from trueodds.solve.decisions.search import UnboundedError
 
+_HUGE = 10**16
+
 
 class Bracket(NamedTuple):
     """What the wary table is sure of, and what none can pass. The table is there if they meet."""
@@ -41,7 +46,29 @@ class Bracket(NamedTuple):
         return self.table is not None and (self.sure == self.limit or not isinstance(self.sure, Fraction))
 
 
-def bracket(chain: Chain, results: Results, aim: Aim, solve: Callable[[Chain], Table]) -> Bracket:
+class Beyond(NamedTuple):
+    """An end that stands for all play past the frontier, and what that play may add to the mean besides."""
+
+    end: Outcome | None
+    rest: Fraction | int = 0
+
+    @classmethod
+    def at_most(cls, results: Results, mean_square: Fraction | None, sign: int) -> Beyond | None:
+        """With a `sign` of -1, at least."""
+        if end := furthest(results, sign):
+            return cls(end)
+        if mean_square is None:
+            return None
+        huge = _HUGE * (math.isqrt(math.ceil(mean_square)) + 1)
+        return cls(Outcome(sign * huge), sign * mean_square / (4 * huge))
+
+    def added_to(self, value: Number) -> Number:
+        return value + self.rest if self.rest else value
+
+
+def bracket(
+    chain: Chain, best: Beyond | None, worst: Beyond | None, aim: Aim, solve: Callable[[Chain], Table]
+) -> Bracket:
     def attempt(end: Outcome | None, errors: tuple[type[Exception], ...] = ()) -> Table | None:
         try:
             return solve(closed_with(chain, end))
@@ -50,13 +77,13 @@ def bracket(chain: Chain, results: Results, aim: Aim, solve: Callable[[Chain], T
         except (ModelError, TooLargeError):
             return None
 
-    best, worst = furthest(results, aim.sign), furthest(results, -aim.sign)
-    hopeful = attempt(best) if best else None
-    found = Bracket(-aim.sign * math.inf, hopeful.bound if hopeful else aim.sign * math.inf)
+    hopeful = attempt(best.end) if best else None
+    found = Bracket(-aim.sign * math.inf, best.added_to(hopeful.bound) if best and hopeful else aim.sign * math.inf)
     # An opponent would be only too glad to lead play into a frontier that has to be avoided.
-    for end in [None] * (aim.sides is None) + ([worst] if worst else []):
-        if (wary := attempt(end, () if end else (UnboundedError,))) and aim.sign * wary.value > aim.sign * found.sure:
-            found = found._replace(sure=wary.value)
+    for beyond in [Beyond(None)] * (aim.sides is None) + ([worst] if worst else []):
+        wary = attempt(beyond.end, () if beyond.end else (UnboundedError,))
+        if wary and aim.sign * (sure := beyond.added_to(wary.value)) > aim.sign * found.sure:
+            found = found._replace(sure=sure)
             if hopeful and _meet(found, aim):
                 return found._replace(table=_table(found, wary, hopeful, aim.sides.opponent if aim.sides else ()))
     return found
