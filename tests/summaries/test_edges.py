@@ -4,6 +4,7 @@ from bisect import insort_left
 from collections import Counter
 from dataclasses import dataclass
 from random import choice, randint, randrange
+from typing import Protocol, runtime_checkable
 
 import pytest
 from language.oracle import CRASH, chances_under, every_path
@@ -165,10 +166,73 @@ def bools_put_in_an_empty_counter():
     return repr(counts["a"])
 
 
+def huge_total_divided():
+    return sum([randrange(2) for _ in range(2)]) * 2**250 // 3 > 2**240
+
+
+def best_so_far_that_starts_huge():
+    least, fresh_starts = 10**100, 0
+    for _ in range(4):
+        fresh_starts += least == 10**100
+        least = min(least, randrange(3))
+    return least, fresh_starts
+
+
+def groups_in_a_copied_counter():
+    groups = Counter()
+    groups.setdefault(randrange(2), []).append(1)
+    earlier = groups.copy()
+    groups.setdefault(randrange(2), []).append(2)
+    return len(earlier.setdefault(0, []))
+
+
+@runtime_checkable
+class HasHealth(Protocol):
+    health: int
+
+
+@dataclass
+class Monster:
+    health: int
+
+
+def match_on_a_protocol():
+    total = 0
+    for monster in [Monster(randrange(2)) for _ in range(2)]:
+        monster.health += 1
+        match monster:
+            case HasHealth():
+                total += monster.health
+    return total
+
+
+class ByTruth(type):
+    def __instancecheck__(cls, value):
+        return bool(value)
+
+
+class Truthy(metaclass=ByTruth):
+    pass
+
+
+def match_on_a_class_that_looks_at_the_value():
+    hits = 0
+    for die in [randrange(3) for _ in range(2)]:
+        match die:
+            case Truthy():
+                hits += 1
+    return hits
+
+
+def list_that_a_class_looks_at():
+    return isinstance([die for die in [randrange(2) for _ in range(2)] if die], Truthy)
+
+
 #: Whether these are summarised does not matter.
 EITHER = [filtered_list_zipped, set_that_grows_in_its_loop, list_changed_by_keyword, frozen_object_changed]
 EITHER += [one_place_popped_and_removed, removal_that_matches_two_cards, copies_that_cannot_be_sorted]
-EITHER += [bools_put_in_an_empty_counter]
+EITHER += [bools_put_in_an_empty_counter, huge_total_divided, best_so_far_that_starts_huge, groups_in_a_copied_counter]
+EITHER += [match_on_a_protocol, match_on_a_class_that_looks_at_the_value, list_that_a_class_looks_at]
 SUMMARISED = [first_die_too, equal_cards_with_other_hashes, lists_that_cannot_merge_in_a_loop]
 SUMMARISED += [crash_that_cannot_happen, one_place_in_two_lists, order_of_first_appearance, ties_in_a_sort]
 DECLINED = [place_read_after_its_card, order_after_a_removal]
@@ -184,6 +248,20 @@ def test_the_whole_game_is_summarised_only_where_that_is_right(model, as_if_larg
     assert rows == CRASH if CRASH in expected else dict(rows) == expected
     is_summarised = any(summary.is_whole for summary in compiler.compile().summaries)
     assert model in EITHER or is_summarised == (model in SUMMARISED)
+
+
+def test_an_open_total_may_gain_huge_amounts():
+    def model():
+        total = 0
+        for _ in range(2):
+            while randrange(2):
+                total += 2**200
+        return total > 2**200
+
+    compiler = compiler_for(model, PASSES - {"saturation"})
+    with summarising(compiler, in_regions=False, as_if_large=False):
+        # Two waits come to 0 or 1 with a chance of 1/4 each.
+        assert distribution_of(explorer_for(compiler), exact=None).pmf(True) == pytest.approx(1 / 2)
 
 
 class Noting:

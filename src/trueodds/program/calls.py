@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import dataclasses
 import operator
+from abc import ABCMeta
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
@@ -199,6 +200,13 @@ def _type_of(value: Any) -> type:
 
 def is_instance(value: Any, kinds: Any) -> bool:
     return issubclass(value.poses_as, kinds) if isinstance(value, Undrawn) else isinstance(value, kinds)
+
+
+def goes_by_class(kinds: Any) -> bool:
+    """Whether `isinstance` asks only for a value's class. A protocol or a metaclass may look at the value itself."""
+    if isinstance(kinds, tuple):
+        return all(map(goes_by_class, kinds))
+    return getattr(type(kinds), "__instancecheck__", None) in (type.__instancecheck__, ABCMeta.__instancecheck__)
 
 
 def _to_float(value: Any = 0.0) -> Any:

@@ -8,7 +8,7 @@ from functools import reduce
 from itertools import count
 from typing import Any
 
-from trueodds.summaries.effort import Effort
+from trueodds.summaries.effort import Declined, Effort
 from trueodds.summaries.nodes import (
     ADD,
     FAR,
@@ -32,6 +32,7 @@ from trueodds.summaries.nodes import (
 #: A node with more numbers than this is not gone through one by one.
 MOST_LISTED = 20_000
 _MOST_PAIRS = 64
+_LARGEST_GAIN = 1 << 100
 _COST_OF_A_NODE = 6
 
 
@@ -76,6 +77,8 @@ class Circuit:
         """A new one each time."""
         values: Sequence[int]
         if isinstance(source, Endless):
+            if max(abs(source.shift), *(gain for row in source.rows for gain, _ in row)) > _LARGEST_GAIN:
+                raise Declined("a total without a bound could pass what stands for its bound")
             values = range(source.shift, FAR)
         else:
             values = range(source.tries + 1) if isinstance(source, LongSum) else tuple(source.weights)

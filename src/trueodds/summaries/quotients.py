@@ -18,7 +18,7 @@ class Quotients:
         self._made: dict[Node, tuple[Node, int]] = {}
 
     def of(self, total: Node, divisor: int) -> Node:
-        quotient = self._circuit.unknown(range(total.low // divisor, FAR))
+        quotient = self._circuit.unknown(range(total.low // divisor, max(FAR, total.high + 1)))
         self._made[quotient] = total, divisor
         return quotient
 
@@ -29,6 +29,7 @@ class Quotients:
             stopped = circuit.fold(
                 MIN, [total, circuit.constant(self._cap(quotient, nodes, roots) * divisor)], Sort.INT
             )
+            circuit.effort.expect(stopped.size)
             table = circuit.table({number: number // divisor for number in stopped.values})
             new = circuit.replaced(nodes, {quotient: circuit.map(table, stopped, Sort.INT)})
             roots = [new[root] for root in roots]
@@ -42,7 +43,7 @@ class Quotients:
                 own.add(node)
         shown = own.intersection([*roots, *(each for node in nodes if node not in own for each in node.args)])
         for cap in (quotient.low + each for each in _CAPS):
-            new = self._circuit.replaced(below(shown), {quotient: self._circuit.unknown(range(cap, FAR))})
+            new = self._circuit.replaced(below(shown), {quotient: self._circuit.unknown(range(cap, quotient.high + 1))})
             if all(new[node].is_constant for node in shown):
                 return cap
         raise Declined("a total without a bound is divided, and read in full")

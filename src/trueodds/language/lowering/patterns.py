@@ -9,6 +9,7 @@ from trueodds.language.lowering.builder import Builder
 from trueodds.language.lowering.classes import Classes
 from trueodds.language.lowering.lowerer import Lowerer
 from trueodds.language.lowering.names import Names
+from trueodds.program.calls import goes_by_class
 from trueodds.program.ir import Block, Const, Operand
 
 _MATCH_THEMSELVES = (bool, bytearray, bytes, dict, float, frozenset, int, list, set, str, tuple)
@@ -110,7 +111,10 @@ class Patterns:
         if not isinstance(kind, Const) or not isinstance(kind.value, type):
             self._code.refuse("This pattern's class is not fixed.", "Name the class itself, or use isinstance().")
             return {}
-        self._code.require(self._code.emit("is_instance", subject, kind), missed)
+        if goes_by_class(kind.value):
+            self._code.require(self._code.emit("is_instance", subject, kind), missed)
+        else:
+            self._code.require(self._code.library_call(isinstance, subject, kind), missed)
         positional = getattr(kind.value, "__match_args__", ("",) if issubclass(kind.value, _MATCH_THEMSELVES) else ())
         if len(node.patterns) > len(positional):
             self._code.throw(TypeError, f"{kind.value.__name__}() accepts {len(positional)} positional sub-patterns")

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from trueodds.program.calls import goes_by_class
 from trueodds.summaries.nodes import MAX, MIN, Node
 from trueodds.summaries.tracing import averages, bags, decks, draws, keyed, lists, queues, sorting, texts
 from trueodds.summaries.tracing.algebra import is_whole
@@ -24,7 +25,6 @@ from trueodds.summaries.tracing.shapes import (
     Scaled,
     Text,
     View,
-    is_leaf,
 )
 
 Rule = Callable[..., Any]
@@ -148,7 +148,11 @@ def _count(machine: Machine, items: Any, wanted: Any, /) -> Any:
 
 
 def _copy(machine: Machine, value: Any, /) -> Any:
-    return machine.new(keyed.keyed(machine, value))
+    content = keyed.keyed(machine, value)
+    # The list that waits for a key which is not there is not one to share.
+    if any(type(entry.item) is Ref for entry in content.entries.values()):
+        raise NoRule
+    return machine.new(content)
 
 
 def _set(kind: type, machine: Machine, items: Any, /) -> Any:
@@ -182,7 +186,7 @@ def _counter_update(machine: Machine, counter: Any, items: Any, /) -> None:
 
 
 def _is_instance(machine: Machine, value: Any, kinds: Any, /) -> bool:
-    if type(value) is not Ref or not is_leaf(kinds) or isinstance(machine.content(value), Record):
+    if type(value) is not Ref or not goes_by_class(kinds) or isinstance(machine.content(value), Record):
         raise NoRule
     return isinstance(machine.example(value), kinds)
 

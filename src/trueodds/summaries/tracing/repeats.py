@@ -33,6 +33,8 @@ class Repeats:
         totals = {
             each: node(it) for each, it in carried.items() if type(it) is int or getattr(it, "sort", 0) is Sort.INT
         }
+        if any(max(-it.low, it.high) >= FAR // 2 for it in totals.values()):
+            return
         unknowns = {each: circuit.unknown(range(-FAR if it.low < 0 else 0, FAR)) for each, it in totals.items()}
         (before := path.under(path.condition)).registers |= unknowns
         since, after = circuit.unknown(range(2)).serial, one_round(before)
