@@ -56,7 +56,10 @@ def quantile(
     if outcomes.large_lattices and (least := _surely_passed(solved, share)) is not None:
         # A row that is out of reach is thus refused at once, and not after a long walk towards it.
         reached(origin + unit * math.floor((least - origin) / unit))
-    return origin + unit * _first_true(lambda index: reached(origin + unit * index))
+    # A native table cannot jump, so it pays for every row by which the search overshoots.
+    return origin + unit * _first_true(
+        lambda index: reached(origin + unit * index), 16 if outcomes.large_lattices else 2
+    )
 
 
 def _surely_passed(solved: Solved, share: Fraction) -> Fraction | None:
@@ -76,11 +79,11 @@ def _surely_passed(solved: Solved, share: Fraction) -> Fraction | None:
     return solved.ask(bound, exact=False)
 
 
-def _first_true(holds: Callable[[int], bool]) -> int:
-    """The least integer for which a rising condition holds, looking outward from 0."""
+def _first_true(holds: Callable[[int], bool], parts: int = 2) -> int:
+    """The least integer for which a rising condition holds, looking outward from 0 by one part in `parts`."""
     low, high = -1, 0
     while not holds(high):
-        low, high = high, high + high // 2 + 1
+        low, high = high, high + high // parts + 1
     while low < 0 and holds(low):
         low, high = low + low // 2, low
     return _bisected(holds, low, high)

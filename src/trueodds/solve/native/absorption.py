@@ -18,6 +18,7 @@ from trueodds.solve.native.system import LargeSystem
 class LargeAbsorption(Absorption):
     def __init__(self, chain: Chain, graph: Graph) -> None:
         self._chain, self._system = chain, LargeSystem(graph)
+        self._known: dict[int, tuple[Moments, Moments]] = {}
         flow = self._system.vector()
         flow[0] = 1
         self._visits = self._system.forward(flow)
@@ -31,6 +32,11 @@ class LargeAbsorption(Absorption):
                 self._share_out(chances)
 
     def counter_moments(self, highest: int) -> tuple[Moments, Moments]:
+        if highest not in self._known:
+            self._known[highest] = self._signed_and_sizes(highest)
+        return self._known[highest]
+
+    def _signed_and_sizes(self, highest: int) -> tuple[Moments, Moments]:
         assert self._chain.rewards is not None
         rewards = whole_or_objects(self._chain.rewards)
         rewards = rewards.astype(np.float64) if rewards.dtype == object else rewards

@@ -88,21 +88,33 @@ def step_on(rows: tuple[Array, Array, Array, Array], slot: int, pending: Array, 
     """
     starts, targets, chances, steps = rows
     visits, slots = pending[slot], len(pending)
-    end = len(visits) - 1
-    work = max(windows[slot, 1] - windows[slot, 0], 0)
+    end, work = len(visits) - 1, max(windows[slot, 1] - windows[slot, 0], 0)
+    # Most edges take the same step as the one before, so its level and window are kept at hand.
+    step, later, low, high = 0, slot, len(visits), -1
     for state in range(windows[slot, 0], windows[slot, 1]):
-        mass, visits[state] = visits[state], 0
+        mass = visits[state]
         if mass:
-            work += starts[state + 1] - starts[state]
-            for edge in range(starts[state], starts[state + 1]):
-                target, later = targets[edge], slot + steps[edge]
-                if target == -1 or (target >= 0 and later != slot):
-                    later -= slots if later >= slots else 0
-                    pending[later, target if target >= 0 else end] += max(mass * chances[edge], TRACE)
-                    if target >= 0 and target < windows[later, 0]:
-                        windows[later, 0] = target
-                    if target >= windows[later, 1]:
-                        windows[later, 1] = target + 1
+            first, stop = starts[state], starts[state + 1]
+            visits[state], work = 0.0, work + stop - first
+            for edge in range(first, stop):
+                target, own = targets[edge], steps[edge]
+                if target >= 0 and own:
+                    if own != step:
+                        _widen(windows[later], low, high)
+                        step, later, low, high = own, _round_the_ring(slot + own, slots), target, target
+                    pending[later, target] += max(mass * chances[edge], TRACE)
+                    low, high = min(low, target), max(high, target)
+                elif target == -1:
+                    pending[_round_the_ring(slot + own, slots), end] += max(mass * chances[edge], TRACE)
+    _widen(windows[later], low, high)
     counted, visits[end] = visits[end], 0
     windows[slot, 0], windows[slot, 1] = len(visits), 0
     return counted, work
+
+
+def _round_the_ring(slot: int, slots: int) -> int:
+    return slot - slots if slot >= slots else slot
+
+
+def _widen(window: Array, low: int, high: int) -> None:
+    window[0], window[1] = min(window[0], low), max(window[1], high + 1)
