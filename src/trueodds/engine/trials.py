@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections import deque
 
 from trueodds.language.compiler import Compiler
-from trueodds.program.graph import blocks_from
+from trueodds.program.graph import blocks_from, reach
 from trueodds.program.heap import reachable
-from trueodds.program.ir import Const, Draw, Program
+from trueodds.program.ir import Block, Const, Draw, Operand, Program
 from trueodds.program.kinds import library_callee
 from trueodds.program.loops import loops_in, nested
 
 #: In units of about a microsecond: where the engines may do as well, where they cannot, and once they have failed.
 _LITTLE, _MUCH, _MOST = 500_000, 5_000_000, 8_000_000
+#: For a game that is one loop, whose end the draws steer.
+_LEAST = 20_000
 _MANY_DRAWS = 4
 #: Exploring so many paths takes about as long as a summary. A path from a state with many items costs more.
 _PATHS_BEFORE, _ITEMS_FOR_A_PATH = 3_000, 4
@@ -31,7 +33,10 @@ class SummaryTrials:
         return _PATHS_BEFORE / max(_items_at_start(self._compiler.compile()) / _ITEMS_FOR_A_PATH, 1)
 
     def try_first(self, looks_hopeless: bool) -> bool:
-        return self._try(_MUCH if looks_hopeless and not _keeps_only_sizes(self._compiler.compile()) else _LITTLE)
+        program = self._compiler.compile()
+        if not looks_hopeless and _is_one_open_loop(program):
+            return self._try(_LEAST)
+        return self._try(_MUCH if looks_hopeless and not _keeps_only_sizes(program) else _LITTLE)
 
     def try_at_limit(self, moves: int) -> bool:
         """It may take about as long again as exploring did."""
@@ -63,6 +68,34 @@ def _draws_many(program: Program) -> bool:
         return True
     drawing = sum(loop.has_draws for loop in loops)
     return drawing > 1 or (len(draws) >= _MANY_DRAWS and not drawing)
+
+
+def _is_one_open_loop(program: Program) -> bool:
+    """As a race is, whose scores depend on the draws through branches. Tracing sees that only after many rounds."""
+    drawing = [loop for loop in loops_in(nested(program.entry)) if loop.has_draws]
+    if len(drawing) != 1 or (loop := drawing[0]).is_bounded:
+        return False
+
+    def within_a_round(block: Block) -> list[Block]:
+        return [to for to in block.exit.to if to in loop.blocks and to is not loop.head]
+
+    steps = [step for block in loop.blocks for step in block.steps]
+    if any(OPERATIONS[step.op].allocates or step.op in ("append", "setitem") for step in steps):
+        return False
+    steered: set[Operand | None] = {block.exit.target for block in loop.blocks if isinstance(block.exit, Draw)}
+    while True:
+        more = {step.target for step in steps if steered.intersection(step.args)}
+        for block in loop.blocks:
+            if len(arms := within_a_round(block)) == 2 and steered.intersection(block.exit.args):
+                one, other = (_variables_set(reach([arm], within_a_round)) for arm in arms)
+                more |= {step.target for step in steps if step.target and step.target.name in one ^ other}
+        if more <= steered:
+            return any(steered.intersection(it.exit.args) for it in loop.blocks if not loop.blocks >= set(it.exit.to))
+        steered |= more
+
+
+def _variables_set(blocks: set[Block]) -> set[str]:
+    return {step.target.name for block in blocks for step in block.steps if step.target} - {""}
 
 
 def _keeps_only_sizes(program: Program) -> bool:

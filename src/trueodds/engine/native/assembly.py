@@ -89,8 +89,11 @@ class Value:
     def half_word(self, index: Value | int) -> Value:
         return self.code.compute(f"load i32, {self.pointer(index, 'i32')}", "i32").cast("sext", "i64")
 
-    def set_half_word(self, index: Value | int, value: Value) -> None:
-        self.code.line(f"store {value.cast('trunc', 'i32')}, {self.pointer(index, 'i32')}")
+    def store(self, index: Value | int, value: Value, type: str) -> None:
+        """Into an array of integers that may be narrower than a word."""
+        self.code.line(
+            f"store {value if type == value.type else value.cast('trunc', type)}, {self.pointer(index, type)}"
+        )
 
 
 class Variable:

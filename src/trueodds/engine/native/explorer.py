@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import random
 import time
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
+
+import numpy as np
 
 from trueodds.chain import Chain
 from trueodds.decision import Chooser, Decision
@@ -13,11 +16,11 @@ from trueodds.engine.forecast import Forecast
 from trueodds.engine.growth import too_large
 from trueodds.engine.native import kernel
 from trueodds.engine.native.decisions import decisions_in
-from trueodds.engine.native.kernel import Task
-from trueodds.engine.native.machine import Machine, address_of
+from trueodds.engine.native.kernel import Shape, Task
+from trueodds.engine.native.machine import HASTY, LIGHT, Machine
 from trueodds.engine.native.memo import Memory
 from trueodds.engine.native.store import Store
-from trueodds.engine.native.transitions import MOST_FORKS, TransitionTranslator
+from trueodds.engine.native.transitions import LONG_STRIDE, MOST_FORKS, SHORT_STRIDE, USUAL_STRIDE, TransitionTranslator
 from trueodds.engine.native.translator import UNANSWERED, copying_constants
 from trueodds.engine.native.uniform_intervals import Recut, UniformInterval
 from trueodds.engine.python.outcomes import StrategyFailed, outcome
@@ -37,7 +40,11 @@ _MOST_STATES = 1 << 30
 _MOST_LEAF_BYTES = 1 << 28
 _MOST_FRESH_STARTS = 100
 _STATES_BLAMED = 5_000
-_EDGES_WORTH_OPTIMISING = 1_000_000
+_PATHS_WORTH_OPTIMISING = 500_000
+#: This is more than the Python engine ever explores in place of this one, so a chain does not depend on the host.
+_STATES_BEFORE_LONG_STRIDES, _STATES_OF_A_TRIAL = 130_000, 10_000
+#: What it costs to number, keep and solve for one.
+_PATHS_FOR_A_STATE = 6
 #: The search comes back about this often, to hear Ctrl-C and to look at the memory.
 _SLICE_SECONDS = 0.04
 
@@ -65,24 +72,28 @@ class NativeExplorer:
         self._forecast = Forecast(program, chooser, deciding, self._most_states)
         with copying_constants():
             self._translator = TransitionTranslator(program, chooser, deciding)
-        self._machine, self._memory = Machine(self._translator.module, optimised=False), Memory(self._translator.oracle)
-        self._is_optimised = False
-        self._has_strategy, self._passes_cuts, self._starts = chooser is not None, True, 0
+        self._machine, self._memory = Machine(self._translator.module, HASTY), Memory(self._translator.oracle)
+        self._level = HASTY
+        self._has_strategy, self._stride, self._starts = chooser is not None, USUAL_STRIDE, 0
+        self._has_tried_long_strides = False
         self._start_afresh()
 
     def _start_afresh(self) -> None:
         self._starts += 1
         self._limit: TooLargeError | None = None
         program, translator = self.program, self._translator
-        optional = {Task.REWARDS: bool(program.counters), Task.YIELDS: program.endless}
-        self._store = store = Store(translator.columns, MOST_FORKS * translator.fork_words, optional)
-        store.task[Task.FRAME], store.task[Task.EXPAND] = self._memory.address, self._machine.address("run")
-        store.task[Task.PASSING_CUTS], store.task[Task.MOST_STATES] = self._passes_cuts, self._most_states
+        shape = Shape(translator.columns, bool(program.counters), program.endless)
+        self._store = store = Store(shape, len(translator.places), MOST_FORKS * translator.fork_words)
+        store.task[Task.FRAME] = self._memory.address
+        store.task[Task.STRIDE], store.task[Task.MOST_STATES] = self._stride, self._most_states
 
     def explore(self, states: int | None = None) -> Chain:
         fingerprint, generator = Fingerprint(self.program.heap), random.getstate()
         try:
-            self._search(min(states or _MOST_STATES, _MOST_STATES))
+            wanted = min(states or _MOST_STATES, _MOST_STATES)
+            if wanted > _STATES_BEFORE_LONG_STRIDES and not self._has_tried_long_strides:
+                self._try_long_strides()
+            self._search(wanted)
             decisions = self._decisions()
             fingerprint.verify()
         except (Refusal, StrategyFailed):
@@ -95,15 +106,43 @@ class NativeExplorer:
             raise FaultyModel
         return self._chain(decisions)
 
+    def _try_long_strides(self) -> None:
+        """States in the middle of a loop's pass pay only where paths merge in them. Trying without shows if they do."""
+        self._search(_STATES_BEFORE_LONG_STRIDES)
+        usual, self._has_tried_long_strides = self._store, True
+        if usual[Task.EXPLORED] == usual[Task.KNOWN] or self._limit or self._stride != USUAL_STRIDE:
+            return
+        if 4 * self._passes() > 3 * usual[Task.EXPLORED]:
+            return
+        cost, starts, self._stride = self._cost_of_a_pass(), self._starts, LONG_STRIDE
+        self._start_afresh()
+        with suppress(UnsupportedError):
+            self._search(_STATES_OF_A_TRIAL)
+            if self._stride == LONG_STRIDE and not self._limit and self._cost_of_a_pass() < cost:
+                return
+        self._store, self._stride, self._limit = usual, USUAL_STRIDE, None
+        if self._starts > starts + 1:
+            self._start_afresh()
+
+    def _passes(self) -> int:
+        """How many of the explored states stand at a cut point that no stride goes past."""
+        is_firm = np.array([(block.cut or 0) <= 2 for block in self._translator.places])
+        return int(is_firm[self._store.places(self._store[Task.EXPLORED])].sum())
+
+    def _cost_of_a_pass(self) -> float:
+        store = self._store
+        return (store[Task.PATHS] + store[Task.EDGES] + _PATHS_FOR_A_STATE * store[Task.EXPLORED]) / self._passes()
+
     def _search(self, wanted: int) -> None:
-        search, size = kernel.kernel().function("search"), 64
+        size = 64
         next_check = time.monotonic() + _SLICE_SECONDS
         while self._limit is None and (store := self._store)[Task.EXPLORED] < min(store[Task.KNOWN], wanted):
-            if not self._is_optimised and store[Task.EDGES] > _EDGES_WORTH_OPTIMISING:
-                self._machine, self._is_optimised = Machine(self._translator.module), True
-                store.task[Task.EXPAND] = self._machine.address("run")
+            if self._level == HASTY and store[Task.PATHS] > _PATHS_WORTH_OPTIMISING:
+                self._machine, self._level = Machine(self._translator.module, LIGHT), LIGHT
+            store.shape = store.shape._replace(level=self._level)
+            store.task[Task.EXPAND] = self._machine.address("run")
             store.task[Task.WANTED], started = min(wanted, store[Task.EXPLORED] + size), time.monotonic()
-            if stop := search(address_of(store.task)):
+            if stop := store.run("search"):
                 self._attend_to(stop)
             now = time.monotonic()
             if not stop:
@@ -123,16 +162,20 @@ class NativeExplorer:
         if stop == kernel.NEEDS_ROOM:
             store.make_room()
         elif stop == kernel.NEEDS_BITS:
-            store.widen()
+            store.widen_keys()
+        elif stop == kernel.NEEDS_WIDTH:
+            store.widen_amounts()
+        elif stop == kernel.OUTSIDE_BOX:
+            store.index_anew()
         elif stop == translator.no_room:
             if store.arrays[Task.LEAVES].nbytes > _MOST_LEAF_BYTES:
                 raise UnsupportedError("one state leads on in millions of ways")
             store.hold_leaves(4 * store.leaf_room)
         elif stop in (kernel.TOO_FINE, translator.too_fine):
             # With one draw to a transition, there are more states and smaller weights.
-            if not self._passes_cuts:
+            if self._stride == SHORT_STRIDE:
                 raise UnsupportedError("a chance is a fraction of more than 63 bits")
-            self._passes_cuts = False
+            self._stride = USUAL_STRIDE if self._stride == LONG_STRIDE else SHORT_STRIDE
             self._start_afresh()
         elif stop == UNANSWERED:
             self._attend_to_failure(self._memory.take_failure())
@@ -163,12 +206,12 @@ class NativeExplorer:
         states, edges = store[Task.EXPLORED], store[Task.EDGES]
         frontier = store[Task.KNOWN] - states
         if not frontier:
-            store.drop_table()
+            store.drop_index()
         return Chain(
             store.view(Task.ROW_STARTS, states + 1),
             store.view(Task.TARGETS, edges),
-            store.view(Task.WEIGHTS, edges),
-            store.view(Task.TOTALS, states),
+            self._in_full(store.view(Task.WEIGHTS, edges)),
+            self._in_full(store.view(Task.TOTALS, states)),
             list(translator.ends),
             store.view(Task.REWARDS, edges),
             store.view(Task.YIELDS, edges),
@@ -177,6 +220,10 @@ class NativeExplorer:
             self._limit if frontier else None,
             check_memory=partial(_check_memory, self._limits.memory),
         )
+
+    def _in_full(self, weights: Sequence[int]) -> Sequence[int]:
+        large = self._translator.splits.large
+        return [large[~weight] if weight < 0 else weight for weight in weights] if large else weights
 
     def _stop(self, limit: str, option: str, foreseen: bool = False) -> None:
         known = self._store[Task.KNOWN]

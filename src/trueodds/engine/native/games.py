@@ -58,9 +58,7 @@ class GameTranslator(Translator):
         self.write_blocks()
         code.place(self._game_over)
         with code.when(task[MARKS].differs(0)):
-            code.line(
-                f"store {self._shown[1].get().cast('trunc', 'i8')}, {task[MARKS].pointer(self._index.get(), 'i8')}"
-            )
+            task[MARKS].store(self._index.get(), self._shown[1].get(), "i8")
         self._count()
         self._index.add(1)
         code.jump(self._next_game)

@@ -26,6 +26,7 @@ _CHANGING = {
     "append",
     "keep_sorted",
     "rename",
+    "reorder",
     "setattr",
     "init_attr",
     "delattr",

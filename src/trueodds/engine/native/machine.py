@@ -17,6 +17,9 @@ from trueodds.engine.unsupported import UnsupportedError
 Words = NDArray[np.int64]
 Callback = ctypes.CFUNCTYPE(None)
 
+#: Levels of optimising.
+HASTY, LIGHT, THOROUGH = range(3)
+
 _compiling = threading.Lock()
 
 
@@ -28,24 +31,24 @@ def address_of_callback(callback: Any) -> int:
     return ctypes.cast(callback, ctypes.c_void_p).value or 0
 
 
-def _target(optimised: bool) -> Any:
+def _target(level: int) -> Any:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     return llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
-        cpu=llvm.get_host_cpu_name(), features=llvm.get_host_cpu_features().flatten(), opt=2 * optimised, jit=True
+        cpu=llvm.get_host_cpu_name(), features=llvm.get_host_cpu_features().flatten(), opt=level, jit=True
     )
 
 
 class Machine:
     """The code lives as long as this object."""
 
-    def __init__(self, module: Module, *, optimised: bool = True) -> None:
-        """Optimising takes ten times as long, and pays only for long work."""
+    def __init__(self, module: Module, level: int) -> None:
+        """Each level of optimising takes about twice as long as the one before, and pays only for longer work."""
         with _compiling:
             parsed = llvm.parse_assembly(str(module))
             parsed.verify()
             try:
-                target = _target(optimised)
+                target = _target(level)
                 llvm.check_jit_execution()
             except (OSError, RuntimeError) as error:
                 raise UnsupportedError(f"this system does not let it make machine code: {error}") from None
@@ -53,7 +56,7 @@ class Machine:
             tuning = llvm.create_pipeline_tuning_options(speed_level=2)
             tuning.loop_unrolling = tuning.loop_vectorization = tuning.slp_vectorization = False
             passes = llvm.create_pass_builder(target, tuning)
-            if optimised:
+            if level == THOROUGH:
                 manager = passes.getModulePassManager()
             else:
                 manager = llvm.create_new_module_pass_manager()

@@ -132,6 +132,8 @@ class Oracle:
                 raise UnsupportedError("a text or list grows very long", site.span)
             tag, bits = interner.encode(result)
         except Exception as error:
+            if isinstance(error, UnsupportedError):
+                error.span = error.span or site.span
             if not site.is_handled or isinstance(error, MemoryError | UnsupportedError):
                 raise
             tag, bits = RAISED, interner.encode(error)[1]

@@ -43,7 +43,7 @@ _LARGEST_TABLE = 20_000
 _MOST_COMPARED = 4
 #: What Python's answer is taken to be. One that is not sends the model to the Python engine.
 _ANSWERS: dict[Any, int] = {
-    **dict.fromkeys(("len", "range_size", "choice_size", "bit_count"), INT),
+    **dict.fromkeys(("len", "range_size", "choice_size", "bit_count", "orders"), INT),
     **dict.fromkeys((int, len, math.floor, math.ceil), INT),
     **dict.fromkeys(("not", "truth", "is", "in", "has_item", "is_instance", "is_sequence", *COMPARISONS), BOOL),
     **dict.fromkeys((bool, any, all, isinstance), BOOL),

@@ -28,14 +28,18 @@ class Splits:
     def __init__(self, interner: Interner) -> None:
         self._interner = interner
         self._tables: list[array[int]] = []
+        #: Weights and totals beyond 63 bits. In a table, `~place` stands for each.
+        self.large: list[int] = []
         #: For each draw of `random()`: its cuts, and a cell with the address of its table.
         self._uniforms: list[tuple[set[Fraction], array[int], Span]] = []
 
-    def _table(self, ways: Sequence[Way], span: Span) -> int:
+    def _table(self, ways: Sequence[Way]) -> int:
         total = math.lcm(*(chance.denominator for _, chance in ways))
+        weights = [chance.numerator * (total // chance.denominator) for _, chance in ways]
         if not fits(total):
-            raise UnsupportedError("a chance is a fraction of more than 63 bits", span)
-        parts = [part for bits, chance in ways for part in (bits, chance.numerator * (total // chance.denominator))]
+            self.large += [*weights, total]
+            *weights, total = (~place for place in range(len(self.large) - len(ways) - 1, len(self.large)))
+        parts = [part for (bits, _), weight in zip(ways, weights, strict=True) for part in (bits, weight)]
         self._tables.append(table := array("q", [len(ways), total, *parts]))
         return table.buffer_info()[0]
 
@@ -54,7 +58,7 @@ class Splits:
                     ways.append((int(result), Fraction(paths.numerator, paths.denominator)))
             finally:
                 current_paths.reset(token)
-            return self._table(ways, span)
+            return self._table(ways)
 
         return tabulate
 
@@ -70,4 +74,4 @@ class Splits:
         if len(cuts) > MOST_CUTS:
             raise UnsupportedError("a draw of random() is compared with too many different numbers", span)
         intervals = [UniformInterval(wanted.draw, low, high) for low, high in pairwise(sorted(cuts))]
-        cell[0] = self._table([(self._interner.encode(each)[1], each.high - each.low) for each in intervals], span)
+        cell[0] = self._table([(self._interner.encode(each)[1], each.high - each.low) for each in intervals])

@@ -7,14 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from trueodds.engine.native.kernel import BATCH_STATES, MERGING_SIZE, Leaf, Task, kernel
+from trueodds.engine.native.boxes import Boxes
+from trueodds.engine.native.kernel import BATCH_STATES, DIVISORS_SIZE, MERGING_SIZE, Edge, Leaf, Shape, Task, kernel
 from trueodds.engine.native.machine import Words, address_of
 
 _FIRST_ROOM = 1 << 12
 # Pages that are never written cost no memory, so growing generously only saves copying.
 _GROWTH = 8
-_WINDOW = 1 << 17
-_NARROW = 1 << 14
+#: A direct index may always have this many spots, of four bytes each. A larger one must be filled well enough.
+_SMALL_VOLUME, _SPOTS_FOR_A_STATE = 1 << 22, 24
+#: Each time that a box grows, all states are put in again.
+_MOST_REFILLS = 24
 
 Layout = list[tuple[int, int, int]]
 
@@ -42,52 +45,27 @@ def _grown(old: NDArray[Any], used: int, room: int, dtype: Any = None) -> NDArra
     return new
 
 
-class _Amounts:
-    """Weights or rewards. The search writes whole words into a window, and they are kept in 16 bits while they fit."""
-
-    def __init__(self) -> None:
-        self._kept: NDArray[Any] = np.empty(0, np.int16)
-        self._window: Words = np.empty(0, np.int64)
-        self._first = self._count = 0
-
-    def open_window(self, first: int, end: int) -> int:
-        """The address at which edge 0 would be."""
-        self.up_to(first)
-        if len(self._window) < end - first:
-            self._window = np.empty(end - first, np.int64)
-        self._first = first
-        return address_of(self._window) - 8 * first
-
-    def up_to(self, end: int) -> NDArray[Any]:
-        new = self._window[self._count - self._first : end - self._first]
-        if len(new):
-            dtype = self._kept.dtype if new.min() > -_NARROW and new.max() < _NARROW else np.int64
-            if end > len(self._kept) or dtype != self._kept.dtype:
-                self._kept = _grown(self._kept, self._count, _GROWTH * end, dtype)
-            self._kept[self._count : end], self._count = new, end
-        return self._kept
-
-
 class Store:
-    def __init__(self, columns: int, fork_words: int, optional: dict[Task, bool]) -> None:
+    def __init__(self, shape: Shape, places: int, fork_words: int) -> None:
         self.task: Words = np.zeros(len(Task), np.int64)
         self.arrays: dict[Task, NDArray[Any]] = {}
-        self._columns, self._leaf_words = columns, Leaf.COLUMNS + 2 * columns
-        for slot, size in ((Task.STATE, columns), (Task.FORKS, fork_words), (Task.BATCH, 2 * BATCH_STATES)):
+        self.shape, self._leaf_words = shape, Leaf.COLUMNS + 2 * shape.columns
+        sizes = {Task.STATE: shape.columns, Task.FORKS: fork_words, Task.BATCH: 2 * BATCH_STATES}
+        for slot, size in (sizes | {Task.MERGING: MERGING_SIZE, Task.DIVISORS: 3 * DIVISORS_SIZE}).items():
             self._put(slot, np.zeros(size, np.int64))
-        self._put(Task.MERGING, np.zeros(MERGING_SIZE, np.int64))
-        self._put(Task.TABLE, np.zeros(2 * _FIRST_ROOM, np.int64))
-        for slot in (Task.ROW_STARTS, Task.TOTALS):
-            self._put(slot, np.zeros(_FIRST_ROOM + 1, np.int64))
-        for slot in (Task.TARGETS, Task.YIELDS):
-            if optional.get(slot, True):
-                self._put(slot, np.zeros(_FIRST_ROOM + 1, np.int32))
-        self._amounts = {slot: _Amounts() for slot in (Task.WEIGHTS, Task.REWARDS) if optional.get(slot, True)}
-        self.task[[Task.COLUMNS, Task.KNOWN]] = columns, 1
-        self.task[Task.STATE_ROOM] = _FIRST_ROOM
-        self.task[Task.SHIFT] = 64 - _FIRST_ROOM.bit_length()
-        self._lay_out(_layout_for([4] * columns), [np.zeros(1, np.uint64)] * columns)
+        for slot, dtype in ((Task.ROW_STARTS, np.int32), (Task.TOTALS, np.int16)):
+            self._put(slot, np.zeros(_FIRST_ROOM + 1, dtype))
+        self._amounts = [Task.WEIGHTS, *[Task.REWARDS] * shape.has_rewards]
+        self._of_edges = [Task.TARGETS, *[Task.YIELDS] * shape.has_yields, *self._amounts]
+        for slot in self._of_edges:
+            self._put(slot, np.zeros(_FIRST_ROOM, np.int16 if slot in self._amounts else np.int32))
+        self.task[[Task.KNOWN, Task.MEASURED]] = 1
+        self.task[[Task.STATE_ROOM, Task.EDGE_ROOM]] = _FIRST_ROOM
+        self._lay_out(_layout_for([4] * shape.columns), [np.zeros(1, np.uint64)] * shape.columns)
         self.hold_leaves(_FIRST_ROOM)
+        self._boxes, self._refilled = Boxes(places, shape.columns), 0
+        self._put(Task.EXTENTS, self._boxes.extents)
+        self._put(Task.BOXES, self._boxes.table())
 
     def __getitem__(self, slot: Task) -> int:
         return int(self.task[slot])
@@ -95,10 +73,13 @@ class Store:
     def _put(self, slot: Task, array: NDArray[Any]) -> None:
         self.arrays[slot], self.task[slot] = array, address_of(array)
 
+    def run(self, function: str) -> int:
+        machine = kernel(self.shape)
+        return machine.function(function)(address_of(self.task))
+
     def view(self, slot: Task, length: int) -> Any:
         """Its items are Python's integers, which cannot wrap in a solver's hands; NumPy takes it without a copy."""
-        array = self._amounts[slot].up_to(length) if slot in self._amounts else self.arrays.get(slot)
-        return None if array is None else array[:length].data.toreadonly()
+        return self.arrays[slot][:length].data.toreadonly() if slot in self.arrays else None
 
     @property
     def leaf_room(self) -> int:
@@ -106,43 +87,78 @@ class Store:
 
     def hold_leaves(self, count: int) -> None:
         self._put(Task.LEAVES, leaves := np.empty((count, self._leaf_words), np.int64))
+        self._put(Task.ROW, np.zeros((count, len(Edge)), np.int64))
         self.task[Task.LEAVES_END] = address_of(leaves) + leaves.nbytes
 
     def _leaves(self) -> Words:
         return self.arrays[Task.LEAVES][: (self[Task.LEAF] - self[Task.LEAVES]) // (8 * self._leaf_words)]
 
+    def _arrivals(self) -> Words:
+        """The states that the leaves at hand lead to, a row each."""
+        states = self._leaves()[:, Leaf.COLUMNS : Leaf.COLUMNS + self.shape.columns]
+        going_on: Words = states[states[:, 0] >= 0]
+        return going_on
+
     def make_room(self) -> None:
         """For the leaves at hand."""
         leaves, known, edges = len(self._leaves()), self[Task.KNOWN], self[Task.EDGES]
         if edges + leaves > self[Task.EDGE_ROOM]:
-            self.task[Task.EDGE_ROOM] = room = edges + max(leaves, _WINDOW)
-            for slot, amounts in self._amounts.items():
-                self.task[slot] = amounts.open_window(edges, room)
-            for slot in (Task.TARGETS, Task.YIELDS):
-                if slot in self.arrays and len(self.arrays[slot]) < room:
-                    self._put(slot, _grown(self.arrays[slot], edges, _GROWTH * room))
+            self.task[Task.EDGE_ROOM] = room = _GROWTH * (edges + leaves)
+            for slot in self._of_edges:
+                self._put(slot, _grown(self.arrays[slot], edges, room))
+            if room >= 1 << 31 and not self[Task.IS_WIDE]:
+                self.widen_amounts()
         if known + leaves > self[Task.STATE_ROOM]:
             self.task[Task.STATE_ROOM] = room = 1 << (known + leaves).bit_length()
             for slot in (Task.KEYS, Task.ROW_STARTS, Task.TOTALS):
                 if len(self.arrays[slot]) <= room:
                     self._put(slot, _grown(self.arrays[slot], known + 1, _GROWTH * room + 1))
-            old = self.arrays[Task.TABLE]
-            self._put(Task.TABLE, np.zeros(2 * room, np.int64))
-            self.task[[Task.OLD_TABLE, Task.OLD_SIZE, Task.SHIFT]] = address_of(old), len(old), 64 - room.bit_length()
-            kernel().function("rehash")(address_of(self.task))
+            if not self.shape.is_direct:
+                self.index_anew()
 
-    def drop_table(self) -> None:
+    def widen_amounts(self) -> None:
+        self.task[Task.IS_WIDE] = True
+        for slot in self._amounts:
+            self._put(slot, _grown(self.arrays[slot], self[Task.EDGES], self[Task.EDGE_ROOM], np.int64))
+        for slot in (Task.ROW_STARTS, Task.TOTALS):
+            self._put(slot, _grown(self.arrays[slot], self[Task.EXPLORED] + 1, len(self.arrays[slot]), np.int64))
+
+    def index_anew(self) -> None:
+        """With room for the leaves at hand: directly if that is worth its memory and its upkeep, or else by hash."""
+        known, room = self[Task.KNOWN], self[Task.STATE_ROOM]
+        self.run("measure")
+        self._boxes.grow(self._arrivals())
+        self._refilled += known
+        volume = self._boxes.volume
+        is_direct = volume <= max(_SMALL_VOLUME, _SPOTS_FOR_A_STATE * known)
+        is_direct &= self._refilled <= _SMALL_VOLUME + _MOST_REFILLS * known
+        self.shape = self.shape._replace(is_direct=is_direct)
+        self.drop_index()
+        if is_direct:
+            self._fit(self._boxes.corners())
+            self._put(Task.BOXES, self._boxes.table())
+            self._put(Task.INDEX, np.zeros(volume, np.int32))
+        else:
+            self._put(Task.INDEX, np.zeros(2 * room, np.int64))
+            self.task[Task.SHIFT] = 64 - room.bit_length()
+        outside = self.run("refill")
+        assert not outside, "a box must hold every state that was measured"
+
+    def drop_index(self) -> None:
         """Once every state is known, the solver has better use for the memory."""
-        self._put(Task.TABLE, np.zeros(0, np.int64))
+        self._put(Task.INDEX, np.zeros(0, np.int64))
 
-    def widen(self) -> None:
-        """Packs the states anew, so that the leaves at hand fit too."""
-        leaves = self._leaves()[:, Leaf.COLUMNS : Leaf.COLUMNS + self._columns]
-        leaves = leaves[leaves[:, 0] >= 0]
-        wanted = ((leaves << 1) ^ (leaves >> 63)).view(np.uint64).max(axis=0).tolist()
-        folded = self._folded(0, self[Task.KNOWN])
-        largest = [max(int(column.max()), new) for column, new in zip(folded, wanted, strict=True)]
-        self._lay_out(_layout_for([min(number.bit_length() + 1, 64) for number in largest]), folded)
+    def widen_keys(self) -> None:
+        """For the leaves at hand."""
+        self._fit(self._arrivals())
+
+    def _fit(self, states: Words) -> None:
+        """Packs the known states anew, unless these fit too."""
+        wanted = ((states << 1) ^ (states >> 63)).view(np.uint64).max(axis=0, initial=0)
+        if (wanted > self.arrays[Task.LAYOUT][:, 2]).any():
+            folded = self._folded(0, self[Task.KNOWN])
+            largest = [max(int(column.max()), new) for column, new in zip(folded, wanted.tolist(), strict=True)]
+            self._lay_out(_layout_for([min(number.bit_length() + 1, 64) for number in largest]), folded)
 
     def _lay_out(self, layout: Layout, folded: list[NDArray[np.uint64]]) -> None:
         self.task[Task.WORDS] = words = layout[-1][0] + 1
@@ -160,3 +176,8 @@ class Store:
         """These states unpacked, a row each."""
         folded = np.stack(self._folded(first, end), axis=1)
         return (folded >> 1).view(np.int64) ^ -(folded & 1).view(np.int64)
+
+    def places(self, end: int) -> Words:
+        """The first column of the states before this one."""
+        places: Words = ((self.arrays[Task.KEYS][:end, 0] & self.arrays[Task.LAYOUT][0, 2]) >> 1).view(np.int64)
+        return places

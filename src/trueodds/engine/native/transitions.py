@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from trueodds.chain import Outcome
 from trueodds.decision import Chooser, Decision
-from trueodds.engine.native import splits
+from trueodds.engine.native import shuffles, splits
 from trueodds.engine.native.assembly import Value
 from trueodds.engine.native.kernel import Leaf, Task
 from trueodds.engine.native.packing import Packed
@@ -25,8 +25,10 @@ from trueodds.engine.python.uniform import compare_uniform
 from trueodds.engine.unsupported import UnsupportedError
 from trueodds.program.ir import Block, Const, Decide, Draw, Exit, Operand, Program, Register, Return, Step, Yield
 
-#: Stops keep a path from splitting more than three times.
-MOST_FORKS = 8
+#: Cut points keep a path from splitting more often than this.
+MOST_FORKS = 12
+#: How far a transition goes past the cut points within one pass of a loop: past none, as they say, or much further.
+SHORT_STRIDE, USUAL_STRIDE, LONG_STRIDE = 0, 1, 32
 _WIDEST_KEPT = 100
 _TOO_WIDE = "a draw has too many results to go through one by one"
 
@@ -58,7 +60,7 @@ def _flipped(way: Value, favourable: Value, total: Value) -> tuple[Value, Value]
 
 class TransitionTranslator(Translator):
     def __init__(self, program: Program, chooser: Chooser | None, deciding: bool) -> None:
-        super().__init__(program, floats=False)
+        super().__init__(shuffles.with_orders(program), floats=False)
         self._answers = outcomes.FixedAnswers(chooser)
         code, task, self._deciding = self.code, self.task, deciding
         self.splits = splits.Splits(self.interner)
@@ -66,7 +68,7 @@ class TransitionTranslator(Translator):
         self._end_ids: dict[Any, int] = {}
         self._intervals = find_intervals(self.blocks)
         #: A state's first column is its place in this list, where 0 is the start.
-        self.places = [program.entry, *(block for block in self.blocks if block.cut)]
+        self.places = [self.program.entry, *(block for block in self.blocks if block.cut)]
         self._layouts = [[], *(self._layout(block) for block in self.places[1:])]
         self.columns = 1 + max(sum(1 + (kind not in TAGS) for _, kind in layout) for layout in self._layouts)
         #: The stops that ask for more room for leaves, and that mean a weight beyond 63 bits.
@@ -124,7 +126,7 @@ class TransitionTranslator(Translator):
             self.code.give(stop)
 
     def meaning(self, step: Step) -> Callable[..., Any]:
-        ordinarily = super().meaning(step)
+        ordinarily = shuffles.OPERATIONS.get(step.op) or super().meaning(step)
         return with_intervals(step, ordinarily) if self._intervals.intersection(step.args) else ordinarily
 
     def step(self, step: Step, live: set[Register]) -> None:
@@ -137,7 +139,7 @@ class TransitionTranslator(Translator):
     def arrive(self, block: Block) -> None:
         code = self.code
         if block.cut:
-            enough = self.task[Task.PASSING_CUTS].equals(0).choose(min(block.cut, 2), block.cut)
+            enough = block.cut if block.cut <= 2 else self.task[Task.STRIDE] * (block.cut - 2) + 2
             with code.when(self._ways.get() >= enough):
                 place = self.places.index(block, 1)
                 columns: list[Value | int] = [place]
@@ -188,6 +190,10 @@ class TransitionTranslator(Translator):
         self.assign(exit.target, word_of(tag, result))
 
     def _split_by_table(self, draw: Draw, tag: int, table: Value) -> None:
+        with self.code.when(table[splits.TOTAL] < 0, rarely=True):
+            # What only stands for a weight cannot be multiplied, so the draw must be the transition's only one.
+            self.overflowed(self.task[Task.STRIDE].differs(SHORT_STRIDE), self.too_fine)
+            self.task[Task.VERBATIM] = 1
         self._split(draw, tag, table[splits.WAYS], table, table[splits.TOTAL], _from_table)
 
     def _tabulated(self, function: Callable[..., Any], operands: tuple[Operand, ...]) -> Value:
@@ -203,9 +209,7 @@ class TransitionTranslator(Translator):
         elif draw.kind == "uniform":
             self._split_by_table(draw, FIXED, self.code.lift(self.splits.new_uniform(draw.span))[0])
         elif draw.kind not in ("below", "bits"):
-            raise UnsupportedError(
-                "it shuffles a list" if draw.kind == "shuffle" else "a draw is not finite", draw.span
-            )
+            raise UnsupportedError("a draw is not finite", draw.span)
         elif test and self.read(draw.args[1]).kind != INT:
             self._split_by_table(draw, BOOL, self._tabulated(partial(_compare_below, draw), draw.args))
         elif test:
@@ -263,7 +267,7 @@ class TransitionTranslator(Translator):
 
         # What the player sees is read off the state afterwards.
         count = self.ask(options_offered, decision.args[:2], INT).bits
-        self.task[Task.DECIDING] = 1
+        self.task[Task.VERBATIM] = 1
         self.give_up_if(count > splits.WIDEST, "a decision has very many options")
         self._split(decision, INT, count, count, count, _evenly)
 

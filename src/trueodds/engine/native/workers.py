@@ -12,7 +12,7 @@ from trueodds.decision import Chooser
 from trueodds.engine.native import games
 from trueodds.engine.native.assembly import signed
 from trueodds.engine.native.games import GameTranslator
-from trueodds.engine.native.machine import Callback, Machine, address_of_callback
+from trueodds.engine.native.machine import HASTY, THOROUGH, Callback, Machine, address_of_callback
 from trueodds.engine.native.memo import Memory
 from trueodds.engine.native.translator import DONE, UNANSWERED, copying_constants
 from trueodds.engine.python import outcomes
@@ -88,7 +88,7 @@ class CompiledGames:
         with copying_constants():
             self.translator = GameTranslator(program, chooser, limits)
         self.translator.oracle.most_memory = limits.memory
-        self.machine = Machine(self.translator.module, optimised=optimised)
+        self.machine = Machine(self.translator.module, THOROUGH if optimised else HASTY)
         self._idle: list[_Worker] = []
 
     def play(self, order: Order, cancelled: array[int]) -> Halt | None:

@@ -38,10 +38,7 @@ class Graph:
 
     @classmethod
     def of(cls, chain: Chain) -> Graph:
-        starts, targets = (
-            np.ascontiguousarray(chain.row_starts, np.int64),
-            np.ascontiguousarray(chain.targets, np.int32),
-        )
+        starts, targets = np.ascontiguousarray(chain.row_starts), np.ascontiguousarray(chain.targets, np.int32)
         weights, totals = whole_or_objects(chain.weights), whole_or_objects(chain.totals)
         if object in (weights.dtype, totals.dtype):
             # Python divides integers of any size to the nearest double.
