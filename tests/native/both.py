@@ -10,9 +10,13 @@ import pytest
 from trueodds import odds
 from trueodds.engine.native.sampler import NativeSampler
 from trueodds.engine.streams import Replayer
+from trueodds.engine.unsupported import UnsupportedError
 from trueodds.language.compiler import SAMPLING, Compiler
 from trueodds.limits import Limits
 from trueodds.request.questions import question_for
+
+#: So many planned runs get lightly optimised code, and so many the best, with lanes.
+MANY, VERY_MANY = 10**7, 10**12
 
 
 def native_chances(model, exact=True, **options):
@@ -48,12 +52,19 @@ def by_the_clock(name, options, seen):
     return options[sum(value for value in seen.values() if type(value) is int) % len(options)]
 
 
-def assert_same_games(model, runs=200, all_native=True, optimised=False):
+def assert_same_games(model, runs=200, all_native=True, planned_runs=1, in_objects=(False, True)):
     """Machine code and CPython, given the same random numbers, must count the same outcomes."""
     replayer = Replayer(Compiler(question_for(model, None, None), SAMPLING), by_the_clock, Limits())
     (expected,) = replayer.sample(7, 0, [runs])
-    sampler = NativeSampler(replayer, 1, optimised)
-    counts = sum(sampler.sample(7, 0, [runs]), Counter())
-    assert not (all_native and sampler.objections)
-    assert sorted(map(repr, counts.items())) == sorted(map(repr, expected.items()))
+    samplers = []
+    for way in in_objects:
+        try:
+            samplers.append(NativeSampler(replayer, 1, planned_runs, in_objects=way))
+        except UnsupportedError:
+            if way == in_objects[-1] and not samplers:
+                raise
+    for sampler in samplers:
+        counts = sum(sampler.sample(7, 0, [runs]), Counter())
+        assert not (all_native and sampler.objections), sampler.objections[0]
+        assert sorted(map(repr, counts.items())) == sorted(map(repr, expected.items()))
     return counts

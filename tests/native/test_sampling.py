@@ -8,7 +8,7 @@ from itertools import cycle
 from random import choices, getrandbits, randint, randrange
 
 import pytest
-from native.both import assert_same_games, interrupted_after
+from native.both import VERY_MANY, assert_same_games, interrupted_after
 
 from trueodds import InputError, ModelError, TooLargeError, simulate
 from trueodds.decision import choose
@@ -107,7 +107,7 @@ def test_a_masked_product_stays_native():
             state ^= (state * 0x9E3779B97F4A7C15 + (state << 40)) % 2**32
         return state >> 17
 
-    assert_same_games(java, optimised=True)
+    assert_same_games(java, planned_runs=VERY_MANY)
 
 
 def test_large_integers_are_left_to_python_with_the_line():
@@ -203,7 +203,7 @@ def test_past_the_memory_limit_nothing_more_is_remembered_and_the_sample_is_the_
 
     def played(memory):
         replayer = Replayer(Compiler(question_for(digits, None, None), SAMPLING), None, Limits(memory=memory))
-        sampler = NativeSampler(replayer, 1, optimised=False)
+        sampler = NativeSampler(replayer, 1, 1, in_objects=True)
         with Computer().working(Limits.memory):
             return sum(sampler.sample(1, 0, [700]), Counter()), len(sampler.objections)
 
@@ -213,7 +213,7 @@ def test_past_the_memory_limit_nothing_more_is_remembered_and_the_sample_is_the_
 
 
 def test_optimising_changes_no_digit_of_a_power():
-    def level():
+    def power():
         third = randrange(3) / 3
         return (
             int(8**third),
@@ -222,7 +222,9 @@ def test_optimising_changes_no_digit_of_a_power():
             math.exp(math.log(third + 3)),
         )
 
-    assert {outcome[0] for outcome in assert_same_games(level, optimised=True)} == {int(8 ** (k / 3)) for k in range(3)}
+    assert {outcome[0] for outcome in assert_same_games(power, planned_runs=VERY_MANY)} == {
+        int(8 ** (k / 3)) for k in range(3)
+    }
 
 
 def test_a_nan_is_in_the_list_that_holds_it():

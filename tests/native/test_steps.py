@@ -7,7 +7,7 @@ from random import choice, choices, randint, random, randrange
 
 import pytest
 from language.oracle import brute_force
-from native.both import assert_same_games, native_chances
+from native.both import MANY, VERY_MANY, assert_same_games, native_chances
 from random_models.props import load
 
 NUMBERS = [-7, -1, 0, 1, 2, 63, True, False]
@@ -59,7 +59,9 @@ def test_steps_keep_their_meaning(name):
     if name != "reals":
         assert native_chances(model) == expected
     assert (
-        assert_same_games(model, runs=12 * len(lines) * len(left) * len(right), optimised=name != "changing").keys()
+        assert_same_games(
+            model, runs=12 * len(lines) * len(left) * len(right), planned_runs=MANY if name == "changing" else VERY_MANY
+        ).keys()
         == expected.keys()
     )
 

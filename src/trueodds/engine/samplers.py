@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
@@ -48,6 +49,8 @@ class Job:
     engine: str = "python"
     #: How many runs are to come. With 0, the native engine is not tried out first.
     runs: int = 0
+    #: Whether machine code first tries to hold containers itself. The sample is the same either way.
+    in_objects: bool = True
 
     def sampler(self) -> Sampler:
         compiler = Compiler(self.question, SAMPLING)
@@ -69,17 +72,29 @@ class Job:
 
     def settled_on(self, sampler: Sampler) -> Job:
         """The job for workers, which must not choose for themselves."""
-        return replace(self, engine=sampler.engine, runs=0)
+        return replace(self, engine=sampler.engine, runs=0, in_objects=getattr(sampler, "in_objects", True))
 
     def _native(self, compiler: Compiler, draws_per_run: float) -> Sampler:
         require_compiler()
+        from trueodds.engine.native.memo import TOO_MANY_VALUES
         from trueodds.engine.native.sampler import NativeSampler
 
-        optimised = plan.optimises_machine_code(self.runs * draws_per_run)
-        sampler = NativeSampler(Replayer(compiler, self.chooser, self.limits), draws_per_run, optimised=optimised)
-        if self.runs:
-            sampler.try_out(self.runs)
-        return sampler
+        def tried(in_objects: bool) -> Sampler:
+            replayer = Replayer(compiler, self.chooser, self.limits)
+            sampler = NativeSampler(replayer, draws_per_run, self.runs, in_objects=in_objects)
+            if self.runs:
+                sampler.try_out(is_asked_for=self.engine == "native")
+            return sampler
+
+        try:
+            return tried(self.in_objects)
+        except UnsupportedError as objection:
+            # Snapshots would meet as many values.
+            if not self.in_objects or objection.reason == TOO_MANY_VALUES:
+                raise
+            with suppress(UnsupportedError):
+                return tried(False)
+            raise
 
     def _warm_up(self, compiler: Compiler) -> float:
         """Plays a few games, so that the compiler learns what it must. Gives the work per run, in draws."""

@@ -49,7 +49,7 @@ def expect_interchangeable(item: Any, guess: Interchange) -> None:
         if isinstance(item, guess.troublesome):
             raise Deoptimisation("shape", (guess.comprehension, guess.troublesome))
         return
-    if guess.scale and (scale := _scale(item)) != guess.scale:
+    if guess.scale and (scale := scale_of(item)) != guess.scale:
         raise (
             Deoptimisation("scale", (guess.comprehension, scale))
             if scale
@@ -64,14 +64,14 @@ def expect_interchangeable(item: Any, guess: Interchange) -> None:
         raise Deoptimisation("shape", (guess.comprehension, shape))
 
 
-def _scale(value: Any) -> Any:
+def scale_of(value: Any) -> Any:
     """Values on one scale compare without an error. None is for any other value."""
     if isinstance(value, Real | Undrawn | str):
         return str if isinstance(value, str) else Real
     kind: Any = tuple if isinstance(value, tuple) else type(value)
     if dataclasses.is_dataclass(value) and getattr(kind.__dataclass_params__, "order", False):
         value = tuple(getattr(value, field.name) for field in dataclasses.fields(value))
-    scales = tuple(map(_scale, value)) if isinstance(value, tuple) else (None,)
+    scales = tuple(map(scale_of, value)) if isinstance(value, tuple) else (None,)
     return None if None in scales else (kind, *scales)
 
 

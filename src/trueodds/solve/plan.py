@@ -26,7 +26,11 @@ PATHS_WHILE_LOADING, PATHS_WHILE_COMPILING = 30_000, 4_000
 #: Trying summaries compiles the model again, which costs more than this many paths for each instruction.
 PATHS_AN_INSTRUCTION = 100
 #: The Python engine makes about this many draws in the time that it takes to load the native one and compile.
-DRAWS_WORTH_COMPILING, DRAWS_WORTH_OPTIMISING = 1_000_000, 10_000_000
+DRAWS_WORTH_COMPILING = 1_000_000
+#: Each level of optimising takes time for every line, and saves some on every draw.
+DRAWS_A_LINE_WORTH_OPTIMISING = 4_000, 50_000
+#: Code for many games side by side takes about a tenth of a second more to compile.
+DRAWS_WORTH_LANES = 100_000_000
 FEWEST_NATIVE_RUNS = 50
 
 
@@ -50,9 +54,13 @@ def samples_natively(draws: float) -> bool:
     return draws >= DRAWS_WORTH_COMPILING
 
 
-def optimises_machine_code(draws: float) -> bool:
-    """With 0, it is not known how many are to come."""
-    return not 0 < draws < DRAWS_WORTH_OPTIMISING
+def optimising_level(draws: float, lines: int) -> int:
+    """From 0 to 2, for this much assembly. With no draws, it is not known how many are to come."""
+    return sum(not 0 < draws < lines * worth for worth in DRAWS_A_LINE_WORTH_OPTIMISING)
+
+
+def tries_lanes(draws: float) -> bool:
+    return not 0 < draws < DRAWS_WORTH_LANES
 
 
 # Which arithmetic

@@ -12,10 +12,12 @@ from trueodds.engine.native.words import ANY, ATOM, BOOL, FLOAT, INT, NUMBER, UN
 from trueodds.program.ties import LARGEST_WHOLE_STEP
 
 
-class Checks(Protocol):
+class Requiring(Protocol):
     def require(self, condition: Value) -> None:
         """Leaves the step to Python unless the condition holds."""
 
+
+class Checks(Requiring, Protocol):
     def overflows(self, condition: Value) -> None:
         """Notes that the result is wrong beyond its low 64 bits if the condition holds."""
 
@@ -32,7 +34,7 @@ class Case(NamedTuple):
     is_sure: bool = True
 
 
-def as_float(checks: Checks, word: Word) -> Value:
+def as_float(checks: Requiring, word: Word) -> Value:
     """Beyond 2**53 Python compares and divides integers more finely than floats can."""
     real = word.bits.cast("bitcast", "double")
     if word.kind & NUMBER == FLOAT:
@@ -147,7 +149,7 @@ def add_up_to(cap: int, checks: Checks, tally: Word, gain: Word) -> Value:
     return (total < cap).choose(total, cap)
 
 
-def position_in(size: Value | int, checks: Checks, index: Word) -> Value:
+def position_in(size: Value | int, checks: Requiring, index: Word) -> Value:
     position = (index.bits < 0).choose(index.bits + size, index.bits)
     checks.require(position.is_under(size))
     return position

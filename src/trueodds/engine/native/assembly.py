@@ -15,7 +15,7 @@ def signed(number: int) -> int:
 
 def _operator(instruction: str, result: str | None = None) -> Callable[[Value, Value | int], Value]:
     def apply(left: Value, right: Value | int) -> Value:
-        return left.code.compute(f"{instruction} {left}, {left.code.lift(right).name}", result or left.type)
+        return left.code.operate(instruction, left, left.code.lift(right), result or left.type)
 
     return apply
 
@@ -68,13 +68,11 @@ class Value:
 
     def checked(self, operation: str, other: Value | int) -> tuple[Value, Value]:
         """The result of "add", "sub" or "mul", and whether it overflowed."""
-        pair = self.code.call(f"llvm.s{operation}.with.overflow.i64", self, other, result="{i64, i1}")
-        return self.code.compute(f"extractvalue {pair}, 0"), self.code.compute(f"extractvalue {pair}, 1", "i1")
+        return self.code.checked(operation, self, self.code.lift(other))
 
     def wide_product(self, other: Value | int) -> tuple[Value, Value]:
         """The high and the low word of the unsigned product."""
-        product = self.cast("zext", "i128") * self.code.lift(other).cast("zext", "i128")
-        return (product >> 64).cast("trunc", "i64"), product.cast("trunc", "i64")
+        return self.code.wide_product(self, self.code.lift(other))
 
     def pointer(self, index: Value | int = 0, type: str = "i64") -> Value:
         base = self.cast("inttoptr", "ptr")
@@ -116,6 +114,10 @@ class Module:
         self.declarations: dict[str, str] = {}
         self.tables: dict[tuple[int, ...], str] = {}
 
+    @property
+    def lines(self) -> int:
+        return sum(map(len, self.functions.values()))
+
     def __str__(self) -> str:
         declared = [text for name, text in self.declarations.items() if name not in self.functions]
         tables = [
@@ -143,6 +145,9 @@ class Code:
         ending = ["unreachable"] if self._is_open else []
         return "\n".join([f"{self._head} nounwind {{", *self._slots, *self._lines, *ending, "}"])
 
+    def __len__(self) -> int:
+        return len(self._lines)
+
     def label(self) -> str:
         self._count += 1
         return f"n{self._count}"
@@ -159,6 +164,17 @@ class Code:
         name = f"%{self.label()}"
         self.line(f"{name} = {text}")
         return Value(self, name, type)
+
+    def operate(self, instruction: str, left: Value, right: Value, result: str) -> Value:
+        return self.compute(f"{instruction} {left}, {right.name}", result)
+
+    def checked(self, operation: str, left: Value, right: Value) -> tuple[Value, Value]:
+        pair = self.call(f"llvm.s{operation}.with.overflow.i64", left, right, result="{i64, i1}")
+        return self.compute(f"extractvalue {pair}, 0"), self.compute(f"extractvalue {pair}, 1", "i1")
+
+    def wide_product(self, left: Value, right: Value) -> tuple[Value, Value]:
+        product = left.cast("zext", "i128") * right.cast("zext", "i128")
+        return (product >> 64).cast("trunc", "i64"), product.cast("trunc", "i64")
 
     def variable(self, first: Value | int | None = None) -> Variable:
         slot = f"%{self.label()}"

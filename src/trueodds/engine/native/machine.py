@@ -42,7 +42,7 @@ def _target(level: int) -> Any:
 class Machine:
     """The code lives as long as this object."""
 
-    def __init__(self, module: Module, level: int) -> None:
+    def __init__(self, module: Module, level: int, *, vectorising: bool = False) -> None:
         """Each level of optimising takes about twice as long as the one before, and pays only for longer work."""
         with _compiling:
             parsed = llvm.parse_assembly(str(module))
@@ -54,7 +54,8 @@ class Machine:
                 raise UnsupportedError(f"this system does not let it make machine code: {error}") from None
             parsed.triple, parsed.data_layout = target.triple, str(target.target_data)
             tuning = llvm.create_pipeline_tuning_options(speed_level=2)
-            tuning.loop_unrolling = tuning.loop_vectorization = tuning.slp_vectorization = False
+            tuning.loop_unrolling = tuning.loop_interleaving = tuning.slp_vectorization = False
+            tuning.loop_vectorization = vectorising
             passes = llvm.create_pass_builder(target, tuning)
             if level == THOROUGH:
                 manager = passes.getModulePassManager()

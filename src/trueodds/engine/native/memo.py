@@ -12,7 +12,7 @@ from typing import Any
 from trueodds.engine.native.assembly import MASK, Code, Module, Value
 from trueodds.engine.native.interning import Interner
 from trueodds.engine.native.machine import Callback, address_of_callback
-from trueodds.engine.native.words import BORROWED, MUTABLE, OWNED
+from trueodds.engine.native.words import BORROWED, MUTABLE, OWNED, Word
 from trueodds.engine.unsupported import UnsupportedError
 from trueodds.errors import Span
 from trueodds.host import current_host
@@ -30,10 +30,14 @@ MOST_KEY_WORDS = 64
 #: Each value is kept, and walked through whenever a step takes it.
 _LONGEST_VALUE = 1_000_000
 _ANSWERS_PER_CHECK = 512
+TOO_MANY_VALUES = "a step that only Python can take meets too many different values"
 
-# A frame is what one thread's machine code shares with Python. These are its first slots.
-ASK, SITE, ANSWER, KEY = range(4)
+# A frame is what one thread's machine code shares with Python. These are its first slots. `CONTEXT` is the
+# address of any further memory that the code has.
+ASK, SITE, ANSWER, CONTEXT, KEY = range(5)
 DIRECTORY = KEY + MOST_KEY_WORDS
+
+Answer = tuple[int, int, int, int]
 
 _NO_ENTRIES = array("q", bytes(8 * 2 * (MOST_KEY_WORDS + ANSWER_WORDS)))
 
@@ -44,22 +48,53 @@ class Site:
 
     function: Callable[..., Any]
     operands: Sequence[Operand]
-    span: Span
+    #: None for a part of a step, which several may share.
+    span: Span | None
     #: The tags that the code is ready for.
     gives: int
     changed: Operand | None = None
     is_handled: bool = False
     #: The operands whose identity the function may look at.
     compared: Sequence[Operand] = ()
-    answers: dict[tuple[int, ...], tuple[int, int, int, int]] = field(default_factory=dict)
+    #: How many integers follow the registers in a key.
+    more_words: int = 0
+    #: Whether the result may depend on which parts of the operands are one object. Snapshots do not show that.
+    sees_sharing: bool = False
+    answers: dict[tuple[int, ...], Answer] = field(default_factory=dict)
 
     @property
     def registers(self) -> list[Register]:
         return list(dict.fromkeys(operand for operand in self.operands if isinstance(operand, Register)))
 
 
-def write_recall(module: Module, width: int) -> str:
-    """The name of a function from a frame, a site and a key to the address of the answer, or 0 if there is none."""
+def recall(code: Code, frame: Value, site: Value | int, words: Sequence[Word]) -> Value:
+    """The address of the answer, or 0 if there is none."""
+    width = key_width(len(words))
+    if width > MOST_KEY_WORDS:
+        raise UnsupportedError("one step uses too many variables")
+    tags = [code.lift(RAISED)] * (width - len(words))
+    for place, word in enumerate(words):
+        tags[place // TAGS_PER_WORD] |= word.tag << 8 * (place % TAGS_PER_WORD)
+    return code.call(_write_recall(code.module, width), frame, site, *tags, *(word.bits for word in words))
+
+
+def words_of(key: tuple[int, ...], count: int) -> list[tuple[int, int]]:
+    return [(key[at // TAGS_PER_WORD] >> 8 * (at % TAGS_PER_WORD) & 127, key[at - count]) for at in range(count)]
+
+
+def require_short(result: Any) -> None:
+    if type(result) in (str, list, tuple) and len(result) > _LONGEST_VALUE:
+        raise UnsupportedError("a text or list grows very long")
+
+
+def require_tag(site: Site, tag: int, result: Any) -> None:
+    if not tag & (site.gives | RAISED):
+        what = "an integer outgrows 64 bits" if type(result) is int else f"a step gives a {type(result).__name__}"
+        raise UnsupportedError(what, site.span)
+
+
+def _write_recall(module: Module, width: int) -> str:
+    """The name of a function from a frame, a site and a key to the address of the answer."""
     name = f"recall{width}"
     if name in module.functions:
         return name
@@ -99,26 +134,27 @@ class Oracle:
         self.most_memory: float = math.inf
         self.lock = threading.Lock()
 
-    def busiest(self) -> UnsupportedError:
-        site = max(self.sites, key=lambda site: len(site.answers))
-        return UnsupportedError("a step that only Python can take meets too many different values", site.span)
+    def add(self, site: Site) -> int:
+        self.sites.append(site)
+        return len(self.sites) - 1
 
-    def answer(self, site: Site, key: tuple[int, ...]) -> tuple[int, int, int, int]:
+    def busiest(self) -> UnsupportedError:
+        site = max((site for site in self.sites if site.span), key=lambda site: len(site.answers), default=None)
+        return UnsupportedError(TOO_MANY_VALUES, site.span if site else None)
+
+    def answer(self, site: Site, key: tuple[int, ...], context: int) -> Answer:
         with self.lock:
             if key not in site.answers:
                 is_checked = self.asked % _ANSWERS_PER_CHECK == _ANSWERS_PER_CHECK - 1
                 if self.asked >= MOST_ANSWERS or (is_checked and current_host().memory_in_use() > self.most_memory):
                     raise self.busiest()
                 self.asked += 1
-                site.answers[key] = self._work_out(site, key)
+                site.answers[key] = self._work_out(site, key, context)
             return site.answers[key]
 
-    def _work_out(self, site: Site, key: tuple[int, ...]) -> tuple[int, int, int, int]:
+    def _work_out(self, site: Site, key: tuple[int, ...], context: int) -> Answer:
         interner, registers = self.interner, site.registers
-        words = {
-            register: (key[place // TAGS_PER_WORD] >> 8 * (place % TAGS_PER_WORD) & 127, key[place - len(registers)])
-            for place, register in enumerate(registers)
-        }
+        words = dict(zip(registers, words_of(key, len(registers)), strict=True))
         values = {register: interner.decode(*word) for register, word in words.items()}
         if any(type(value) is float and math.isnan(value) for value in values.values()):
             raise UnsupportedError("containers tell NaNs apart by their identity", site.span)
@@ -126,22 +162,25 @@ class Oracle:
         if any(place in interner.anonymous and register in site.compared for register, place in mutable.items()):
             raise UnsupportedError("objects are told apart by their identity", site.span)
         parts = {register: interner.changeable_parts([values[register]]) for register in mutable}
+        if (
+            site.sees_sharing
+            and sum(map(len, parts.values())) > 1
+            and any(tag == BORROWED for tag, _ in words.values())
+        ):
+            raise UnsupportedError("a summary reads objects that may be one and the same", site.span)
         try:
             result = site.function(*(each.value if isinstance(each, Const) else values[each] for each in site.operands))
-            if type(result) in (str, list, tuple) and len(result) > _LONGEST_VALUE:
-                raise UnsupportedError("a text or list grows very long", site.span)
+            require_short(result)
             tag, bits = interner.encode(result)
         except Exception as error:
             if isinstance(error, UnsupportedError):
                 error.span = error.span or site.span
             if not site.is_handled or isinstance(error, MemoryError | UnsupportedError):
                 raise
-            tag, bits = RAISED, interner.encode(error)[1]
+            result, tag, bits = error, RAISED, interner.encode(error)[1]
         if tag == OWNED and self._shares(result, list(parts.values())):
             tag = BORROWED
-        if not tag & (site.gives | RAISED):
-            what = "an integer outgrows 64 bits" if type(result) is int else f"a step gives a {type(result).__name__}"
-            raise UnsupportedError(what, site.span)
+        require_tag(site, tag, result)
         change = 0, 0
         for register, place in mutable.items():
             # Storing an equal object leaves the snapshot as it was, and is a change all the same.
@@ -183,8 +222,8 @@ class Memory:
         try:
             number = self.frame[SITE]
             site = self._oracle.sites[number]
-            key = tuple(self.frame[KEY : KEY + key_width(len(site.registers))])
-            self.frame[ANSWER] = self._remember(number, (*key, *self._oracle.answer(site, key)))
+            key = tuple(self.frame[KEY : KEY + key_width(len(site.registers) + site.more_words)])
+            self.frame[ANSWER] = self._remember(number, (*key, *self._oracle.answer(site, key, self.frame[CONTEXT])))
         except BaseException as failure:
             self.failure = failure
 

@@ -42,7 +42,7 @@ Kinds = dict[Register, int]
 _LARGEST_TABLE = 20_000
 _MOST_COMPARED = 4
 #: What Python's answer is taken to be. One that is not sends the model to the Python engine.
-_ANSWERS: dict[Any, int] = {
+ANSWERS: dict[Any, int] = {
     **dict.fromkeys(("len", "range_size", "choice_size", "bit_count", "orders"), INT),
     **dict.fromkeys((int, len, math.floor, math.ceil), INT),
     **dict.fromkeys(("not", "truth", "is", "in", "has_item", "is_instance", "is_sequence", *COMPARISONS), BOOL),
@@ -73,6 +73,9 @@ def is_large(operand: Operand) -> bool:
 
 
 class Planner:
+    _answers = ANSWERS
+    _classes_with_methods: tuple[type, ...] = (int, list, tuple, set)
+
     def __init__(self, entry: Block, interner: Interner) -> None:
         self._interner = interner
         self._encoded: dict[int, tuple[Any, tuple[int, int]]] = {}
@@ -116,7 +119,7 @@ class Planner:
             elif type(callee.value) is Method:
                 names = {callee.value.function}
         name = names.pop() if len(names) == 1 else None
-        is_method = getattr(name, "__objclass__", None) in (int, list, tuple, set)
+        is_method = getattr(name, "__objclass__", None) in self._classes_with_methods
         return f".{name.__name__}" if name and is_method else name, step.args[1:]
 
     def plan(self, step: Step, kinds: Kinds) -> Plan:
@@ -127,7 +130,7 @@ class Planner:
 
     def _plan(self, step: Step, kinds: Kinds) -> Plan:
         name, operands = self._named(step)
-        answer = _ANSWERS.get(name, ANY)
+        answer = self._answers.get(name, ANY)
         if name in ("getitem", "item_at", "has_item") and isinstance(operands[0], Const):
             table, operands = operands[0].value, operands[1:]
             cases = self._table_cases(name, table)
@@ -149,14 +152,20 @@ class Planner:
         return Plan(operands, needed, is_partial, gives | (answer if is_partial else 0))
 
     def _cases(self, step: Step, name: Any, operands: Sequence[Operand]) -> tuple[list[Case], Sequence[Operand]]:
-        detail, holder = step.detail, containers.HOLDER
-        last = getattr(operands[-1], "value", None) if operands else None
+        detail = step.detail
         if name in (min, max) and 1 < len(operands) <= _MOST_COMPARED:
             return arithmetic.extreme_cases(name, len(operands)), operands
         if name == "add_up_to" and fits(detail):
             return [Case((INT, WHOLE), INT, partial(arithmetic.add_up_to, detail))], operands
         if name == "expect_interchangeable" and detail.shape in (int, None) and detail.scale in (Real, None):
             name = "expect_summable" if detail.consumer is sum else "expect_int"
+        return self._container_cases(step, name, operands)
+
+    def _container_cases(
+        self, step: Step, name: Any, operands: Sequence[Operand]
+    ) -> tuple[list[Case], Sequence[Operand]]:
+        detail, holder = step.detail, containers.HOLDER
+        last = getattr(operands[-1], "value", None) if operands else None
         if name in ("tuple", "list") and 0 < len(operands) <= packing.LONGEST:
             gives, shape = (FIXED, packing.TUPLE) if name == "tuple" else (OWNED, 0)
             takes = (containers.ITEM,) * len(operands)

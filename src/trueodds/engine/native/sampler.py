@@ -11,6 +11,10 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
+from trueodds.engine.native.games import GameTranslator
+from trueodds.engine.native.machine import THOROUGH
+from trueodds.engine.native.objects.games import ObjectTranslator
+from trueodds.engine.native.translator import copying_constants
 from trueodds.engine.native.workers import CompiledGames, Halt, Order
 from trueodds.engine.python.runner import too_long
 from trueodds.engine.streams import Replayer, key_for
@@ -18,6 +22,7 @@ from trueodds.engine.unsupported import UnsupportedError
 from trueodds.host import current_host
 from trueodds.program.heap import Fingerprint
 from trueodds.program.signals import Deoptimisation, Refusal
+from trueodds.solve import plan
 
 Piece = tuple[int, Sequence[int]]
 
@@ -52,9 +57,9 @@ class NativeSampler:
 
     engine = "native"
 
-    def __init__(self, replayer: Replayer, draws_per_run: float, optimised: bool) -> None:
-        self._optimised = optimised
-        self._replayer, self._draws_per_run = replayer, draws_per_run
+    def __init__(self, replayer: Replayer, draws_per_run: float, runs: int, *, in_objects: bool) -> None:
+        """Containers are either objects in machine code's own memory, or snapshots that Python works on."""
+        self._replayer, self._draws_per_run, self._runs, self.in_objects = replayer, draws_per_run, runs, in_objects
         #: How many games make a good share for one thread at a time.
         self.piece = max(1, round(_DRAWS_PER_PIECE / draws_per_run))
         #: Why the latest games had to be replayed.
@@ -63,15 +68,24 @@ class NativeSampler:
         self._compile()
 
     def _compile(self) -> None:
-        self._program = self._replayer.printer.program
-        self._compiled = CompiledGames(self._program, self._replayer.chooser, self._replayer.limits, self._optimised)
+        replayer, draws = self._replayer, self._runs * self._draws_per_run
+        self._program = replayer.printer.program
+        kind = ObjectTranslator if self.in_objects else GameTranslator
+        with copying_constants():
+            translator = kind(self._program, replayer.chooser, replayer.limits, in_lanes=plan.tries_lanes(draws))
+        level = THOROUGH if translator.has_lanes else plan.optimising_level(draws, translator.module.lines)
+        self._compiled = CompiledGames(translator, replayer.limits, level)
 
     @property
     def endless(self) -> bool:
         return self._replayer.endless
 
-    def try_out(self, runs: int) -> None:
+    def try_out(self, *, is_asked_for: bool) -> None:
         """Raises unless machine code pays off. The verdict depends on the model and the number of runs alone."""
+        runs = self._runs
+        most_asked = (
+            _TRIAL_ANSWERS if is_asked_for else min(_TRIAL_ANSWERS, runs * self._draws_per_run / _DRAWS_PER_ANSWER / 4)
+        )
         first, size = 0, max(2, round(_FIRST_TRIAL_DRAWS / self._draws_per_run))
         while True:
             oracle, size = self._compiled.translator.oracle, min(size, runs - first)
@@ -83,7 +97,7 @@ class NativeSampler:
             first += size
             if (oracle.asked - asked) * _DRAWS_PER_ANSWER < size * self._draws_per_run or first >= runs:
                 return
-            if oracle.asked > _TRIAL_ANSWERS:
+            if oracle.asked > most_asked:
                 raise oracle.busiest()
             size = first
 

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import permutations
+from functools import cached_property
 from typing import Any
 
 from trueodds.decision import Decision
@@ -64,7 +64,7 @@ _BLIND = {"getattr", "setattr", "init_attr", "look_up", "field", "is_instance", 
 _BLIND |= {"len", "item_at", "has_item", "iterable", "unpack", "to_tuple", "callee_key", "special", "truth", "not"}
 _BLIND |= {"cell", "closure", "receiver", "choice_size", "clone", "load", "is_sequence", "is_indexed", "quantity"}
 #: Of a number or a packed value, these read only the type.
-_OF_THE_TYPE = {"look_up", "special", "is_instance", "is_sequence", "is_indexed"}
+OF_THE_TYPE = {"look_up", "special", "is_instance", "is_sequence", "is_indexed"}
 
 
 def _raise(error: Any) -> None:
@@ -82,45 +82,61 @@ def copying_constants() -> Iterator[None]:
 class Translator(ABC):
     """Writes one function, `run`, of the address of a task whose first slot is that of a `memo.Memory` frame."""
 
+    _interning: Callable[..., Interner] = Interner
+    _asking: Callable[..., Oracle] = Oracle
+    _inferring: Callable[..., Inference] = Inference
+
     def __init__(self, program: Program, *, floats: bool) -> None:
         self.program = program
         self.span = program.entry.exit.span
         if program.heap.needs_watching:
             raise UnsupportedError("it has special methods that Python runs by itself", self.span)
-        self.interner = Interner(program.heap, floats=floats)
-        self.oracle = Oracle(self.interner)
-        self.inference = Inference(program.entry, self.interner)
+        self.interner = self._interning(program.heap, floats=floats)
+        self.oracle = self._asking(self.interner)
+        self.inference = self._inferring(program.entry, self.interner)
         self.live = self.inference.liveness.entering
         self.blocks, self.heads = blocks_from(program.entry), loop_heads(program.entry)
         #: Why the code may give up; None where the Python engine has an error to report.
         self.stops: list[UnsupportedError | None] = [None, None]
         self.module = Module()
-        self.code = code = Code(self.module, "run", 1, exported=True)
+        self._wrapping = find_wrapping(program.entry, self.inference)
+        self._open(code := Code(self.module, "run", 1, exported=True), code.variable)
         self.task = code.arguments[0]
         self.frame = self.task[0]
+
+    def _share_analysis(self, sibling: Translator) -> None:
+        """In place of `__init__`, for a second function in the same module."""
+        for name in ("program", "span", "interner", "inference", "live", "blocks", "heads", "module", "_wrapping"):
+            setattr(self, name, getattr(sibling, name))
+        self.stops = []
+
+    def _open(self, code: Code, new_variable: Callable[[], Variable]) -> None:
+        self.code = code
         self.labels = {block: code.label() for block in self.blocks}
         self.kinds: Kinds = {}
         #: The tag and the bits of each register, in a fixed order.
         self.slots: dict[Register, tuple[Variable, Variable]] = {
-            register: (code.variable(), code.variable())
+            register: (new_variable(), new_variable())
             for step in instructions(self.blocks)
             for register in registers((*step.args, step.target or Const(None)))
         }
-        self._onlookers = find_onlookers(program.entry, self.inference, self.interner)
-        self._wrapping = find_wrapping(program.entry, self.inference)
-        self._caught = code.variable()
-        self._block = program.entry
+        self._caught = new_variable()
+        self._block = self.program.entry
         self._slow: str | None = None
         self._wraps = False
         #: The step being written, and the registers that are live after it.
         self._writing: tuple[Step, set[Register]]
 
+    @cached_property
+    def _onlookers(self) -> dict[Step, set[Register]]:
+        return find_onlookers(self.program.entry, self.inference, self.interner)
+
     @abstractmethod
     def draw(self, draw: Draw) -> None: ...
 
-    @abstractmethod
     def choose(self, question: Decision) -> int:
         """Asks the strategy, once for all the times that the question will come up."""
+        raise NotImplementedError
 
     @abstractmethod
     def finish(self, exit: Return | Yield) -> None: ...
@@ -284,22 +300,13 @@ class Translator(ABC):
         heap = self.program.heap
         return bool if step.op == "truth" else lambda *values: evaluate(step, list(values), heap)
 
-    def _require_apart(self, operands: Sequence[Operand]) -> None:
-        """Python is given a copy of each, so it cannot see that two have a part in common."""
-        for one, other in permutations(map(self.read, dict.fromkeys(registers(operands))), 2):
-            if one.kind & BORROWED and other.kind & MUTABLE:
-                may_share = one.is_in(BORROWED) & other.is_in(MUTABLE)
-                self.give_up_if(may_share, "a summary takes objects that may have a part in common")
-
     def _ask_about(self, step: Step, gives: int) -> None:
-        if step.op == "summary_weights":
-            self._require_apart(step.args)
         if step.op == "is":
             left, right = map(self.read, step.args)
             are_packed = left.is_in(FIXED) & right.is_in(FIXED) & ((left.bits & right.bits) < 0)
             are_snapshots = are_packed | (left.is_in(MUTABLE) & right.is_in(MUTABLE))
             self.give_up_if(are_snapshots, "objects are told apart by their identity")
-        if step.op in _OF_THE_TYPE and isinstance(step.args[0], Register):
+        if step.op in OF_THE_TYPE and isinstance(step.args[0], Register):
             step = replace(step, args=(self.hold(typical(self.read(step.args[0]))), *step.args[1:]))
         looked_at = {"getitem": slice(1, 2), "setitem": slice(1, 2), "call": slice(1, None)}.get(step.op, slice(None))
         # A call of the user's own method only reports it, to be followed.
@@ -307,7 +314,9 @@ class Translator(ABC):
         is_report = isinstance(method, Method) and is_user_code(method.function)
         compared = () if is_report or step.op in (*_BLIND, "is") else step.args[looked_at]
         changed = changed_operand(step)
-        answer = self._recall(Site(self.meaning(step), step.args, self.span, gives, changed, compared=compared))
+        site = Site(self.meaning(step), step.args, self.span, gives, changed, compared=compared)
+        site.sees_sharing = step.op in ("summary_weights", "summary_outcome")
+        answer = self._recall(site)
         if isinstance(changed, Register) and self.read(changed).kind & MUTABLE:
             with self.code.when(answer[2].differs(0)):
                 self.change(answer[3], answer[2])
@@ -336,17 +345,9 @@ class Translator(ABC):
 
     def _recall(self, site: Site) -> Value:
         code, words, handler = self.code, [self.read(register) for register in site.registers], self._block.handler
-        width = memo.key_width(len(words))
-        if width > memo.MOST_KEY_WORDS:
-            raise UnsupportedError("one step uses too many variables", self.span)
-        tags = [code.lift(memo.RAISED)] * (width - len(words))
-        for place, word in enumerate(words):
-            tags[place // memo.TAGS_PER_WORD] |= word.tag << 8 * (place % memo.TAGS_PER_WORD)
         site.is_handled = handler is not None
-        self.oracle.sites.append(site)
         self.settle()
-        name = memo.write_recall(self.module, width)
-        answer = code.call(name, self.frame, len(self.oracle.sites) - 1, *tags, *(word.bits for word in words))
+        answer = memo.recall(code, self.frame, self.oracle.add(site), words)
         with code.when(answer.equals(0), rarely=True):
             code.give(UNANSWERED)
         if handler is not None:

@@ -1,0 +1,109 @@
+"""Which cases a step needs, where containers are objects."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from trueodds.engine.native import arithmetic
+from trueodds.engine.native.arithmetic import Case
+from trueodds.engine.native.containers import case
+from trueodds.engine.native.inference import Inference
+from trueodds.engine.native.objects import cases, classes, layout
+from trueodds.engine.native.objects.asking import copied_in
+from trueodds.engine.native.objects.images import Imaging, ObjectInterner
+from trueodds.engine.native.objects.layout import VALUE
+from trueodds.engine.native.objects.routines import Writer, object_in
+from trueodds.engine.native.planning import ANSWERS
+from trueodds.engine.native.words import ANY, ATOM, INT, MUTABLE, OWNED, Word
+from trueodds.program.calls import CallSite
+from trueodds.program.ir import Block, Const, Operand, Register, Step
+from trueodds.program.loops import loops_in, nested
+from trueodds.program.operations import IN_PLACE
+from trueodds.program.values import Method
+from trueodds.program.walking import Order
+
+_BUILT = {"tuple": tuple, "list": list, "set": set, "dict": dict}
+#: The types that the methods of each class take.
+_RECEIVERS = {list: layout.LIST, tuple: layout.TUPLES, deque: layout.DEQUES, set: layout.SET, dict: layout.DICTS}
+
+
+class ObjectInference(Inference):
+    _answers = ANSWERS | {"weights": OWNED}
+    _classes_with_methods = (int, *_RECEIVERS)
+    _interner: ObjectInterner
+
+    def __init__(self, entry: Block, interner: ObjectInterner) -> None:
+        drawing = (block for loop in loops_in(nested(entry)) if loop.has_draws for block in loop.body)
+        #: What loops go through as they draw. With a set, each draw would meet another member than it does in Python.
+        self._drawn_for = {
+            step.args[0]
+            for block in drawing
+            if isinstance(block, Block)
+            for step in block.steps
+            if step.op == "has_item"
+        }
+        super().__init__(entry, interner)
+
+    def constant(self, value: Any) -> tuple[int, int]:
+        tag, bits = super().constant(value)
+        return OWNED if tag & MUTABLE else tag, bits
+
+    def kind(self, operand: Operand, kinds: dict[Register, int]) -> int:
+        return super().kind(operand, kinds) & VALUE
+
+    def _named(self, step: Step) -> tuple[Any, Sequence[Operand]]:
+        if step.op != "call" or not step.detail.keywords:
+            return super()._named(step)
+        name, operands = super()._named(replace(step, detail=replace(step.detail, keywords=())))
+        return (name, *step.detail.keywords), operands
+
+    def _container_cases(
+        self, step: Step, name: Any, operands: Sequence[Operand]
+    ) -> tuple[list[Case], Sequence[Operand]]:
+        detail, first = step.detail, getattr(step.args[0], "value", None) if step.args else None
+        if step.op in _BUILT:
+            return case(OWNED, partial(cases.build, _BUILT[step.op]), *[ANY] * len(operands)), operands
+        if name == "record" and isinstance(first, type) and (own := classes.record_class(first)):
+            fields = operands[1:]
+            return case(OWNED, partial(cases.build, self._interner.blank(own)), *[ANY] * len(fields)), fields
+        if name == "clone" and isinstance(operands[0], Const):
+            image = Imaging(self._interner).finish(first)
+            return case(VALUE, lambda writer: copied_in(writer, image)), ()
+        if name in ("getattr", "look_up", "setattr", "init_attr") and isinstance(detail, str):
+            return self._attribute_cases(name, detail), operands
+        if name == "iterable":
+            in_any_order = detail not in (None, Order.MATTERS) and step.target not in self._drawn_for
+            return case(OWNED, partial(cases.iterable, in_any_order), MUTABLE), operands
+        if name == "unpack" and detail[1] is None:
+            return case(OWNED, partial(cases.unpacked, detail[0]), MUTABLE), operands
+        if name == "weights" and not detail:
+            return case(OWNED, cases.weights, MUTABLE, INT), operands
+        if name is None and isinstance(step.args[0], Register) and detail == CallSite(detail.site):
+            return case(VALUE, cases.call_getter, MUTABLE, ANY), step.args
+        if name == "in" and isinstance(operands[1], Const):
+            return [], operands
+        found = cases.CASES.get(step.op if step.op in IN_PLACE else name, ())
+        callee = first.function if type(first) is Method else first
+        if step.op == "call" and (owner := getattr(callee, "__objclass__", None)):
+            found = [_of_a(_RECEIVERS[owner], each) for each in found] if owner in _RECEIVERS else []
+        return [*arithmetic.CASES.get(name, ()), *found], operands
+
+    def _attribute_cases(self, op: str, text: str) -> list[Case]:
+        bits = self._interner.encode(text)[1]
+        if op in ("getattr", "look_up"):
+            return case(VALUE, partial(cases.attribute, bits, text, op == "look_up"), MUTABLE)
+        return case(ATOM, partial(cases.set_attribute, bits, text, op == "init_attr"), MUTABLE, ANY)
+
+
+def _of_a(types: int, method: Case) -> Case:
+    """For a method that was named with its class."""
+
+    def write(writer: Writer, receiver: Word, *words: Word) -> Any:
+        object_in(writer, receiver, types)
+        return method.write(writer, receiver, *words)
+
+    return method._replace(write=write)
