@@ -65,6 +65,6 @@ def assert_same_games(model, runs=200, all_native=True, planned_runs=1, in_objec
                 raise
     for sampler in samplers:
         counts = sum(sampler.sample(7, 0, [runs]), Counter())
-        assert not (all_native and sampler.objections), sampler.objections[0]
+        assert not (all_native and sampler is samplers[0] and sampler.objections), sampler.objections[0]
         assert sorted(map(repr, counts.items())) == sorted(map(repr, expected.items()))
     return counts

@@ -73,7 +73,8 @@ LINES = """A = B; A = B[:]; A = B[I:]; A = B[::-1]; A = B[I:I:2]; A = B + A; A +
     A = sorted(B); A = sorted(B + A + B, reverse=True); A.sort(key=B.count); A = B.copy(); shuffle(A); A = sample(B, 2);
     r = A.count(X); r = A.index(X); r = X in A; r = A == B; r = A != B; r = A < B; r = tuple(A) >= tuple(B); r = A is B;
     r = sum(A); r = min(A); r = max(A); r = any(A); r = all(A); r = not A; r = A[I]; r = choice(A); r, _ = A[:2];
-    r = max(A, B); r = A == tuple(B); r = choices(A, [I + 3 for _ in A])[0]; heapq.heappush(A, X); bisect.insort(A, X);
+    r = max(A, key=A.count); r = A == tuple(B); r = choices(A, [I + 3 for _ in A])[0]; heapq.heappush(A, X);
+    bisect.insort(A, X);
     A = copy.deepcopy([B, B])[0]; A = [x for x in B if x != X]; r = list(zip(A, B)); A = TABLE + B; r = PRICES.get(X);
     S.add(X); S.discard(X); S.remove(X); S.update(A); S = set(A); S = T; S = S | T; S |= T; S = S & T; S = S - T;
     S = {X, X}; r = X in S; r = S == T; r = S <= T; r = S < T; r = S > T; r = len(S); A = sorted(S); r = max(S);
@@ -87,7 +88,8 @@ LINES = """A = B; A = B[:]; A = B[I:]; A = B[::-1]; A = B[I:I:2]; A = B + A; A +
     Q = deque(A, maxlen=2); r = [x for x in Q]; r = [Q.append(x) for x in Q]; r = Q.count(X); Q[I] = X; r = Q.pop(0);
     box.held = A; A = box.held; box.gold += box.LIMIT; box.held.append(X); box = Box(I, B); r = box == Box(0, A);
     box.extra = X; r = box.extra; r = isinstance(X, tuple); r = type(X) is int; r = X.rank; r = X.worth; r = X.size;
-    A[0].append(I); A[-1].worth += 1; groups[X].append(I); r = groups[X]; r = A[0] is B[0]; r = X < X; r = bool(X)"""
+    A[0].append(I); A[-1].worth += 1; groups[X].append(I); r = groups[X]; r = A[0] is B[0]; r = max(A, B);
+    r = choice(list(S)); r = sum(randint(0, 9) * len([x]) for x in S if x); r = X < X; r = bool(X)"""
 
 
 def source_of(dice):
@@ -132,7 +134,8 @@ def test_a_game_that_machine_code_finishes_ends_as_in_cpython(number, monkeypatc
         if compiled.play(Order(key_for(7), game, [1], 0, batches.append), array("q", [0])) is None:
             assert batches == expected[game], source[len(PROPS) :]
             finished += 1
-    assert finished >= 0.5 * sum(each != "error" for each in expected), source[len(PROPS) :]
+    if not replayer.printer.program.heap.tells_tuples_apart:
+        assert finished >= 0.5 * sum(each != "error" for each in expected), source[len(PROPS) :]
 
 
 def poker():

@@ -10,6 +10,7 @@ from trueodds.program.heap import reachable
 from trueodds.program.ir import Block, Const, Draw, Operand, Program
 from trueodds.program.kinds import library_callee
 from trueodds.program.loops import loops_in, nested
+from trueodds.program.operations import OPERATIONS
 
 #: In units of about a microsecond: where the engines may do as well, where they cannot, and once they have failed.
 _LITTLE, _MUCH, _MOST = 500_000, 5_000_000, 8_000_000

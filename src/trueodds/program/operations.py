@@ -24,6 +24,7 @@ from trueodds.program import (
 from trueodds.program.amounts import whole_if_possible
 from trueodds.program.heap import SCALARS, Heap
 from trueodds.program.ir import Step
+from trueodds.program.set_order import in_fixed_order
 from trueodds.program.signals import refusal
 from trueodds.program.values import Cell, Closure, Undrawn
 from trueodds.program.watch import watching
@@ -76,7 +77,7 @@ def _sort_by(items: list[Any], keys: list[Any], reverse: bool) -> list[Any]:
 def _in_any_order(items: Any, consumer: Any) -> Any:
     """A set that is to be listed for a function which asks for no order."""
     is_blind = isinstance(items, set | frozenset) and not ties.sees_order(consumer, items)
-    return tuple(items) if is_blind else items
+    return in_fixed_order(items) if is_blind else items
 
 
 def _narrate(heap: Heap, items: tuple[Any, ...], is_printed: bool) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+from enum import Enum
 from types import FunctionType
 from typing import Any
 
@@ -17,6 +19,23 @@ def set_order_refusal() -> Refusal:
 
 def has_order(value: Any) -> bool:
     return isinstance(value, set | frozenset) and len(value) > 1
+
+
+def in_fixed_order(members: Collection[Any]) -> tuple[Any, ...]:
+    """For a set whose order cannot change the odds. It still decides which game a seed gives."""
+    kinds = set(map(type, members))
+    if kinds in ({int}, {str}):
+        return tuple(sorted(members))
+    return tuple(sorted(members, key=_plain_text))
+
+
+def _plain_text(member: Any) -> str:
+    """It runs none of the user's code."""
+    if isinstance(member, tuple):
+        return f"({' '.join(map(_plain_text, tuple.__iter__(member)))})"
+    if isinstance(member, Enum):
+        return str(member._name_)
+    return repr(member) if type(member) in (int, bool, float, str) else ""
 
 
 def refuse_sets_within(value: Any) -> None:

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from trueodds.program.calls import iterator_refusal, special_method
 from trueodds.program.heap import VIEWS, viewed
-from trueodds.program.set_order import refuse_sets_read_by, set_order_refusal
+from trueodds.program.set_order import in_fixed_order, refuse_sets_read_by, set_order_refusal
 from trueodds.program.signals import Deoptimisation, refusal
 from trueodds.program.values import UNBOUND, Composite, Method
 
@@ -124,7 +124,7 @@ def iterable(value: Any, order: Order = Order.MATTERS) -> Any:
     if type(value) in _INDEXED:
         return value
     if isinstance(value, set | frozenset) and order is not Order.MATTERS:
-        return tuple(value)
+        return in_fixed_order(value)
     _require_fixed_order(value)
     iter(value)
     return Walk(value)

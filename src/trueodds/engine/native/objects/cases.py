@@ -231,7 +231,10 @@ def _get_or(writer: Writer, word: Word, key: Word, default: Word | None = None) 
 
 
 def call_getter(writer: Writer, getter: Word, key: Word) -> Word:
-    return _get_or(writer, object_in(writer, getter, layout.GETTER).item(0), key)
+    owner, result = object_in(writer, getter, layout.GETTER).item(0), _Result(writer)
+    with result.finished_when(Object(owner.bits).is_a(LIST)):
+        result.set(word_of(INT, sequences.count_of(writer, Object(owner.bits), key)))
+    return result.finish(_get_or(writer, owner, key))
 
 
 def _view(kind: type, writer: Writer, word: Word) -> Word:
@@ -367,12 +370,28 @@ def unpacked(count: int, writer: Writer, word: Word) -> Value:
     return result.get()
 
 
-def iterable(in_any_order: bool, writer: Writer, word: Word) -> Value:
+def _in_fixed_order(writer: Writer, word: Word) -> Word:
+    """As `set_order.in_fixed_order`, for a set. Anything else stays as it is."""
+    result = _Result(writer, word)
+    with writer.code.when(Object(word.bits).is_a(SET)):
+        members = for_ranking(writer, word)
+        # None and members of enums are put in order by their texts.
+        with writer.code.when(members.length > 0), writer.code.when(members.item(0).is_in(ATOM)):
+            writer.require(consult(writer, _is_text, members.item(0), has_objects=False).bits.differs(0))
+        result.set(taken(writer, tuple, Object(_sorted(writer, word))).word)
+    return result.finish()
+
+
+def _is_text(value: Any) -> bool:
+    return type(value) is str
+
+
+def iterable(takes_sets: bool, writer: Writer, word: Word) -> Value:
     thing, result = Object(word.bits), _Result(writer, word)
     with writer.code.when(~thing.is_a(SLICEABLE)):
-        if in_any_order:
+        if takes_sets:
             with result.finished_when(thing.is_a(SET)):
-                result.set(taken(writer, tuple, thing).word)
+                result.set(_in_fixed_order(writer, word))
         result.set(Object(sequences.start_loop(writer, thing)).word)
     return result.finish().bits
 
@@ -411,9 +430,9 @@ def weights(writer: Writer, word: Word, count: Word) -> Value:
 def attribute(atom: int, text: str, is_called: bool, writer: Writer, word: Word) -> Word:
     code, thing, result = writer.code, Object(word.bits), _Result(writer)
     name = word_of(ATOM, code.lift(atom))
-    if text == "get" and not is_called:
-        with result.finished_when(thing.is_a(DICTS)):
-            result.set(_view(BuiltinFunctionType, writer, word))
+    if text in classes.GETTERS and not is_called:
+        with result.finished_when(thing.is_a(classes.GETTERS[text])):
+            result.set(new_of(writer, BuiltinFunctionType, word, _none(writer)).word)
     if not is_called:
         writer.require(thing.is_a(INSTANCES | RECORD))
     finding = classes.place_to_look_up if is_called else classes.place_to_read
@@ -492,6 +511,7 @@ CASES: dict[Any, Sequence[Case]] = {
     "append": _on(ATOM, partial(_append, types=LIST), ANY),
     "has_item": _on(BOOL, _has_item, INT),
     "item_at": _on(VALUE, _item_at, INT),
+    "any_order": _on(OWNED, lambda w, word, _: _in_fixed_order(w, word).bits, ANY),
     "choice_size": _on(INT, _choice_size),
     "deck": _on(OWNED, lambda w, word: changing(w, word, LIST).address),
     # Sorting on the way only serves exploring.

@@ -20,6 +20,9 @@ from trueodds.program.values import Cell, Closure
 #: Where an attribute is, if it is not at a position in a named tuple.
 ON_THE_INSTANCE, ON_EITHER, ONLY_PYTHON_KNOWS = -1, -2, -3
 
+#: The types that have each.
+GETTERS = {"get": layout.DICTS, "count": layout.LIST}
+
 _BUILT_IN: dict[type, int] = {
     tuple: layout.TUPLE,
     list: layout.LIST,
@@ -70,7 +73,7 @@ def class_of(value: Any) -> Class | None:
     if kind is defaultdict:
         is_known = any(value.default_factory is factory for factory in _FACTORIES)
         return Class(kind, layout.DEFAULT_DICT, value.default_factory) if is_known else None
-    if kind is BuiltinFunctionType and not (value.__name__ == "get" and _is_a(value.__self__, layout.DICTS)):
+    if kind is BuiltinFunctionType and not _is_a(value.__self__, GETTERS.get(value.__name__, 0)):
         return None
     if kind in heap.VIEWS and not _is_a(heap.viewed(value), layout.DICTS):
         return None
@@ -117,7 +120,9 @@ def whole(own: Class, items: Sequence[Any]) -> Any:
         return tuple.__new__(own.kind, items)
     if items[1] is not None:
         raise UnsupportedError("a collection changes while a loop reads it")
-    return items[0].get if own.type & layout.GETTER else getattr(dict, _VIEW_NAMES[own.type])(items[0])
+    if own.type & layout.GETTER:
+        return items[0].count if type(items[0]) is list else items[0].get
+    return getattr(dict, _VIEW_NAMES[own.type])(items[0])
 
 
 def fill(blank: Any, type: int, items: Sequence[Any], values: Sequence[Any]) -> None:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from trueodds.decision import Chooser
 from trueodds.engine.native import games, memo
 from trueodds.engine.native.assembly import Value
 from trueodds.engine.native.memo import Site
@@ -18,10 +17,7 @@ from trueodds.engine.native.objects.routines import DECLINED
 from trueodds.engine.native.translator import OF_THE_TYPE, UNANSWERED
 from trueodds.engine.native.words import FIXED, INT, MUTABLE, NUMBER, OWNED, Word
 from trueodds.engine.python import outcomes
-from trueodds.engine.unsupported import UnsupportedError
-from trueodds.limits import Limits
-from trueodds.program.graph import blocks_from
-from trueodds.program.ir import Block, Draw, Operand, Program, Register, Step
+from trueodds.program.ir import Block, Draw, Operand, Register, Step
 from trueodds.program.kinds import library_callee
 
 _OF_THE_CLASS = {*OF_THE_TYPE, "walking_method", "expect_known_iterator"} - {"look_up"}
@@ -32,14 +28,11 @@ def _sealed_outcome(value: Any) -> Sealed:
 
 
 class ObjectTranslator(games.GameTranslator):
+    """It catches no exception: a game that raises one is replayed in Python."""
+
     arena_bytes = layout.ARENA_BYTES
     _interning, _asking, _inferring = ObjectInterner, asking.ObjectOracle, ObjectInference
     interner: ObjectInterner
-
-    def __init__(self, program: Program, chooser: Chooser | None, limits: Limits, *, in_lanes: bool = False) -> None:
-        if handler := next(filter(None, (block.handler for block in blocks_from(program.entry))), None):
-            raise UnsupportedError("it catches an exception", handler.exit.span)
-        super().__init__(program, chooser, limits, in_lanes=in_lanes)
 
     def blank(self, kind: type) -> int:
         return self.interner.blank(classes.built_in(kind))

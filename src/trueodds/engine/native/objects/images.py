@@ -75,7 +75,7 @@ class ObjectInterner(Interner):
         return self._blanks[own]
 
     def is_constant(self, value: Any) -> bool:
-        return type(value) in SCALARS or not self.changeable_parts([value])
+        return type(value) in SCALARS or type(value) is Sealed or not self.changeable_parts([value])
 
     def encode(self, value: Any) -> tuple[int, int]:
         if type(value) is Sealed:
@@ -84,10 +84,9 @@ class ObjectInterner(Interner):
         own = None if type(value) in SCALARS else class_of(value)
         if own is None or (own.type & layout.INSTANCES and id(value) in self._heap.constants):
             tag, bits = super().encode(value)
-            if tag & MUTABLE and not isinstance(value, BaseException):
+            if tag & MUTABLE:
                 raise UnsupportedError(f"it keeps a {type(value).__name__}")
-            # With no handler, an exception can only end the game.
-            return self.encode(Sealed(value)) if tag & MUTABLE else (tag, bits)
+            return tag, bits
         is_by_value = own.type & _ENTIRE and not self.changeable_parts([value])
         key = freeze([value], self._heap) if is_by_value else id(value)
         if key not in self._addresses:

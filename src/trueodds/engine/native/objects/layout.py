@@ -17,7 +17,7 @@ HEADER_BYTES, ITEM_BYTES = 8 * len(Field), 16
 
 # A type is one of these bits. A RECORD is a named tuple, and a WINDOW a deque with a `maxlen`. An INSTANCE maps names
 # to attributes; a PLAIN one is true, and equals only itself. The others hold a mapping or a deque, and its version when
-# a loop over it began. A GETTER is a dict's bound `get`.
+# a loop over it began. A GETTER is a bound method that serves as a key: a dict's `get` or a list's `count`.
 TUPLE, RECORD, LIST, DEQUE, WINDOW, SET, DICT, COUNTER, DEFAULT_DICT, INSTANCE, PLAIN, KEYS, VALUES, PAIRS, GETTER = (
     1 << bit for bit in range(15)
 )

@@ -20,8 +20,7 @@ from trueodds.engine.native.objects.routines import Writer, object_in
 from trueodds.engine.native.planning import ANSWERS
 from trueodds.engine.native.words import ANY, ATOM, INT, MUTABLE, OWNED, Word
 from trueodds.program.calls import CallSite
-from trueodds.program.ir import Block, Const, Operand, Register, Step
-from trueodds.program.loops import loops_in, nested
+from trueodds.program.ir import Const, Operand, Register, Step
 from trueodds.program.operations import IN_PLACE
 from trueodds.program.values import Method
 from trueodds.program.walking import Order
@@ -35,18 +34,6 @@ class ObjectInference(Inference):
     _answers = ANSWERS | {"weights": OWNED}
     _classes_with_methods = (int, *_RECEIVERS)
     _interner: ObjectInterner
-
-    def __init__(self, entry: Block, interner: ObjectInterner) -> None:
-        drawing = (block for loop in loops_in(nested(entry)) if loop.has_draws for block in loop.body)
-        #: What loops go through as they draw. With a set, each draw would meet another member than it does in Python.
-        self._drawn_for = {
-            step.args[0]
-            for block in drawing
-            if isinstance(block, Block)
-            for step in block.steps
-            if step.op == "has_item"
-        }
-        super().__init__(entry, interner)
 
     def constant(self, value: Any) -> tuple[int, int]:
         tag, bits = super().constant(value)
@@ -76,8 +63,7 @@ class ObjectInference(Inference):
         if name in ("getattr", "look_up", "setattr", "init_attr") and isinstance(detail, str):
             return self._attribute_cases(name, detail), operands
         if name == "iterable":
-            in_any_order = detail not in (None, Order.MATTERS) and step.target not in self._drawn_for
-            return case(OWNED, partial(cases.iterable, in_any_order), MUTABLE), operands
+            return case(OWNED, partial(cases.iterable, detail not in (None, Order.MATTERS)), MUTABLE), operands
         if name == "unpack" and detail[1] is None:
             return case(OWNED, partial(cases.unpacked, detail[0]), MUTABLE), operands
         if name == "weights" and not detail:
