@@ -4,7 +4,7 @@
 TYPE_CHECKING = False
 
 if TYPE_CHECKING:
-    from trueodds.api.analyses import compare, drop_table, explain, export, luck, par_sheet, table
+    from trueodds.api.analyses import compare, drop_table, explain, export, grid, luck, par_sheet, table
     from trueodds.api.asking import best, every_seed, odds, rate, seeded, seeds, simulate, sweep
     from trueodds.api.checking import check
     from trueodds.api.fitting import fit
@@ -31,7 +31,9 @@ _MODULES = {
     **dict.fromkeys(("InputError", "ModelError", "TooLargeError", "TrueOddsError"), "errors"),
     **dict.fromkeys(("Alternatives", "Assumption", "Caveat", "ParSheet", "Source", "about"), "metadata"),
     **dict.fromkeys(("best", "every_seed", "odds", "rate", "seeded", "seeds", "simulate", "sweep"), "api.asking"),
-    **dict.fromkeys(("compare", "drop_table", "explain", "export", "luck", "par_sheet", "table"), "api.analyses"),
+    **dict.fromkeys(
+        ("compare", "drop_table", "explain", "export", "grid", "luck", "par_sheet", "table"), "api.analyses"
+    ),
     **dict.fromkeys(("fresh", "repeated"), "request.models"),
     "Limits": "limits",
     "burn": "wiring",
@@ -85,6 +87,7 @@ __all__ = [
     "export",
     "fit",
     "fresh",
+    "grid",
     "luck",
     "odds",
     "par_sheet",

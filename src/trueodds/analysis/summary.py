@@ -10,6 +10,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from trueodds.analysis.arithmetic import difference, meant
+from trueodds.analysis.head_to_head import HeadToHead, head_to_head
 from trueodds.analysis.par_sheet import Returns, is_played_for_a_stake
 from trueodds.analysis.study import Study
 from trueodds.analysis.tails import NEGLIGIBLE, extremes, first_outcomes, shape_of
@@ -127,6 +128,8 @@ class Comparison:
     #: By outcome, or by field and outcome.
     chances: dict[Any, Across]
     overruns: list[Overrun]
+    #: Each later side against the first, where both are numbers.
+    head_to_head: tuple[HeadToHead | None, ...]
 
 
 def compare(studies: Sequence[Study]) -> Comparison:
@@ -142,7 +145,9 @@ def compare(studies: Sequence[Study]) -> Comparison:
             chances[outcome if part is None else (part, outcome)] = Across(tuple(values), tuple(changes))
         else:
             figures[name if part is None else f"{part}_{name}"] = Across(tuple(values), tuple(changes))
-    return Comparison(figures, chances, list(overruns(studies)))
+    return Comparison(
+        figures, chances, list(overruns(studies)), tuple(head_to_head(studies[0], it) for it in studies[1:])
+    )
 
 
 def change(first: Any, second: Any, are_outcomes: bool) -> Number | None:

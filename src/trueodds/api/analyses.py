@@ -3,15 +3,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from trueodds.analysis import drop_table as drops
+from trueodds.analysis import grid as grids
 from trueodds.analysis import luck as lucks
 from trueodds.analysis import summary
-from trueodds.analysis.lookup_table import LookupTable, lookup_table
+from trueodds.analysis.lookup_table import LookupTable, lookup_tables
 from trueodds.analysis.par_sheet import Returns, is_played_for_a_stake
 from trueodds.analysis.study import Study
-from trueodds.crosscheck.sweeps import each_checked
+from trueodds.api.asking import settings_of
+from trueodds.crosscheck.sweeps import checked_once, each_checked
 from trueodds.errors import InputError
 from trueodds.hosts.computer import Computer
 from trueodds.present.export import Export
@@ -20,7 +23,7 @@ from trueodds.request.models import ModelLike, Params
 from trueodds.request.questions import request_for
 from trueodds.results.explanation import Explanation
 
-_HOW = {"of", "given", "repeat", "strategy", "exact", "engine", "max_states", "limits"}
+_HOW = {"of", "given", "repeat", "strategy", "exact", "engine", "max_states", "limits", "goal"}
 
 
 def luck(model: ModelLike, result: Any, params: Params = None, *, unfinished: bool = False, **how: Any) -> lucks.Luck:
@@ -31,9 +34,43 @@ def luck(model: ModelLike, result: Any, params: Params = None, *, unfinished: bo
     return lucks.luck(_study(model, params, how).narrowed(), runs)
 
 
-def table(model: ModelLike, params: Params = None, *, start: Any = None, up_to: Any = None, **how: Any) -> LookupTable:
-    """Each value's chance, with those of no more and of more. A table with no end covers 99.9% of games."""
-    return lookup_table(_study(model, params, how).narrowed(), start, up_to)
+def table(
+    model: ModelLike, params: Params = None, *, start: Any = None, up_to: Any = None, step: Any = None, **how: Any
+) -> LookupTable:
+    """Each value's chance, with those of no more and of more. A table with no end covers 99.9% of games.
+
+    With a `step`, the rows are at its multiples, and each has the chance of the values since the row before.
+    """
+    return lookup_tables([_study(model, params, how).narrowed()], start, up_to, step)[0]
+
+
+@checked_once()
+def grid(
+    model: ModelLike,
+    params: Params = None,
+    *,
+    across: Mapping[str, Iterable[Any]],
+    down: Mapping[str, Iterable[Any]] | None = None,
+    show: str | None = None,
+    start: Any = None,
+    up_to: Any = None,
+    step: Any = None,
+    **how: Any,
+) -> grids.Grid:
+    """The main figure, or the one to `show`, for each setting `down` and each `across`.
+
+    Without `down`, the rows are those of `table`, and the cells are its cumulative chances.
+    """
+    columns, rows = settings_of(across), settings_of(down or {})
+    if not (columns and rows) or (down and across.keys() & down.keys()):
+        raise InputError("A grid needs values across, and others down.", fix='For example: across={"copies": [1, 2]}')
+    if down and (start, up_to, step) != (None, None, None):
+        raise InputError("start, up_to and step are for the rows of a look-up table.", fix="Leave out `down`.")
+    first = _study(model, {**(params or {}), **rows[0], **columns[0]}, how)
+    studies = [[first.with_params({**row, **column}) for column in columns] for row in rows]
+    if not down:
+        return grids.of_tables(studies[0], show, start, up_to, step)
+    return grids.Grid([*rows], [*columns], [[grids.figure_of(it.but(), show) for it in row] for row in studies])
 
 
 @each_checked()

@@ -203,16 +203,25 @@ def sweep(
             "sweep takes a function of the parameters, and then each parameter's values.",
             fix='For example: sweep(lambda params: odds(race, params).mean(), {"goal": [6, 8]})',
         )
-    for name, each in values.items():
-        if isinstance(each, str | bytes) or not isinstance(each, Iterable):
-            raise InputError(f"The values of {name} must be a list or a range.", fix=f"For one value, give [{each!r}].")
-    settings = [dict(zip(values, setting, strict=True)) for setting in product(*values.values())]
+    settings = settings_of(values)
     results = swept(
         Computer(executor=executor),
         [partial(question, dict(setting)) for setting in settings],
         lambda place: ", ".join(f"{name}={value!r}" for name, value in settings[place].items()),
     )
     return list(zip(settings, results, strict=True))
+
+
+def settings_of(values: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
+    """Each combination of the parameters' values."""
+    if not isinstance(values, Mapping):
+        raise InputError(
+            f"Give each parameter's values in a dict, not {values!r}.", fix='For example: {"goal": [6, 8]}'
+        )
+    for name, each in values.items():
+        if isinstance(each, str | bytes) or not isinstance(each, Iterable):
+            raise InputError(f"The values of {name} must be a list or a range.", fix=f"For one value, give [{each!r}].")
+    return [dict(zip(values, setting, strict=True)) for setting in product(*values.values())]
 
 
 def _host(workers: int | None, executor: Executor | None, progress: Progress) -> Computer:

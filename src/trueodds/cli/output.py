@@ -47,6 +47,8 @@ class Output:
         format = self.chosen_format
         if self.path or format != "text":
             answer = answer.without_hints()
+        if format not in ("text", "json", "csv") and not (self.only or self.verbose):
+            answer = replace(answer, blocks=[it for it in answer.blocks if getattr(it, "rank", "") != "extra"])
         if self.only:
             answer = _with_only(answer, self.only)
         if self.path:

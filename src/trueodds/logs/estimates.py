@@ -4,9 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+from trueodds.errors import InputError
 from trueodds.logs.verdict import Verdict
+
+
+class NoSettingError(InputError):
+    """The search was sound, and found nothing that meets the aim."""
 
 
 @dataclass(frozen=True)
@@ -62,3 +67,28 @@ class Tuning:
     others: tuple[float, ...]
     #: The lowest and highest value that was tried.
     searched: tuple[float, float]
+
+    @property
+    def params(self) -> Mapping[str, float]:
+        return {self.parameter: self.value}
+
+
+class Target(NamedTuple):
+    #: The field or expression that is measured; None for the whole outcome.
+    of: str | None
+    #: As in a `Tuning`.
+    measure: str
+    wanted: float
+    achieved: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class JointTuning:
+    """What `tune` finds for several parameters at once."""
+
+    params: Mapping[str, float]
+    targets: tuple[Target, ...]
+    #: It is false where a whole parameter cannot meet its share of the targets.
+    is_met: bool
+    #: Other settings that meet them all.
+    others: tuple[Mapping[str, float], ...]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from trueodds.analysis.head_to_head import head_to_head
 from trueodds.analysis.study import Study
 from trueodds.analysis.summary import change, overruns
 from trueodds.present import context
@@ -38,7 +39,7 @@ def compare_answer(studies: Sequence[Study]) -> Answer:
             for label, study in zip(labels, studies, strict=True)
             for sentence in context.terms(study)
         ]
-    blocks: list[Block] = [*terms, table]
+    blocks: list[Block] = [*terms, table, *_head_to_head(studies, labels)]
     blocks += [
         f"With {labels[capped]}, {studies[capped].label} cannot pass {shown(ceiling)}. "
         f"With {labels[other]} the chance of that is {Chance(chance)} ({one_in(chance)})."
@@ -48,6 +49,26 @@ def compare_answer(studies: Sequence[Study]) -> Answer:
     notes = [note for study in studies for note in context.warnings(study.request, context.used_fields(study))]
     notes += [note for result in results for note in result.notes]
     return Answer(title, blocks, notes, {"sides": sides, "measures": names})
+
+
+def _head_to_head(studies: Sequence[Study], labels: list[str]) -> list[Block]:
+    """A side is said to beat another only where it is known which way is better."""
+    pairs = zip(labels[1:], studies[1:], strict=True)
+    found = {label: it for label, study in pairs if (it := head_to_head(studies[0], study))}
+    if not found:
+        return []
+    one = next(iter(found.values()))
+    verdicts = ("", "") if one.beats is None else (" (wins)", " (loses)")[:: 1 if one.beats is one.higher else -1]
+    columns = [
+        Column("side"),
+        Column(f"higher{verdicts[0]}", key="higher"),
+        Column("the same", key="tie"),
+        Column(f"lower{verdicts[1]}", key="lower"),
+    ]
+    rows = [(label, *map(Chance, it[:3])) for label, it in found.items()]
+    caption = f"In one play of each: {studies[0].narrowed().label}, against {labels[0]}"
+    ended = ". A game that never ends is in no column" * any(study.narrowed().distribution.never for study in studies)
+    return [Table("head_to_head", columns, rows, caption + ended)]
 
 
 def _by_measure(first: Study, labels: list[str], names: list[str], cells: list[list[Cell]]) -> Table:

@@ -1,4 +1,4 @@
-"""The answers to `fit` and `tune`."""
+"""The answer to `fit`."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from trueodds.logs.estimates import Fit, Rival, Tuning
+from trueodds.logs.estimates import Fit, Rival
 from trueodds.present import context
 from trueodds.present.answer import Answer, Block, Chance, Column, Quantity, Table
 from trueodds.present.check import estimate_data, fields_behind, p_value, reading_data, what_was_read
@@ -32,7 +32,7 @@ def fit_answer(request: Request[Any], fit: Fit) -> Answer:
         (name,), (low, high) = fit.params, fit.interval
         data |= {"parameter": name, "estimate": estimate_data(fit.value, low, high)}
         columns = [Column("parameter"), Column("likeliest"), Column("95% from", key="low"), Column("to", key="high")]
-        blocks.append(Table("fit", columns, [(name, *(_rounded(value, 6) for value in (fit.value, low, high)))]))
+        blocks.append(Table("fit", columns, [(name, *(rounded(value, 6) for value in (fit.value, low, high)))]))
         notes.append("The value and its interval are estimates from the log.")
         also = f" ({percent(fit.value)}, {one_in(fit.value)})" if 0 <= low < fit.value < high <= 1 else ""
         interval = f"{amount(low, 4)} to {amount(high, 4)}"
@@ -44,7 +44,9 @@ def fit_answer(request: Request[Any], fit: Fit) -> Answer:
         *blocks,
         f"The log, checked against that: {p_value(verdict.p_value, 'p-value')}. {verdict.sentence}",
     ]
-    return _answer(request, fit.params, blocks, [*notes, *verdict.notes], data | {"reading": reading_data(verdict)})
+    return search_answer(
+        request, fit.params, blocks, [*notes, *verdict.notes], data | {"reading": reading_data(verdict)}
+    )
 
 
 def _rivals_table(rivals: Iterable[Rival]) -> Table:
@@ -87,36 +89,11 @@ def _few(names: list[str], joint: str) -> str:
     return listed([*names[:_MOST_NAMED], *more], joint)
 
 
-def _rounded(value: float, digits: int) -> float:
+def rounded(value: float, digits: int) -> float:
     return value if isinstance(value, int) else float(f"{value:.{digits}g}")
 
 
-def tune_answer(request: Request[Any], tuning: Tuning) -> Answer:
-    kind = Quantity if tuning.measure == "mean" else Chance
-    measure = tuning.measure + (f" of {tuning.of}" if tuning.of else "")
-    tried = [(tuning.value, tuning.achieved), *filter(None, [tuning.runner_up])]
-    rows = [(_rounded(value, 12), kind(gives)) for value, gives in tried]
-    setting = f"{tuning.parameter}={tuning.value:.12g}"
-    if math.isclose(tuning.achieved, tuning.wanted, rel_tol=1e-8, abs_tol=1e-300):
-        finding = f"With {setting}, the {measure} is {kind(tuning.wanted)}."
-    else:
-        scale, sign = (100, "%") if kind is Chance else (1, "")
-        sides = listed(
-            f"{tuning.parameter}={value:.12g} gives {amount(scale * gives, 7)}{sign}" for value, gives in sorted(tried)
-        )
-        finding = f"No value makes the {measure} exactly {kind(tuning.wanted)}: {sides}."
-    searched = f"from {tuning.searched[0]:.3g} to {tuning.searched[1]:.6g}"
-    if tuning.others:
-        others = listed(f"{value:.12g}" for value in tuning.others)
-        finding += f" It is not the only answer {searched}: see also {others}. --between picks a range."
-    else:
-        finding += f" No other answer was found {searched}."
-    table = Table("tuned", [Column(tuning.parameter, key="value"), Column(tuning.measure, key="achieved")], rows)
-    data = members(tuning, "parameter value measure of wanted others searched") | {"achieved": kind(tuning.achieved)}
-    return _answer(request, {tuning.parameter: tuning.value}, [finding, table], [], data)
-
-
-def _answer(
+def search_answer(
     request: Request[Any], found: Mapping[str, Any], blocks: list[Block], notes: list[str], data: dict[str, Any]
 ) -> Answer:
     """A value given for what was `found` is only where the search began, and that parameter is no longer assumed."""

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from trueodds.analysis.lookup_table import LookupTable, lookup_table
+from trueodds.analysis.lookup_table import LookupTable, lookup_tables
 from trueodds.analysis.study import Study
 from trueodds.analysis.summary import reached
-from trueodds.analysis.tails import shape_of
 from trueodds.present import context
 from trueodds.present.answer import Answer, Batches, Block, Chance, Column, ColumnRows, Row, Table
 from trueodds.present.measures import band_name, never_note, never_row, with_unit
@@ -35,11 +34,14 @@ def _batches(tables: Sequence[LookupTable]) -> Iterator[Iterable[Row]]:
             yield from (ColumnRows(lead, block) for block in columns)
 
 
-def table_answer(studies: Sequence[Study], *, start: Any = None, up_to: Any = None) -> Answer:
+def table_answer(
+    studies: Sequence[Study], *, start: Any = None, up_to: Any = None, step: Any = None, alike: bool = False
+) -> Answer:
     studies = [study.narrowed() for study in studies]
-    first, ordered = studies[0], all(shape_of(study) == "number" for study in studies)
-    tables = [lookup_table(study, start, up_to, ordered=ordered) for study in studies]
-    columns = [*map(Column, first.swept), Column(first.label, key="outcome"), Column("chance", one_in=True, bar=True)]
+    tables = lookup_tables(studies, start, up_to, step, alike=alike)
+    first, ordered = studies[0], tables[0].up_to is not None
+    chance = Column("chance" if step is None else "since the last row", one_in=True, bar=True, key="chance")
+    columns = [*map(Column, first.swept), Column(first.label, key="outcome"), chance]
     columns += [Column("this or less", key="cumulative"), Column("more than this", key="beyond")] * ordered
     rows = Batches(partial(_batches, tables))
     blocks: list[Block] = [*context.terms(first), Table("table", columns, rows, keys=len(first.swept) + 1)]

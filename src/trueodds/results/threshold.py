@@ -29,15 +29,12 @@ class Threshold(Shortcut):
 
     def _decide(self) -> None:
         own = self._exploration
-        if unresolved(own.solved) <= TOLERANCE:
+        if unresolved(own.solved) <= TOLERANCE or not own.explorer.explore(plan.STATES_FOR_A_THRESHOLD).frontier:
             return
         with suppress(TrueOddsError):
             if not is_small_counter(total := reduce(Distribution.given, self._conditions, self._simpler())):
                 return
-            sides = _no_and_yes(total, *self._detail)
-            if isinstance(sides[1], Bounded) and not own.explorer.explore(plan.STATES_FOR_A_THRESHOLD).frontier:
-                return
-            self._sides = sides
+            self._sides = sides = _no_and_yes(total, *self._detail)
             self._go_by(partial(_one_draw, *sides, total.never), total.engine)
 
     def _chance_of(self, is_meant: Callable[[bool], Any], otherwise: Callable[[], Number]) -> Number:

@@ -351,7 +351,7 @@ def _patience(steps: Steps, arithmetic: Arithmetic) -> float:
 
 #: The roundings of a total of floats are followed no further than this, unless nothing else can answer.
 STATES_WORTH_ROUNDING = 12_000
-#: A yes or a no about a total is explored this far before bounds from the total's table take its place.
+#: A yes or a no about a total is explored this far before the total's own table takes its place.
 STATES_FOR_A_THRESHOLD = 120_000
 #: The total of many plays is worked out from one play's table if it spans more levels than the first of these, and
 #: can be made in more ways than the second.

@@ -12,6 +12,7 @@ from trueodds.analysis.luck import Run
 from trueodds.analysis.study import Study
 from trueodds.analysis.summary import MOST_OUTCOMES
 from trueodds.analysis.tails import first_outcomes, shape_of
+from trueodds.cli.across import LAYOUT, Layout
 from trueodds.cli.asking import EXACT, OF, PER, QUESTION, Asking, asks
 from trueodds.cli.output import OUTPUT_AND_PLOT, Output
 from trueodds.cli.values import parse_number
@@ -31,7 +32,11 @@ from trueodds.typed.sweeps import is_assignment
 _MOST_SIDES = 12
 
 
-@verb("table dampe --up-to 105", "table drop rate=1/512 --up-to 3000 -o drop.csv", "table pity --format mediawiki")
+@verb(
+    "table dampe --up-to 105",
+    "table drop rate=1/512 --up-to 3000 -o drop.csv",
+    "table pity copies=1..7 --step 10 --across copies --format mediawiki",
+)
 @asks(*QUESTION, EXACT)
 @option("--from", "start", read=parse_number, metavar="VALUE", help="The first value to list.")
 @option(
@@ -40,11 +45,14 @@ _MOST_SIDES = 12
     metavar="VALUE",
     help="The last. By default, a table with no end covers 99.9% of games.",
 )
+@option("--step", read=parse_number, metavar="N", help="Give a row at every multiple of this, and no others.")
+@LAYOUT
 @OUTPUT_AND_PLOT
-def table(asking: Asking, start: Any, up_to: Any, output: Output) -> None:
+def table(asking: Asking, start: Any, up_to: Any, step: Any, layout: Layout, output: Output) -> None:
     """The look-up table: each value's chance, and the cumulative chance."""
-    studies = asking.studies()
-    output.show(table_answer(studies, start=start, up_to=up_to))
+    layout.check(requests := asking.requests())
+    studies, alike = asking.studies(requests), layout.across is not None
+    output.show(layout.applied(table_answer(studies, start=start, up_to=up_to, step=step, alike=alike)))
     output.draw(studies, lambda charts: charts.table_figures(studies, start, up_to))
 
 

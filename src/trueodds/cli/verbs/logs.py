@@ -7,19 +7,27 @@ import re
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from typing import Any
 
 import click
 
 from trueodds.cli import lookup
+from trueodds.cli.across import LAYOUT, Layout
 from trueodds.cli.asking import OF, SEED, Asking, asks
 from trueodds.cli.output import OUTPUT, Output
 from trueodds.cli.values import parse_number
 from trueodds.cli.verb import gathered, option, switch, verb
+from trueodds.crosscheck import sweeps
 from trueodds.errors import InputError
+from trueodds.logs.estimates import NoSettingError
 from trueodds.logs.reading.options import LogFormat
 from trueodds.logs.unclear import UnclearLogError
 from trueodds.present.check import check_answer
-from trueodds.present.fit import fit_answer, tune_answer
+from trueodds.present.fit import fit_answer
+from trueodds.present.tune import tune_answer, tuned_sweep_answer
+from trueodds.present.values import settings
+from trueodds.request import Request
 
 #: On Windows, a backslash is only part of a path.
 _EXPANDED = re.compile(r'["$`]' if os.name == "nt" else r'["$`!\\]')
@@ -155,20 +163,52 @@ def fit(asking: Asking, parameter: str | None, between: Between, log: LogFormat,
 @verb(
     "tune pity --for rate --mean 80",
     'tune drop --chance 90% --of "result <= 50"',
-    'tune drops --for tries --chance 99% --of "result >= 1"',
+    'tune drops rate=1/128,1/512 --for tries --chance 99% --of "result >= 1"',
+    'tune pity --for rate,ramp --mean 60 --target "result <= 80" 99%',
 )
 @asks(OF)
-@_FOR
-@_BETWEEN
+@click.option("--for", "parameters", metavar="NAME", multiple=True, help="The parameter to find, or several: a,b.")
+@click.option("--between", nargs=2, metavar="LOW HIGH", multiple=True, help="The range to search, once for each.")
 @option("--chance", read=parse_number, metavar="P", help="The wanted chance of a yes, or share of tries that hit.")
 @option("--mean", read=parse_number, metavar="X", help="The wanted mean.")
+@click.option("--target", nargs=2, metavar="EXPR X", multiple=True, help="An expression's wanted mean or chance.")
+@LAYOUT
 @OUTPUT
 def tune(
-    asking: Asking, parameter: str | None, between: Between, chance: float | None, mean: float | None, output: Output
+    asking: Asking,
+    parameters: tuple[str, ...],
+    between: tuple[tuple[str, str], ...],
+    chance: float | None,
+    mean: float | None,
+    target: tuple[tuple[str, str], ...],
+    layout: Layout,
+    output: Output,
 ) -> None:
-    """Which parameter gives this chance or mean?"""
-    from trueodds.api.scoring import Scorer
-    from trueodds.api.tuning import tuned
+    """Which parameter gives this chance or mean?
 
-    [request] = asking.single().requests(whole=True)
-    output.show(tune_answer(request, tuned(Scorer(request, asking.host()), parameter, chance, mean, between)))
+    Several parameters need as many targets. A sweep is tuned at each of its settings.
+    """
+    from trueodds.api.scoring import Scorer
+    from trueodds.api.tuning import aims_of, tuned
+    from trueodds.api.varying import pick_parameter
+
+    names = [name.strip() for each in parameters for name in each.split(",")]
+    aims = aims_of(asking.of, chance, mean, [(of, parse_number("--target", value)) for of, value in target])
+    ranges = [(parse_number("--between", low), parse_number("--between", high)) for low, high in between]
+    layout.check(requests := asking.requests(whole=True))
+    if len(requests) == 1:
+        return output.show(tune_answer(requests[0], tuned(Scorer(requests[0], asking.host()), names, aims, ranges)))
+    swept, host = requests[0].origin.swept, asking.host()
+    names = names or [pick_parameter(requests[0].model, None)] * (len(aims) == 1)
+    if both := [name for name in names if name in swept]:
+        raise InputError(f"{both[0]} cannot be both swept and tuned.", fix="Name another parameter with --for.")
+
+    def at(request: Request[Any]) -> Any:
+        try:
+            return tuned(Scorer(request, host), names, aims, ranges)
+        except NoSettingError as error:
+            return error.cause
+
+    jobs = [partial(at, request) for request in requests]
+    found = sweeps.swept(host, jobs, lambda place: settings(requests[place].origin.swept))
+    output.show(layout.applied(tuned_sweep_answer(requests, found)))

@@ -6,6 +6,7 @@ from functools import partial
 
 from trueodds.analysis.rates import quotient_in
 from trueodds.analysis.study import Study, samples_of
+from trueodds.cli.across import LAYOUT, Layout
 from trueodds.cli.asking import AMONG, CONSOLE, EXACT, NO_RANGE, PER, QUESTION, SCHEDULER, WORKERS, Asking, asks
 from trueodds.cli.lookup import NAME_A_CONSOLE
 from trueodds.cli.output import OUTPUT_AND_PLOT, Output
@@ -37,6 +38,7 @@ _LONGER, _FEWEST_RUNS, _MOST_RUNS = 40, 100, 100_000
 @NO_RANGE
 @switch("--no-percentiles", "Leave the median and the 90% and 99% points out of a sweep.")
 @switch("--or-simulate", "If the model is too large to solve, answer with a simulation.")
+@LAYOUT
 @OUTPUT_AND_PLOT
 def odds(
     asking: Asking,
@@ -46,6 +48,7 @@ def odds(
     no_range: bool,
     no_percentiles: bool,
     or_simulate: bool,
+    layout: Layout,
     output: Output,
 ) -> None:
     """What are the odds, the mean and the spread?
@@ -53,6 +56,9 @@ def odds(
     A model with the fields `stake` and `won` gets a par sheet.
     """
     requests, order = asking.requests(), sort_by or ("" if sort else None)
+    layout.check(requests)
+    if layout.across is not None and order is not None:
+        raise InputError("A grid has no one column to sort by.", fix="Leave out --sort, or --across.")
     if asking.per is not None and (asking.console or or_simulate):
         raise InputError(
             "A rate is worked out exactly, for an ideal generator.", fix="Leave out --console and --or-simulate."
@@ -60,16 +66,19 @@ def odds(
     if generator := asking.generator():
         if order is not None or output.plot:
             raise InputError("The odds on a console come as one plain table.", fix="Leave out --sort and --plot.")
-        return output.show(_on_console(asking.studies(requests), generator, among))
+        return output.show(layout.applied(_on_console(asking.studies(requests), generator, among), "console"))
     if among is not None or asking.workers is not None:
         raise InputError("--among and --workers are for going through a console's seeds.", fix=NAME_A_CONSOLE)
     asking.require_sweep(requests)
     if order is not None and len(requests) == 1:
         raise InputError("There is no sweep to sort.", fix="Give a parameter several values, as in multiplier=4,8,16.")
     studies = asking.studies(requests)
+    are_seen = layout.across is None or layout.show is not None or len(studies[0].swept) == 1
     try:
         # Copies, so that what they explored is freed before any simulation.
-        return _solve([study.but() for study in studies], order, not no_range, not no_percentiles, output)
+        return _solve(
+            [study.but() for study in studies], order, not no_range, are_seen and not no_percentiles, layout, output
+        )
     except TooLargeError as error:
         if quotient := quotient_in(studies[0]):
             error.fix = f"{error.fix or ''}\n  {quotient_note(quotient)}".strip()
@@ -79,22 +88,23 @@ def odds(
             raise
         runs = min(max(_LONGER * error.estimate.runs, _FEWEST_RUNS), _MOST_RUNS) if error.estimate else _FEWEST_RUNS
         note = f"These are estimates, not the exact odds. {error.cause.splitlines()[0]}"
-    _simulate(studies, runs, note, output)
+    _simulate(studies, runs, note, layout, output)
 
 
-def _solve(studies: Sequence[Study], order: str | None, with_ranges: bool, percentiles: bool, output: Output) -> None:
+def _solve(
+    studies: Sequence[Study], order: str | None, with_ranges: bool, percentiles: bool, layout: Layout, output: Output
+) -> None:
     results = for_each(studies, partial(headline, percentiles=percentiles)) if len(studies) > 1 else []
-    output.show(
-        sweep_answer(studies, results, sort=order) if results else odds_answer(studies[0], with_ranges=with_ranges)
-    )
+    answer = sweep_answer(studies, results, sort=order) if results else odds_answer(studies[0], with_ranges=with_ranges)
+    output.show(layout.applied(answer))
     output.draw(studies, lambda charts: charts.odds_figures(studies, results))
 
 
-def _simulate(studies: Sequence[Study], runs: int, note: str, output: Output) -> None:
+def _simulate(studies: Sequence[Study], runs: int, note: str, layout: Layout, output: Output) -> None:
     from trueodds.present.estimates import simulation_answer
 
     answer = simulation_answer(studies, samples := samples_of(studies, Simulate(runs)), with_truth=False)
-    output.show(replace(answer, notes=[note, *answer.notes]))
+    output.show(layout.applied(replace(answer, notes=[note, *answer.notes])))
     output.draw(studies, lambda charts: charts.simulation_figures(studies, samples))
 
 

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from trueodds.analysis.study import samples_of
+from trueodds.cli.across import LAYOUT, Layout
 from trueodds.cli.asking import CONSOLE, QUESTION, SCHEDULER, SEED, WORKERS, Asking, asks
 from trueodds.cli.output import OUTPUT_AND_PLOT, TRACK, Output
 from trueodds.cli.values import parse_number
@@ -24,6 +25,7 @@ _RUNS = 100_000
 )
 @SEED
 @switch("--no-true-value", "Do not solve a small model to give the true value too.")
+@LAYOUT
 @OUTPUT_AND_PLOT
 @TRACK
 def simulate(
@@ -32,6 +34,7 @@ def simulate(
     precision: float | None,
     seed: int | None,
     no_true_value: bool,
+    layout: Layout,
     output: Output,
     track: str | None,
 ) -> None:
@@ -40,7 +43,12 @@ def simulate(
         raise InputError("--track is for a chart.", fix="Add --plot FILE.png.")
     if (console := asking.generator()) and track:
         raise InputError("--track draws sittings from an ideal generator.", fix="Leave out --console.")
-    studies, wanted = asking.studies(), Simulate(runs or (_RUNS if precision is None else None), precision, seed)
+    layout.check(requests := asking.requests())
+    studies, wanted = (
+        asking.studies(requests),
+        Simulate(runs or (_RUNS if precision is None else None), precision, seed),
+    )
     samples = samples_of([study.but(console=console) for study in studies], wanted)
-    output.show(simulation_answer(studies, samples, with_truth=not no_true_value, console=console))
+    with_truth = not no_true_value and (layout.across is None or layout.show is not None)
+    output.show(layout.applied(simulation_answer(studies, samples, with_truth=with_truth, console=console)))
     output.draw(studies, lambda charts: charts.simulation_figures(studies, samples, track))
