@@ -78,7 +78,11 @@ def _chances(first: Study, other: Study) -> tuple[Number, Number, Number]:
 def _summed(rows: list[tuple[Any, Number]], against: Study) -> list[Number]:
     """Over the few values of one side."""
     other = against.distribution
-    ways: list[Callable[[Any], Number]] = [partial(upper_tail, against), other.pmf, lambda it: other.cdf(just_below(it))]
+    ways: list[Callable[[Any], Number]] = [
+        partial(upper_tail, against),
+        other.pmf,
+        lambda it: other.cdf(just_below(it)),
+    ]
     return [total(product(chance, way(value)) for value, chance in rows) for way in ways]
 
 

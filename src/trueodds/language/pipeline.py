@@ -20,6 +20,7 @@ from trueodds.language.passes.readers import copy_for_each_reader
 from trueodds.language.passes.saturation import saturate_tallies
 from trueodds.language.passes.scalar_replacement import replace_with_scalars
 from trueodds.language.passes.simplify import simplify
+from trueodds.language.passes.slicing import SLICING, slice_a_tally
 from trueodds.language.passes.symmetry import use_symmetry
 from trueodds.language.passes.tidy import tidy
 from trueodds.language.passes.wraps import expect_counted, unwrap_counter
@@ -151,6 +152,14 @@ def _fuse_histories(build: Build) -> bool:
     return bool(fused)
 
 
+def _slice_tallies(build: Build) -> bool:
+    sliced = 0
+    while slice_a_tally(build.program):
+        sliced += 1
+        shrink_prepared(build)
+    return bool(sliced)
+
+
 def _copy_for_readers(build: Build) -> None:
     for reader in build.shared_readers:
         copy_for_each_reader(build.program, reader)
@@ -251,6 +260,7 @@ def _has_fused_comparisons(build: Build) -> bool:
 
 _TIDY = Pass(None, lambda b: tidy(b.entry))
 _FIND_FIRST_VALUES = Pass(None, _find_first_values)
+_SLICING = Pass("scalar replacement", _slice_tallies, lambda b: b.is_on(SLICING), keeps_draws=True, reports=True)
 _SATURATION = Pass("saturation", lambda b: saturate_tallies(b.entry))
 _RELEASE_FIRST_VALUES = Pass(None, _release_first_values)
 _PARTIAL_EVALUATION = Pass(
@@ -292,6 +302,7 @@ PREPARING = (
 #: For a game that is explored, or sampled.
 STATE_BY_STATE = (
     Pass(None, _hide_sights, lambda b: b.options.unseen),
+    _SLICING,
     Pass("histories", _fuse_histories, reports=True),
     Pass("bags", lambda b: sort_bags(b.program), lambda b: b.is_on("sorting early")),
     _FIND_FIRST_VALUES,
@@ -322,6 +333,7 @@ FOR_ANY_SETTING = (
 
 #: For a game that is to be one summary from start to end.
 AS_A_WHOLE = (
+    _SLICING,
     _FIND_FIRST_VALUES,
     _SATURATION,
     _RELEASE_FIRST_VALUES,

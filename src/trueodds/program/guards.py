@@ -36,6 +36,11 @@ def expect_int(value: Any, optimisation: str) -> None:
         raise Deoptimisation("off", optimisation)
 
 
+def expect_text(value: Any, optimisation: str) -> None:
+    if type(value) is not str:
+        raise Deoptimisation("off", optimisation)
+
+
 def add_up_to(tally: Any, gain: Any, cap: int) -> Any:
     """Rounding never makes a sum fall, so floats may saturate too."""
     if type(tally) not in NUMBERS or type(gain) not in NUMBERS or not gain >= 0:

@@ -179,6 +179,7 @@ OPERATIONS: dict[str, Operation] = {
     # Guards, and what optimisations put in.
     "expect_number": Operation(guards.expect_number),
     "expect_int": Operation(guards.expect_int),
+    "expect_text": Operation(guards.expect_text),
     "expect_summable": Operation(ties.expect_summable, on_heap=True),
     "expect_interchangeable": Operation(ties.expect_interchangeable),
     "walking_method": Operation(lambda thing: walking.walking_method(type(thing))),

@@ -207,7 +207,7 @@ PATIENCE_WITHOUT_BINS, TRIAL = 10e6, 1e6
 #: The work on one grid of bins. One total's own chance cannot be binned, and so is given longer.
 WORK_FOR_TAILS, WORK_FOR_ONE_TOTAL = 4e5, 4e6
 #: The levels of the first and of the finest grid for a transform. Up to `UNROUNDED_LEVELS`, no step is rounded.
-FEWEST_LEVELS, UNROUNDED_LEVELS, MOST_LEVELS = 2**12, 2**17, 2**21
+FEWEST_LEVELS, UNROUNDED_LEVELS, FINEST_LEVELS = 2**12, 2**17, 2**21
 WORK_FOR_A_TRANSFORM = 2.5e6
 #: Grids are made finer until a quantile's bounds are this share of it apart.
 QUANTILE_WIDTH = 0.005
@@ -267,13 +267,13 @@ def levels_by_transform(products: int, polynomials: Iterable[int]) -> int:
     terms = list(polynomials)
     long = sum(map(is_long_polynomial, terms))
     each = 0.1 + 0.08 * long + 0.003 * (products + sum(count for count in terms if not is_long_polynomial(count)))
-    levels = min(WORK_FOR_A_TRANSFORM / each, MOST_LEVELS, MOST_PENDING_NUMBERS / (8 * long + 1))
+    levels = min(WORK_FOR_A_TRANSFORM / each, FINEST_LEVELS, MOST_PENDING_NUMBERS / (8 * long + 1))
     return 2 ** int(math.log2(levels)) if levels >= FEWEST_LEVELS else 0
 
 
 def levels_for_plays(plays: int) -> int:
     """Each play's rounding may cost a level, and the total may be a quarter of the way up the grid."""
-    return min(max(1 << int(4 * plays / QUANTILE_WIDTH).bit_length(), UNROUNDED_LEVELS), 2 * MOST_LEVELS)
+    return min(max(1 << int(4 * plays / QUANTILE_WIDTH).bit_length(), UNROUNDED_LEVELS), 2 * FINEST_LEVELS)
 
 
 def transform_serves(chance: float, error: float) -> bool:
@@ -283,9 +283,9 @@ def transform_serves(chance: float, error: float) -> bool:
 
 def finer_levels(levels: int, width: float, wanted: float) -> int | None:
     """The grid to try after one that left bounds this far apart, if any. They close in step with its unit."""
-    if width <= wanted or levels >= MOST_LEVELS:
+    if width <= wanted or levels >= FINEST_LEVELS:
         return None
-    return min(levels << math.ceil(math.log2(min(width / wanted, 64) if wanted else 64)), MOST_LEVELS)
+    return min(levels << math.ceil(math.log2(min(width / wanted, 64) if wanted else 64)), FINEST_LEVELS)
 
 
 def tries_likeliest_totals(chain: Chain) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -68,9 +69,10 @@ def _list_arithmetic(everything: list[Step | Exit], classes: dict[Step | Exit, A
     return found
 
 
-def alias_groups(blocks: list[Block]) -> list[Aliases]:
+def alias_groups(blocks: list[Block], also: Callable[[Step | Exit], Any] = lambda _: None) -> list[Aliases]:
+    """`also` gives the class that further steps make."""
     everything = list(instructions(blocks))
-    classes = {step: kind for step in everything if (kind := _class_made(step))}
+    classes = {step: kind for step in everything if (kind := _class_made(step) or also(step))}
     if not classes:
         return []
     groups: dict[Register, Aliases] = {}

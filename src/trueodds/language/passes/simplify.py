@@ -35,7 +35,7 @@ from trueodds.program.values import method_for
 from trueodds.program.walking import Order
 
 _NEUTRAL = {"add": 0, "sub": 0, "mul": 1}
-_SATISFIED_BY = {"expect_number": NUMBER, "expect_int": INT, "expect_summable": WHOLE}
+_SATISFIED_BY = {"expect_number": NUMBER, "expect_int": INT, "expect_summable": WHOLE, "expect_text": STR}
 
 
 def simplify(entry: Block, irregular_sums: Collection[Span], keeping_order_marks: bool) -> None:

@@ -33,6 +33,7 @@ from trueodds.summaries.tracing.shapes import (
 #: These depend on the class of their first argument alone.
 _OF_THE_CLASS = {"look_up", "special", "is_instance", "is_sequence", "is_indexed", "walking_method"}
 _OF_THE_CLASS |= {"expect_known_iterator", "expect_number", "expect_int", "expect_summable", "expect_interchangeable"}
+_OF_THE_CLASS |= {"expect_text"}
 #: These make or change an object even of leaves.
 _OF_OBJECTS = {"new", "cell", "setattr", "init_attr", "delattr"}
 

@@ -1,0 +1,229 @@
+"""Slicing: of a dict of counts, keeps only the keys that the question reads, each as a variable.
+
+In `bag[item] += amount`, another item's count goes only back into itself. So a drop table's items are solved one at a
+time, and the others' amounts are never looked at. Every use of the dict must be such an update, a store, or a read of
+a key that is written out. Guards see that keys are text and counts are whole, since nothing can then raise.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from trueodds.language.passes.aliases import Aliases, alias_groups
+from trueodds.program.graph import blocks_from, instructions
+from trueodds.program.ir import Block, Branch, Const, Exit, Jump, Operand, Program, Register, Step
+from trueodds.program.kinds import library_callee
+from trueodds.program.liveness import Liveness
+
+SLICING = "slicing"
+_ADDING = {"add": "add", "iadd": "add", "sub": "sub", "isub": "sub"}
+
+
+class _DeclinedError(Exception):
+    pass
+
+
+def slice_a_tally(program: Program) -> bool:
+    blocks = blocks_from(program.entry)
+    is_asked = any(step.op == "quantity" for block in blocks for step in block.steps)
+    if not is_asked or any(block.handler for block in blocks):
+        return False
+    for group in alias_groups(blocks, _tally_made):
+        if group.kind in (dict, Counter, defaultdict):
+            try:
+                tally = _Tally(group, blocks, program.entry)
+            except _DeclinedError:
+                continue
+            tally.rewrite()
+            return True
+    return False
+
+
+@dataclass
+class _Store:
+    key: Operand
+    value: Operand
+    #: "add" or "sub" for an update, and "copy" otherwise.
+    op: str = "copy"
+
+
+@dataclass
+class _Tally:
+    group: Aliases
+    blocks: list[Block]
+    entry: Block
+    first_values: dict[Step, dict[str, Operand]] = field(default_factory=dict)
+    reads: dict[Step, str] = field(default_factory=dict)
+    stores: dict[Step, _Store] = field(default_factory=dict)
+    dropped: set[Step] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self._places = {it: (block, at) for block in self.blocks for at, it in enumerate(block.instructions)}
+        self._users: dict[Operand | None, list[Step | Exit]] = defaultdict(list)
+        self._assigners: dict[Operand | None, list[Step | Exit]] = defaultdict(list)
+        for each in instructions(self.blocks):
+            self._assigners[each.target].append(each)
+            for argument in each.args:
+                self._users[argument].append(each)
+        uses = [use if isinstance(use, Step) else _decline() for use in self.group.uses]
+        for use in uses:
+            if use.op == "setitem" and self.group.is_only_subject(use) and not self._users[use.target]:
+                self.stores[use] = _Store(*use.args[1:])
+        for use in uses:
+            if use not in self.stores:
+                self._note_read(use)
+        if not any(step.op == "quantity" for step in self.reads):
+            _decline()
+        liveness = Liveness(self.entry)
+        for maker in self.group.makers:
+            block, at = self._places[maker]
+            # All its names share the variables, so only one may exist at a time.
+            if not isinstance(maker, Step) or liveness.within(block)[at + 1] & self.group.registers.keys() - {
+                maker.target
+            }:
+                _decline()
+            else:
+                self.first_values[maker] = self._made_with(maker)
+
+    def _made_with(self, maker: Step) -> dict[str, Operand]:
+        if maker.op == "dict":
+            return {
+                _text(key) or _decline(): value for key, value in zip(maker.args[::2], maker.args[1::2], strict=True)
+            }
+        kind, given, names = _tally_made(maker), list(maker.args[1:]), maker.detail.keywords
+        if kind is defaultdict and not (given and getattr(given.pop(0), "value", None) is int):
+            _decline()
+        if kind is None or (names and len(names) != len(given)):
+            _decline()
+        if names or not given:
+            return dict(zip(names, given, strict=True))
+        block, at = self._places[maker]
+        literal = block.steps[at - 1] if at and len(given) == 1 else _decline()
+        return self._made_with(literal) if literal.op == "dict" and literal.target is given[0] else _decline()
+
+    def _note_read(self, use: Step) -> None:
+        group, callee = self.group, library_callee(use)
+        if use.op == "quantity":
+            self.reads[use] = use.detail
+        elif use.op == "look_up" and use.detail == "get" and all(map(self._is_get, self._only_users(use))):
+            self.dropped.add(use)
+        elif use.op == "getitem" and group.kind is not dict and group.is_only_subject(use):
+            self._note_item(use, use.args[1])
+        elif self._is_get(use):
+            self._note_item(use, use.args[2])
+        elif callee is dict and len(use.args) == 2 and not (use.detail.keywords or use.detail.packed):
+            self._note_copy(use)
+        else:
+            _decline()
+
+    def _is_get(self, use: Step | Exit) -> bool:
+        """As in `bag.get(item, 0)`."""
+        if not isinstance(use, Step) or use.op != "call" or len(use.args) != 4 or use.detail.keywords:
+            return False
+        method, default = self._assigners[use.args[0]], getattr(use.args[3], "value", None)
+        is_looked_up = len(method) == 1 and method[0] in self.group.uses and getattr(method[0], "detail", None) == "get"
+        is_zero = type(default) is int and not default and not use.detail.packed
+        return (is_looked_up or library_callee(use) is dict.get) and is_zero and self.group.is_only_subject(use, 1)
+
+    def _note_copy(self, copy: Step) -> None:
+        """As in `return dict(bag)`: the copy is read before anything can change."""
+        for use in self._only_users(copy):
+            if not isinstance(use, Step) or use.op != "quantity" or not self._follows(use, copy, None):
+                _decline()
+            else:
+                self.reads[use] = use.detail
+        self.dropped.add(copy)
+
+    def _note_item(self, read: Step, key: Operand) -> None:
+        if (update := self._update_of(read, key)) is not None:
+            write, adding = update
+            self.stores[write] = _Store(key, adding.args[1], _ADDING[adding.op])
+            self.dropped.update(use for use in (read, *self._users[read.target]) if isinstance(use, Step))
+        else:
+            self.reads[read] = _text(key) or _decline()
+
+    def _update_of(self, read: Step, key: Operand) -> tuple[Step, Step] | None:
+        """The store and the sum, if the value that is read only has something added and goes back under its key."""
+        users = [use for use in self._users[read.target] if getattr(use, "op", "") != "expect_number"]
+        if len(self._assigners[read.target]) > 1 or len(users) != 1 or not isinstance(adding := users[0], Step):
+            return None
+        block, at = self._places[adding]
+        write = block.instructions[at + 1]
+        if adding.op not in _ADDING or adding.args[0] is not read.target or not isinstance(write, Step):
+            return None
+        is_stored = write in self.stores and self._users[adding.target] == [write] and write.args[2] is adding.target
+        is_same_key = is_stored and (write.args[1] is key or (_text(key) and _text(key) == _text(write.args[1])))
+        return (write, adding) if is_same_key and self._follows(write, read, key) else None
+
+    def _only_users(self, step: Step) -> list[Step | Exit]:
+        return self._users[step.target] if len(self._assigners[step.target]) == 1 else _decline()
+
+    def _follows(self, later: Step, earlier: Step, key: Operand | None) -> bool:
+        """Whether every way back from one step comes to the other before any change to the dict or to the key."""
+        changes = {*self.stores, *self.group.makers, *self.group.copies, *(self._assigners[key] if key else ())}
+        pending, seen = [self._places[later]], set[Block]()
+        while pending:
+            block, at = pending.pop()
+            met = next((it for it in reversed(block.instructions[:at]) if it is earlier or it in changes), None)
+            if met is None and block is not self.entry:
+                before = [other for other in self.blocks if block in other.successors and other not in seen]
+                seen.update(before)
+                pending += [(other, len(other.instructions)) for other in before]
+            elif met is not earlier:
+                return False
+        return True
+
+    def rewrite(self) -> None:
+        counts = {name: Register(f"{self.group.name}[{name!r}]") for name in dict.fromkeys(self.reads.values())}
+        for block in self.blocks:
+            steps, last = block.steps, block.exit
+            block.steps = []
+            for step in steps:
+                if step in self.stores:
+                    block = _stored(block, step, self.stores[step], counts)
+                else:
+                    block.steps += self._in_place_of(step, counts)
+            block.exit = last
+
+    def _in_place_of(self, step: Step, counts: dict[str, Register]) -> Iterator[Step]:
+        if step in self.reads:
+            yield Step("copy", (counts[self.reads[step]],), step.target, step.span)
+        elif step not in self.dropped:
+            if (values := self.first_values.get(step)) is not None:
+                yield from (Step("expect_int", (value,), None, step.span, SLICING) for value in values.values())
+                yield from (Step("copy", (values.get(name, Const(0)),), it, step.span) for name, it in counts.items())
+            yield step
+
+
+def _stored(block: Block, step: Step, store: _Store, counts: dict[str, Register]) -> Block:
+    """Adds the store to the block, and gives the one in which the code goes on."""
+    span = step.span
+    block.steps.append(Step("expect_text", (store.key,), None, span, SLICING))
+    block.steps.append(Step("expect_int", (store.value,), None, span, SLICING))
+    for name, count in counts.items():
+        change = Step(store.op, (store.value,) if store.op == "copy" else (count, store.value), count, span)
+        if isinstance(store.key, Const):
+            block.steps += [change] * (_text(store.key) == name)
+            continue
+        taken, after = Block([change]), Block()
+        block.steps.append(Step("eq", (store.key, Const(name)), is_it := Register(), span))
+        block.exit, taken.exit = Branch(span=span, args=(is_it,), to=(taken, after)), Jump(span=span, to=(after,))
+        block = after
+    return block
+
+
+def _tally_made(step: Step | Exit) -> Any:
+    is_call = isinstance(step, Step) and step.op == "call" and not (step.detail.packed or step.detail.dotted)
+    callee = getattr(step.args[0], "value", None) if is_call else None
+    return next((kind for kind in (dict, Counter, defaultdict) if callee is kind), None)
+
+
+def _text(operand: Operand) -> str | None:
+    return operand.value if isinstance(operand, Const) and type(operand.value) is str else None
+
+
+def _decline() -> Any:
+    raise _DeclinedError
