@@ -28,17 +28,17 @@ LOG = (
 FLAGS = {
     "games": f"{OUTPUT} --copy",
     "odds": f"{ANSWER} {QUESTION} {CONSOLE} --among --workers --scheduler --exact --float --per --sort --sort-by "
-    "--no-range --no-percentiles --plot --or-simulate",
-    "table": f"{ANSWER} {QUESTION} --from --up-to --exact --float --plot",
+    "--across --show --no-range --no-percentiles --plot --or-simulate",
+    "table": f"{ANSWER} {QUESTION} --from --up-to --step --across --show --exact --float --plot",
     "luck": f"{ANSWER} {QUESTION} --exact --float --plot",
     "best": f"{ANSWER} {AIM} --of --per --save --scheduler --exact --float --plot",
     "compare": f"{ANSWER} {QUESTION} --per --with --exact --float --plot",
     "simulate": f"{ANSWER} {QUESTION} {CONSOLE} --runs -n --precision --seed --workers --scheduler --no-true-value "
-    "--plot --track",
+    "--plot --track --across --show",
     "play": f"{MODEL} {CONSOLE} {AIM} --seed --reveal --of --rounds --max-states",
     "check": f"{ANSWER} {LOG} --of --stopped-early --difference --seed",
     "fit": f"{ANSWER} {LOG} --of --for --between",
-    "tune": f"{ANSWER} --of --for --between --chance --mean",
+    "tune": f"{ANSWER} --of --for --between --chance --mean --target --across --show",
     "seeds": f"{ANSWER} {CONSOLE} --among --workers --scheduler --want --observed --of --between-games --seed --within "
     "--per-frame --fps --top --earliest",
     "report": f"{MODEL} {QUESTION} {ENGINE} --output -o --up-to --runs -n --seed --track --no-best --no-source "

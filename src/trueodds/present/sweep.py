@@ -14,7 +14,7 @@ from trueodds.errors import InputError, nearest_names
 from trueodds.host import Result
 from trueodds.present import context
 from trueodds.present.answer import Answer, Cell, Chance, Column, Quantity, Row, Table, Term
-from trueodds.present.measures import Measures
+from trueodds.present.measures import PERCENTILES, Measures
 from trueodds.present.values import settings
 from trueodds.request.models import parameters
 
@@ -63,10 +63,8 @@ def sweep_answer(studies: Sequence[Study], results: Sequence[Measures], *, sort:
     if sort is not None:
         sort = next((name for name in names if isinstance(name, Term) and name.key == sort), sort)
         rows, order = _sorted(first, rows, len(first.swept), names, sort or names[0])
-    columns = [
-        Column(name, one_in=len(names) <= _MOST_ODDS, bar=name == (sort or names[0]) and len(names) != 2)
-        for name in names
-    ]
+    are_few = sum(not name.endswith(PERCENTILES) for name in names) <= _MOST_ODDS
+    columns = [Column(name, one_in=are_few, bar=name == (sort or names[0]) and len(names) != 2) for name in names]
     caption = ". ".join(filter(None, (f"Of {first.label}" if names[0].startswith("mean") else "", order)))
     table = Table("sweep", [*map(Column, first.swept), *columns], rows, caption, len(first.swept))
     return context.answer(studies, [*context.terms(first), table], (note for it in results for note in it.notes))

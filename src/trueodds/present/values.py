@@ -154,7 +154,7 @@ def _between(value: Bounded) -> str:
     if not 1e6 <= size < 1e15 or value.high - value.low < size / 10**5:
         return f"{_bound(value.low)} to {_bound(value.high)}"
     group = (len(str(int(size))) - 1) // 3
-    step = 10 ** (len(str(int(value.high - value.low))) - 1)
+    step = 10 ** (len(str(int((value.high - value.low) / 4))) - 1)
     ends = math.floor(value.low) // step * step, -(-math.ceil(value.high) // step) * step
     low, high = (f"{end / 1000**group:.{max(3 * group + 1 - len(str(step)), 0)}f}" for end in ends)
     return f"{low} to {high} {_LARGE[group]}"
