@@ -2,12 +2,14 @@
 
 import json
 import pickle
+from abc import ABCMeta
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from fractions import Fraction
 from random import choice, randrange
 from typing import NamedTuple
 
+import numpy
 import pytest
 
 from trueodds import InputError, Strategy, best, choose, odds, playing, simulate
@@ -285,3 +287,33 @@ def test_a_file_without_classes_still_plays(tmp_path):
     old = Strategy.load(tmp_path / "old.json")
     assert odds(fight, strategy=old).pmf(True) == 1
     assert old.choice("weapon", foe=Slime(9), gold=0) == Imp(9)
+
+
+@pytest.mark.parametrize("engine", ["python", "native"])
+def test_a_list_that_gains_an_array_becomes_one(engine):
+    def model():
+        dice = [randrange(2)]
+        dice += numpy.array([3])
+        return len(dice), int(dice[0])
+
+    assert dict(odds(model, engine=engine).items()) == {(1, 3): Fraction(1, 2), (1, 4): Fraction(1, 2)}
+
+
+class MishapError(Exception, metaclass=ABCMeta):
+    pass
+
+
+MishapError.register(ZeroDivisionError)
+
+
+@pytest.mark.parametrize("engine", ["python", "native"])
+def test_an_except_goes_by_descent_alone(engine):
+    def model():
+        try:
+            return 1 // randrange(2)
+        except (KeyError, MishapError):
+            return 2
+        except ArithmeticError:
+            return 3
+
+    assert dict(odds(model, engine=engine).items()) == {1: Fraction(1, 2), 3: Fraction(1, 2)}

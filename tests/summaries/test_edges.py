@@ -4,7 +4,7 @@ from bisect import insort_left
 from collections import Counter
 from dataclasses import dataclass
 from random import choice, randint, randrange
-from typing import Protocol, runtime_checkable
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import pytest
 from language.oracle import CRASH, chances_under, every_path
@@ -228,6 +228,41 @@ def list_that_a_class_looks_at():
     return isinstance([die for die in [randrange(2) for _ in range(2)] if die], Truthy)
 
 
+def wide_total_read_on_both_sides():
+    total = sum([randrange(2) * worth for worth in (1, 3, 9, 27, 30_011, 70_001, 150_001)])
+    extra = randrange(2)
+    if total % 2:
+        score = total // (120_000 + extra)
+    else:
+        score = total % 7
+    return score
+
+
+class Backwards(NamedTuple):
+    first: int
+    second: int
+
+    def __iter__(self):
+        return iter((self.second, self.first))
+
+
+def tuple_with_its_own_loop():
+    return [Backwards(1, 2), Backwards(randrange(2), 7)][randrange(2)].first
+
+
+class Adding(NamedTuple):
+    first: int
+
+    def __radd__(self, other):
+        return "mine"
+
+
+def list_that_gains_a_tuple_which_adds_itself():
+    dice = [randrange(2) for _ in range(2)]
+    dice += Adding(randrange(2))
+    return repr(dice)
+
+
 #: Whether these are summarised does not matter.
 EITHER = [filtered_list_zipped, set_that_grows_in_its_loop, list_changed_by_keyword, frozen_object_changed]
 EITHER += [one_place_popped_and_removed, removal_that_matches_two_cards, copies_that_cannot_be_sorted]
@@ -235,6 +270,8 @@ EITHER += [bools_put_in_an_empty_counter, huge_total_divided, best_so_far_that_s
 EITHER += [match_on_a_protocol, match_on_a_class_that_looks_at_the_value, list_that_a_class_looks_at]
 SUMMARISED = [first_die_too, equal_cards_with_other_hashes, lists_that_cannot_merge_in_a_loop]
 SUMMARISED += [crash_that_cannot_happen, one_place_in_two_lists, order_of_first_appearance, ties_in_a_sort]
+SUMMARISED += [wide_total_read_on_both_sides, tuple_with_its_own_loop]
+EITHER += [list_that_gains_a_tuple_which_adds_itself]
 DECLINED = [place_read_after_its_card, order_after_a_removal]
 DECLINED += [keys_that_are_equal, crash_that_is_caught, crash_in_a_value_that_nothing_reads]
 

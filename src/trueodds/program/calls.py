@@ -202,6 +202,13 @@ def is_instance(value: Any, kinds: Any) -> bool:
     return issubclass(value.poses_as, kinds) if isinstance(value, Undrawn) else isinstance(value, kinds)
 
 
+def matches_class(value: Any, kinds: Any, by_descent: bool = False) -> bool:
+    """For a `case`, or for an `except`, which goes by descent whatever a metaclass says."""
+    if not by_descent:
+        return is_instance(value, kinds)
+    return any(type.__instancecheck__(kind, value) for kind in (kinds if isinstance(kinds, tuple) else [kinds]))
+
+
 def goes_by_class(kinds: Any) -> bool:
     """Whether `isinstance` asks only for a value's class. A protocol or a metaclass may look at the value itself."""
     if isinstance(kinds, tuple):
@@ -213,7 +220,12 @@ def _to_float(value: Any = 0.0) -> Any:
     return value if type(value) is Written or isinstance(value, Undrawn) else float(value)
 
 
-_STAND_INS: dict[Any, Any] = {sum: total, type: _type_of, isinstance: is_instance, float: _to_float}
+_STAND_INS: dict[Any, Any] = {
+    sum: total,
+    type: _type_of,
+    isinstance: is_instance,
+    float: _to_float,
+}
 _FUNCTION_TYPES = frozenset({type, type(len), FunctionType, MethodDescriptorType})
 _CALLING_BACK = (
     getattr,

@@ -41,7 +41,8 @@ def in_place(change: Callable[[Any, Any], Any], method: str) -> Callable[[Heap, 
     def guarded(heap: Heap, left: Any, right: Any) -> Any:
         if hasattr(left, method):
             heap.about_to_change(left)
-            if method == "__iadd__" and isinstance(left, list | deque):
+            # Python asks the right side first, so that `items += array` makes an array.
+            if method == "__iadd__" and isinstance(left, list | deque) and not hasattr(type(right), "__radd__"):
                 right = to_tuple(right)
         return change(left, right)
 

@@ -138,7 +138,7 @@ OPERATIONS: dict[str, Operation] = {
     "quantity": Operation(containers.quantity),
     "unpack": Operation(walking.unpack, allocates=True),
     "to_tuple": Operation(walking.to_tuple),
-    "is_instance": Operation(calls.is_instance),
+    "is_instance": Operation(calls.matches_class),
     "is_indexed": Operation(walking.is_indexed),
     "is_sequence": Operation(containers.is_sequence),
     # A `for` loop is an index into what "iterable" gives.

@@ -248,9 +248,8 @@ class Statements:
         for clause in node.handlers:
             other = self._code.new_block()
             if clause.type is not None:
-                self._code.require(
-                    self._code.emit("is_instance", error, self._expressions.expression(clause.type)), other
-                )
+                kinds = self._expressions.expression(clause.type)
+                self._code.require(self._code.emit("is_instance", error, kinds, detail=True), other)
             if clause.name:
                 self._names.write(clause.name, error)
             with self._code.within(exception=error):

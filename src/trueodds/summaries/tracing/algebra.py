@@ -170,11 +170,23 @@ class Algebra:
         sort = sorts.pop() if len(sorts) == 1 else Sort.OTHER
         number = self.leaves.number if sort is Sort.OTHER else int
         table, failures = None, None
+        others = self._rows_left_out(nodes, rows) if given and known not in (None, self.circuit.true) else []
         if given:
-            table = self.circuit.table({row: number(given[0] if it is _FAILED else it) for row, it in results.items()})
+            numbers = {row: number(given[0] if it is _FAILED else it) for row, it in results.items()}
+            table = self.circuit.table(numbers | dict.fromkeys(others, number(given[0])))
         if len(given) < len(rows):
-            failures = self.circuit.table({row: int(result is _FAILED) for row, result in results.items()})
+            failing = {row: int(result is _FAILED) for row, result in results.items()}
+            failures = self.circuit.table(failing | dict.fromkeys(others, 0))
         return table, sort, failures
+
+    def _rows_left_out(self, nodes: Sequence[Node], rows: Sequence[tuple[int, ...]]) -> list[tuple[int, ...]]:
+        """One for each number that a wide node has only on other paths. A table of it is taken to have them all."""
+        left_out = []
+        for place, node in enumerate(nodes):
+            if node.size > MOST_LISTED:
+                missing = sorted(set(self.possible(node)).difference(row[place] for row in rows))
+                left_out += [(*rows[0][:place], number, *rows[0][place + 1 :]) for number in missing]
+        return left_out
 
     def total(self, function: Callable[..., Any], *args: Any, name: Hashable = None) -> Any:
         """For a function that is not expected to raise. Without a name it must be the same object each time."""

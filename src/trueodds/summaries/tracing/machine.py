@@ -31,6 +31,7 @@ from trueodds.summaries.tracing.shapes import (
     Text,
     View,
     Walked,
+    as_row,
     is_leaf,
     is_scalar,
 )
@@ -172,7 +173,7 @@ class Machine:
             return OneOf(selector, branches)
         if all(map(is_scalar, values)):
             return self.algebra.pick(selector, branches)
-        rows = [Row(tuple(each), type(each)) if isinstance(each, tuple) else each for each in values]
+        rows = list(map(as_row, values))
         if all(type(row) is Row for row in rows) and len({(row.kind, len(row.items)) for row in rows}) == 1:
             columns = zip(*(row.items for row in rows), strict=True)
             return Row(tuple(self.pick(selector, dict(zip(branches, it, strict=True))) for it in columns), rows[0].kind)

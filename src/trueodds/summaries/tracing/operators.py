@@ -54,7 +54,7 @@ def _on_collections(machine: Machine, op: str, left: Any, right: Any, is_in_plac
     if op == "mul" and sorted(kinds, key=str) == [int, list]:
         items, times = (left, right) if kinds[0] is list else (right, left)
         return lists.repeated(machine, machine.listed(items), times)
-    if op == "add" and kinds[0] is list and (kinds[1] is list or is_in_place):
+    if op == "add" and kinds[0] is list and (kinds[1] is list or (is_in_place and not hasattr(kinds[1], "__radd__"))):
         return lists.joined(machine.listed(left), machine.listed(right))
     if op == "add" and kinds == [tuple, tuple]:
         return machine.row([*lists.solid(machine, left), *lists.solid(machine, right)])

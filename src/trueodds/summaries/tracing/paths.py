@@ -27,6 +27,7 @@ from trueodds.summaries.tracing.shapes import (
     Text,
     View,
     Walked,
+    as_row,
     is_scalar,
     is_sure,
     parts_of,
@@ -89,7 +90,7 @@ class Merger:
                 for part in parts_of(one):
                     self.value(part, part)
                 return one
-        rows = [Row(tuple(each), type(each)) if isinstance(each, tuple) else each for each in (one, other)]
+        rows = [as_row(one), as_row(other)]
         if all(type(row) is Row for row in rows) and (rows[0].kind, len(rows[0].items)) == (
             rows[1].kind,
             len(rows[1].items),

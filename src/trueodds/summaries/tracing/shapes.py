@@ -167,6 +167,11 @@ def is_leaf(value: Any) -> bool:
     return type(value) not in _SHAPES and type(value) is not Node
 
 
+def as_row(value: Any) -> Any:
+    """A real tuple by its places, whatever its class makes of a loop, and any other value as it is."""
+    return Row(tuple(tuple.__iter__(value)), type(value)) if isinstance(value, tuple) else value
+
+
 def is_sure(entry: Entry) -> bool:
     return entry.times.low == entry.times.high == 1
 
