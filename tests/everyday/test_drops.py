@@ -161,6 +161,14 @@ def test_the_command_gives_the_table_with_the_summary_that_readers_know():
     assert "coins 93.75% 1 in 1.067 5 to 14 9" in run("odds", f"{HERE}:kill").words
 
 
+def test_a_wiki_and_a_page_get_the_table_alone(tmp_path):
+    wiki = run("odds", f"{HERE}:kill", "-f", "mediawiki").out
+    assert wiki.count("wikitable") == 1 and "1 in 4,000" in wiki
+    assert run("report", f"{HERE}:maybe", "--no-source", "-o", tmp_path / "page.html").status == 0
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert "The chance of each item" in page and "1 in 5" in page
+
+
 def test_a_simulation_lists_an_item_that_never_came_up():
     rows = run("simulate", f"{HERE}:by_helper", "-n", 20, "--seed", 1, "-f", "json").json["tables"]["estimates"]
     assert {row["measure"]: row["true_value"]["fraction"] for row in rows}["skull_chance"] == "1/1000"

@@ -143,11 +143,20 @@ def test_the_total_of_many_plays_comes_from_the_table_of_one(plays):
     assert low <= 1 - truth[140 * plays] <= high < low + 1e-3
 
 
-def test_a_total_of_three_thousand_values_is_listed_whole():
-    def spread():
-        return 1_000_003 * randint(1, 30) + 7_001 * randint(1, 100)
+def test_a_total_of_three_thousand_values_is_never_too_many(monkeypatch):
+    def haul():
+        total = rounds = 0
+        while rounds < 99 and random() < 0.97:
+            total, rounds = total + 7_001, rounds + 1
+        for _ in range(29):
+            total += 1_000_003 * (random() < 0.5)
+        return total
 
-    assert [chance for _, chance in t.odds(spread).items()] == [Fraction(1, 3000)] * 3000
+    monkeypatch.setattr("trueodds.solve.plan.PATIENCE_FOR_LISTS", 1e3)
+    monkeypatch.setattr("trueodds.engine.trials._draws_many", lambda _: False)
+    found = t.odds(haul, exact=False)
+    assert len(list(found.items())) == 3000
+    assert found.pmf(20 * 1_000_003 + 50 * 7_001) == pytest.approx(stats.binom.pmf(20, 29, 0.5) * 0.97**50 * 0.03)
 
 
 def sample_of(values):

@@ -38,11 +38,20 @@ def chance_of_any(study: Study) -> Number:
 
 
 def is_an_item(study: Study, field: str) -> bool:
-    return (study.one_play if _adds_plays_up(study) else study).about(field).distribution.numeric
+    return (
+        field in study.drops or (study.one_play if _adds_plays_up(study) else study).about(field).distribution.numeric
+    )
 
 
 def drop_of(study: Study, item: str) -> Described | None:
     """None for an item that cannot drop."""
+    if item not in study.drops:
+        study.drops[item] = _described(study, item)
+    found: Described | None = study.drops[item]
+    return found
+
+
+def _described(study: Study, item: str) -> Described | None:
     if _adds_plays_up(study):
         if (found := drop_of(study.one_play, item)) is None:
             return None

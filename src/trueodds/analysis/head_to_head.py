@@ -41,7 +41,7 @@ class HeadToHead(NamedTuple):
 
 def head_to_head(first: Study, other: Study) -> HeadToHead | None:
     """Of the main value. None unless it is a number on both sides, with tables that can be worked out."""
-    if any(study.per is not None or is_played_for_a_stake(study) for study in (first, other)):
+    if any(study.per is not None or study.is_drop or is_played_for_a_stake(study) for study in (first, other)):
         return None
     first, other = first.narrowed(), other.narrowed()
     if first.of != other.of and None not in (first.of, other.of):

@@ -30,6 +30,8 @@ class Study:
     #: Another setting of the same sweep. If its outcome is a plain number, this one's will be too, as a rule.
     like: Outline | None = None
     _parts: dict[str, Study] = field(default_factory=dict, init=False, repr=False, compare=False)
+    #: Each item's figures, which the table, the chart and the page all want.
+    drops: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @classmethod
     def of_request(cls, request: Request[Distribution], host: Host, like: Outline | None = None) -> Study:

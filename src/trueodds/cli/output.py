@@ -48,7 +48,7 @@ class Output:
         if self.path or format != "text":
             answer = answer.without_hints()
         if format not in ("text", "json", "csv") and not (self.only or self.verbose):
-            answer = replace(answer, blocks=[it for it in answer.blocks if getattr(it, "rank", "") != "extra"])
+            answer = answer.without_extras()
         if self.only:
             answer = _with_only(answer, self.only)
         if self.path:

@@ -200,6 +200,9 @@ class Answer:
         # Each setting of a sweep brings much the same notes.
         object.__setattr__(self, "notes", list(dict.fromkeys(self.notes)))
 
+    def without_extras(self) -> Answer:
+        return replace(self, blocks=[it for it in self.blocks if not (isinstance(it, Table) and it.rank == "extra")])
+
     def without_hints(self) -> Answer:
         return replace(self, notes=[note for note in self.notes if not isinstance(note, Hint)])
 

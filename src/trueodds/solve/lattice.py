@@ -57,6 +57,21 @@ class Lattice(Scale):
         return max(len(edges_of(self.chain, state)) for state in range(self.chain.states))
 
     @cached_property
+    def has_few_totals(self) -> bool:
+        """Found by collecting what each state may yet add. A table with an end adds nothing within a cycle."""
+        if self.last_level < plan.FEW_TOTALS or self.last_level == math.inf:
+            return self.last_level < math.inf
+        ahead: dict[int, set[int]] = {COUNTED: {0}}
+        for component in reversed(self.order):
+            totals: set[int] = set()
+            for edge in (edge for state in component for edge in edges_of(self.chain, state)):
+                totals.update(map(self.steps[edge].__add__, ahead.get(self.chain.targets[edge], ())))
+                if len(totals) > plan.FEW_TOTALS:
+                    return False
+            ahead |= dict.fromkeys(component, totals)
+        return True
+
+    @cached_property
     def delays(self) -> dict[int, int]:
         """The longest step into each state, and into COUNTED."""
         longest = {0: 1, COUNTED: 1}

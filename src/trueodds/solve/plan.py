@@ -200,6 +200,8 @@ LARGEST_MATRIX = 2_000
 PRODUCTS_A_MICROSECOND = {"exact": 1, "wide": 10, "double": 250}
 #: The work after which bins take over; where fractions were asked for, a refusal.
 PATIENCE, PATIENCE_FOR_FRACTIONS = 4e5, 10e6
+#: A table with no more totals than this is walked to its end, however long that takes.
+FEW_TOTALS = 5_000
 #: Bins cannot list totals, so a list is given longer.
 PATIENCE_FOR_LISTS = 1.5e6
 #: Long steps on too many states to bin are given longer, but only if the pace after a trial could get there.
@@ -236,6 +238,9 @@ class Steps(Protocol):
 
     @property
     def last_level(self) -> float: ...
+
+    @property
+    def has_few_totals(self) -> bool: ...
 
 
 def is_long(step: int | Fraction) -> bool:
@@ -338,7 +343,7 @@ def walks_on(steps: Steps, arithmetic: Arithmetic, level: int, reached: float, s
     products = (16 + bisect_right(steps.lengths, level)) * steps.most_moves
     hopeless = steps.last_level == math.inf and products > 2 * patience
     too_slow = not can_bin(steps) and spent > TRIAL and level / (reached + 2) > patience / spent
-    return not (hopeless or too_slow or spent > patience)
+    return not (hopeless or too_slow or spent > patience) or (arithmetic.budget == math.inf and steps.has_few_totals)
 
 
 def _patience(steps: Steps, arithmetic: Arithmetic) -> float:

@@ -15,11 +15,14 @@ from trueodds.present.charts.figure import coordinate
 from trueodds.present.measures import extremes
 from trueodds.present.values import shown
 from trueodds.results.numbers import Number
+from trueodds.solve.table import TooFarError
 
 _MOST_BARS = 200
 #: A bar takes at least one in this many parts of the width.
 _THINNEST = 300
 _BANDS = 100
+#: Values that cannot be listed are taken to be no closer than one in this many parts of the width.
+_FINEST = 10**9
 #: A tail thinner than this is left off the chart.
 _TAIL = Fraction(1, 1000)
 #: An end this little further out is shown all the same.
@@ -55,8 +58,12 @@ def window(study: Study, including: Sequence[Any] = ()) -> tuple[Any, Any]:
 
 
 def first_items(study: Study, low: Any, high: Any, most: int) -> list[tuple[Any, Number]]:
-    """The outcomes from `low` to `high`, or one more than `most` of them."""
-    return list(takewhile(lambda item: item[0] <= high, islice(study.distribution.items(start=low), most + 1)))
+    """The outcomes from `low` to `high`, or one more than `most` of them, which then only show how they are spaced."""
+    try:
+        return list(takewhile(lambda item: item[0] <= high, islice(study.distribution.items(start=low), most + 1)))
+    except TooFarError:
+        step = round_step(Fraction(high - low) / _FINEST, whole=high - low > _BANDS)
+        return [(step * (math.floor(low / step) + count), 0.0) for count in range(most + 1)]
 
 
 def at_most(study: Study, value: Any) -> Number:

@@ -17,6 +17,7 @@ from typing import Any
 import altair as alt
 
 from trueodds.analysis.arithmetic import Sampled
+from trueodds.analysis.drop_table import drop_table
 from trueodds.analysis.luck import Run
 from trueodds.analysis.study import Study
 from trueodds.analysis.tails import above, first_outcomes, just_below, shape_of
@@ -40,6 +41,8 @@ _MOST_RANKED = 100_000
 
 
 def distribution_figures(study: Study, runs: Sequence[Run] = ()) -> list[Figure]:
+    if study.is_drop and (drops := drop_table(study)):
+        return [_items("The chance of each item", [(drop.item, drop.chance) for drop in drops])]
     study = study.narrowed()
     each = f"number of {study.label}" if study.unit == study.label else f"value of {study.label}"
     caption = f"The chance of each {'result' if study.label == 'result' else each}"
@@ -69,6 +72,10 @@ def distribution_figures(study: Study, runs: Sequence[Run] = ()) -> list[Figure]
 
 def sample_figures(study: Study, sample: Sample) -> list[Figure]:
     """What a simulation counted."""
+    if study.is_drop:
+        dropped = {item: field_of(sample, item).of(bool) for item in study.fields}
+        seen = [(item, Sampled(it.pmf(True), *it.pmf_interval(True))) for item, it in dropped.items()]
+        return [_items(f"Each item in {sample.kept:,} simulated games", sorted(seen, key=lambda it: -it[1]))]
     if study.of is None and study.fields:
         study = study.narrowed()
         sample = field_of(sample, str(study.of))
@@ -112,6 +119,12 @@ def _listed(caption: str, label: str, items: Sequence[tuple[Any, Number]], runs:
     groups = [[Bar(shown(value), Chance(chance), key=_key(value))] for value, chance in items]
     measure = "share of games" if isinstance(items[0][1], Sampled) else "chance"
     return Figure(caption, bar_chart(groups, measure, label).add_params(alt.param("mine", mine)), remark)
+
+
+def _items(caption: str, chances: Sequence[tuple[str, Number]]) -> Figure:
+    """The rare ones are what a drop table is read for, so none is left out."""
+    groups = [[Bar(item, Chance(chance))] for item, chance in chances]
+    return Figure(caption, bar_chart(groups, "chance to drop", "item").add_params(alt.param("mine", [])))
 
 
 def _key(value: Any) -> Any:

@@ -33,7 +33,7 @@ class Part:
 
 def answer_parts(answer: Answer, kinds: Kinds, without: Sequence[str] = ()) -> list[Part]:
     """`without` are paragraphs that the page has elsewhere."""
-    return [_part(block, kinds) for block in answer.blocks if block not in without]
+    return [_part(block, kinds) for block in answer.without_extras().blocks if block not in without]
 
 
 def figure_parts(figures: Iterable[Figure]) -> list[Part]:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from trueodds.analysis.best_play import Solved, following, objective, solve, under_best_play
+from trueodds.analysis.drop_table import drop_table
 from trueodds.analysis.par_sheet import is_played_for_a_stake
 from trueodds.analysis.study import Study
 from trueodds.analysis.tails import shape_of
@@ -27,6 +29,7 @@ from trueodds.present.report.tails import MOST_VALUES, tails
 from trueodds.present.values import listed, printable, shown
 from trueodds.request.models import parameters
 from trueodds.results.sample import Sample
+from trueodds.solve.table import TooFarError
 
 #: The selector of a page that shows both ways. No parameter has a space in its name.
 AIM = "playing for"
@@ -76,6 +79,11 @@ def solved_setting(study: Study, *, among: int, up_to: Any, with_ranges: bool, w
         measures = headline(played)
         setting = _setting(played, odds_answer(played), _cards("", measures), [], kinds)
         return replace(setting, measures=measures, best=best)
+    if played.is_drop and (drops := drop_table(played)):
+        cards = [_card(drop.item, Chance(drop.chance)) for drop in drops[-_MOST_CARDS:]]
+        odds = odds_answer(played, with_ranges=with_ranges)
+        setting = _setting(played, odds, cards, distribution_figures(played), kinds)
+        return replace(setting, measures=headline(played), best=best)
     measures = headline(played if is_played_for_a_stake(played) else one, quantiles=True)
     odds = odds_answer(played, with_ranges=with_ranges)
     figures, lookup, numbers = distribution_figures(one), [], None
@@ -83,7 +91,8 @@ def solved_setting(study: Study, *, among: int, up_to: Any, with_ranges: bool, w
         figures += table_figures([one], None, up_to)
         table = table_answer([one], up_to=up_to)
         lookup = answer_parts(table, kinds, context.terms(one))
-        numbers = tails(one, MOST_VALUES // among)
+        with suppress(TooFarError):
+            numbers = tails(one, MOST_VALUES // among)
     cards = _cards(one.label if numeric and not is_played_for_a_stake(played) else "", measures)
     setting = _setting(played, odds, cards, figures, kinds)
     return replace(setting, lookup=lookup, tails=numbers, measures=measures, best=best)
