@@ -217,6 +217,14 @@ class Builder:
     def library_call(self, function: Any, *args: Value) -> Operand:
         return self.emit("call", Const(function), *args, detail=CallSite())
 
+    def catch(self, handler: Block) -> Register:
+        """Goes on in the handler, and gives the exception."""
+        self.block = handler
+        self.reached.add(handler)
+        error = self.emit("caught")
+        assert isinstance(error, Register)
+        return error
+
     def throw(self, kind: type[Exception], message: str) -> Operand:
         self.close(Raise(span=self.span, args=(self.library_call(kind, Const(message)),)))
         return NONE

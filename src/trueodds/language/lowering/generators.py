@@ -157,8 +157,19 @@ class Generators:
         # Else what an earlier run of the generator left behind could pass for state.
         generator.creation.steps += [Step("copy", (Const(UNBOUND),), register, self._code.span) for register in owned]
 
+    def _errors_leave_a_generator(self) -> bool:
+        return any(generator.context.handler is self._code.context.handler for generator in self._running)
+
+    def refuse_stopping(self, error: Operand) -> None:
+        """A StopIteration would end an iterator, and become another error on leaving a generator."""
+        if self._errors_leave_a_generator():
+            stops = self._code.emit("is_instance", error, Const(StopIteration), detail=True)
+            self._code.require(stops, other := self._code.new_block())
+            self._code.refuse("StopIteration is raised inside a generator or an iterator.", "Use `return` or `break`.")
+            self._code.block = other
+
     def stop_iteration(self) -> Operand:
-        if any(generator.context.handler is self._code.context.handler for generator in self._running):
+        if self._errors_leave_a_generator():
             return self._code.refuse("next() runs out inside a generator or an iterator.", "Give next() a default.")
         return self._code.throw(StopIteration, "")
 

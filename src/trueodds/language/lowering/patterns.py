@@ -9,12 +9,17 @@ from trueodds.language.lowering.builder import Builder
 from trueodds.language.lowering.classes import Classes
 from trueodds.language.lowering.lowerer import Lowerer
 from trueodds.language.lowering.names import Names
+from trueodds.language.lowering.scope import Value
 from trueodds.program.calls import goes_by_class
-from trueodds.program.ir import Block, Const, Operand
+from trueodds.program.ir import Block, Const, Operand, Raise
 
 _MATCH_THEMSELVES = (bool, bytearray, bytes, dict, float, frozenset, int, list, set, str, tuple)
 
 Captures = dict[str, Operand]
+
+
+class _Absent:
+    """Stands for the value under a key that a mapping lacks."""
 
 
 class Patterns:
@@ -95,16 +100,47 @@ class Patterns:
     def _mapping(self, node: ast.MatchMapping, subject: Operand, missed: Block) -> Captures:
         self._code.require(self._code.emit("is_instance", subject, Const(Mapping)), missed)
         keys = [self._front.expression(key) for key in node.keys]
-        for key in keys:
-            self._code.require(self._code.emit("in", key, subject), missed)
+        values = [self._value_under(key, subject, node, missed) for key in keys]
         captures: Captures = {}
-        for key, part in zip(keys, node.patterns, strict=True):
-            captures |= self._pattern(part, self._code.operand(self._classes.item(subject, key)), missed)
+        for value, part in zip(values, node.patterns, strict=True):
+            captures |= self._pattern(part, value, missed)
         if node.rest:
             captures[node.rest] = self._code.library_call(dict, subject)
             for key in keys:
                 self._code.emit("delitem", captures[node.rest], key)
         return captures
+
+    def _value_under(self, key: Value, subject: Operand, site: object, missed: Block) -> Operand:
+        """Python asks `get`. That of a dict passes over a subclass's `__getitem__`, and that of a Mapping runs it."""
+
+        def got() -> Value:
+            method = self._code.emit("look_up", subject, detail="get")
+            return self._front.call_unknown(site, method, subject, [key, Const(_Absent)], {})
+
+        def item() -> Value:
+            is_there = self._code.emit("in", key, subject)
+            return self._code.either(is_there, lambda: self._classes.item(subject, key), lambda: Const(_Absent))
+
+        value = self._code.operand(self._code.either(self._code.emit("is_instance", subject, Const(dict)), got, item))
+        self._code.require(self._code.emit("not", self._code.emit("is", value, Const(_Absent))), missed)
+        return value
+
+    def _attribute(self, subject: Operand, name: str, kind: type, missed: Block) -> Operand:
+        if not isinstance(getattr(kind, name, None), property):
+            self._code.require(self._code.library_call(hasattr, subject, Const(name)), missed)
+            return self._code.operand(self._classes.attribute(subject, name))
+        handler, after, other = (self._code.new_block() for _ in range(3))
+        with self._code.within(handler=handler):
+            self._code.assign(
+                value := self._code.register(), self._code.operand(self._classes.attribute(subject, name))
+            )
+        self._code.jump(after)
+        error = self._code.catch(handler)
+        self._code.branch(self._code.emit("is_instance", error, Const(AttributeError), detail=True), missed, other)
+        self._code.block = other
+        self._code.close(Raise(span=self._code.span, args=(error,)))
+        self._code.block = after
+        return value
 
     def _instance(self, node: ast.MatchClass, subject: Operand, missed: Block) -> Captures:
         kind = self._front.expression(node.cls)
@@ -119,11 +155,12 @@ class Patterns:
         if len(node.patterns) > len(positional):
             self._code.throw(TypeError, f"{kind.value.__name__}() accepts {len(positional)} positional sub-patterns")
         captures: Captures = {}
-        named = (*zip(positional, node.patterns, strict=False), *zip(node.kwd_attrs, node.kwd_patterns, strict=True))
-        for name, part in named:
-            if name and not isinstance(getattr(kind.value, name, None), property):
-                self._code.require(self._code.library_call(hasattr, subject, Const(name)), missed)
-            captures |= self._pattern(
-                part, self._code.operand(self._classes.attribute(subject, name)) if name else subject, missed
-            )
+        names, parts = [*positional[: len(node.patterns)], *node.kwd_attrs], [*node.patterns, *node.kwd_patterns]
+        values = []
+        for place, name in enumerate(names):
+            if name in names[:place]:
+                self._code.throw(TypeError, f"{kind.value.__name__}() got multiple sub-patterns for attribute {name!r}")
+            values.append(self._attribute(subject, name, kind.value, missed) if name else subject)
+        for value, part in zip(values, parts, strict=False):
+            captures |= self._pattern(part, value, missed)
         return captures

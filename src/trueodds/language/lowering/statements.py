@@ -16,7 +16,7 @@ from trueodds.language.lowering.generators import Generators
 from trueodds.language.lowering.names import Names
 from trueodds.language.lowering.patterns import Patterns
 from trueodds.language.lowering.scope import Finally, Generator, Loop, Value
-from trueodds.program.ir import Block, Const, Operand, Raise, Register
+from trueodds.program.ir import Const, Operand, Raise
 from trueodds.program.values import UNBOUND
 
 _ADVICE: dict[type, tuple[str, str]] = {
@@ -118,7 +118,16 @@ class Statements:
             op, change = f"i{OPERATORS[type(node.op)]}", self._expressions.expression(node.value)
             if not isinstance(change, Generator):
                 return self._code.emit(op, old, change)
-            self._code.assign(filled := self._code.register(), self._code.operand(old))
+            own = self._code.emit("special", old, detail=f"__{op}__")
+            self._code.require(
+                self._code.emit("not", self._code.emit("is", own, NONE)), plain := self._code.new_block()
+            )
+            self._code.refuse(
+                f"A generator is handed to `__{op}__`, where it cannot be followed.", "Make a list of it."
+            )
+            self._code.block = plain
+            # What takes no generator fails although that has no items.
+            self._code.assign(filled := self._code.register(), self._code.emit(op, old, self._code.emit("list")))
             self._generators.loop_over(
                 change,
                 lambda item: self._code.assign(filled, self._code.emit(op, filled, self._code.emit("list", item))),
@@ -206,8 +215,12 @@ class Statements:
         if isinstance(raised, Const) and isinstance(raised.value, type):
             raised = self._calls.call(raised, [])
         if node.cause is not None:
-            self._expressions.expression(node.cause)
-        error = self._code.operand(raised)
+            cause, other = self._expressions.expression(node.cause), self._code.new_block()
+            is_fit = self._code.emit("is_instance", cause, Const((BaseException, type, type(None))))
+            self._code.require(self._code.emit("not", is_fit), other)
+            self._code.throw(TypeError, "exception causes must derive from BaseException")
+            self._code.block = other
+        self._generators.refuse_stopping(error := self._code.operand(raised))
         self._code.close(Raise(span=self._code.span, args=(error,)))
 
     def _assert(self, node: ast.Assert) -> None:
@@ -229,7 +242,7 @@ class Statements:
             self._try_except(node)
         self.statements(node.finalbody)
         self._code.jump(after)
-        error = self._catch(handler)
+        error = self._code.catch(handler)
         with self._code.within(exception=error):
             self.statements(node.finalbody)
         self._code.close(Raise(span=self._code.span, args=(error,)))
@@ -244,7 +257,7 @@ class Statements:
             self.statements(node.body)
         self.statements(node.orelse)
         self._code.jump(after)
-        error = self._catch(handler)
+        error = self._code.catch(handler)
         for clause in node.handlers:
             other = self._code.new_block()
             if clause.type is not None:
@@ -260,13 +273,6 @@ class Statements:
             self._code.block = other
         self._code.close(Raise(span=self._code.span, args=(error,)))
         self._code.block = after
-
-    def _catch(self, handler: Block) -> Register:
-        self._code.block = handler
-        self._code.reached.add(handler)
-        error = self._code.emit("caught")
-        assert isinstance(error, Register)
-        return error
 
     def _define(self, node: ast.FunctionDef) -> None:
         decorators = [
