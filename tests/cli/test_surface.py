@@ -34,7 +34,7 @@ FLAGS = {
     "best": f"{ANSWER} {AIM} --of --per --save --scheduler --exact --float --plot",
     "compare": f"{ANSWER} {QUESTION} --per --with --exact --float --plot",
     "simulate": f"{ANSWER} {QUESTION} {CONSOLE} --runs -n --precision --seed --workers --scheduler --no-true-value "
-    "--plot --track --across --show",
+    "--per --plot --track --across --show",
     "play": f"{MODEL} {CONSOLE} {AIM} --seed --reveal --of --rounds --max-states",
     "check": f"{ANSWER} {LOG} --of --stopped-early --difference --seed",
     "fit": f"{ANSWER} {LOG} --of --for --between",

@@ -32,6 +32,16 @@ def race(nodes):
     return place == -1
 
 
+def sitting(nodes):
+    """An endless game, which yields at every move, and starts again after an end."""
+    place = 0
+    while True:
+        who, sight, moves = nodes[place]
+        move = moves[randrange(len(moves)) if who is None else choose(who, range(len(moves)), sight=sight)]
+        place = max(move[0], 0)
+        yield move[1]
+
+
 PRIZES = (5, -3, 1)
 
 
@@ -77,12 +87,16 @@ def mean(nodes, table, worth):
             matrix[place][size] += Fraction(worth(move), len(rows[place]))
             if move[0] in live:
                 matrix[place][move[0]] -= Fraction(1, len(rows[place]))
-    for pivot in range(size):
+    return first_unknown(matrix), reached <= live
+
+
+def first_unknown(matrix):
+    for pivot in range(size := len(matrix)):
         matrix[pivot] = [entry / matrix[pivot][pivot] for entry in matrix[pivot]]
         for other in range(size):
             if other != pivot and (factor := matrix[other][pivot]):
                 matrix[other] = [one - factor * two for one, two in zip(matrix[other], matrix[pivot], strict=True)]
-    return matrix[0][size], reached <= live
+    return matrix[0][size]
 
 
 def chance_to_win(nodes, table):
@@ -92,6 +106,18 @@ def chance_to_win(nodes, table):
 def gold(nodes, table, endless=math.nan):
     value, ends = mean(nodes, table, lambda move: move[1] + (PRIZES[~move[0]] if move[0] < 0 else 0))
     return value if ends else endless
+
+
+def long_run(nodes, table):
+    """The mean of the last yield, where each move is the last with a tiny chance."""
+    rows = [moves if who is None else [moves[table[who, sight]]] for who, sight, moves in nodes]
+    stop, size = Fraction(1, 10**40), len(nodes)
+    matrix = [[Fraction(row == column) for column in range(size + 1)] for row in range(size)]
+    for place, row in enumerate(rows):
+        for move in row:
+            matrix[place][size] += stop * move[1] / len(row)
+            matrix[place][max(move[0], 0)] -= (1 - stop) / len(row)
+    return first_unknown(matrix).limit_denominator(10**12)
 
 
 def gold_per_time(nodes, table):

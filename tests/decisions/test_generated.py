@@ -12,7 +12,9 @@ from decisions.brute_force import (
     game,
     gold,
     gold_per_time,
+    long_run,
     race,
+    sitting,
     some_nodes,
     table_of,
     tables,
@@ -70,6 +72,13 @@ def test_a_mean_where_one_side_must_end_the_game(seed, solver):
         assert len(golds) > 1 or all(math.isinf(floor_and_ceiling(nodes, score(it))[0]) for it in (-math.inf, math.inf))
     else:
         require_a_saddle(nodes, play, sign, score(math.inf if "for the opponent" in str(play.notes) else -math.inf))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_long_run_of_an_endless_game(seed):
+    nodes, (sign, how) = some_nodes(seed, golds=(-2, 0, 1, 3)), asked(seed)
+    play = best(sitting, {"nodes": nodes}, opponent="theirs", **how)
+    require_a_saddle(nodes, play, sign, lambda table: sign * long_run(nodes, table))
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -64,3 +64,11 @@ def test_a_page_shows_both_ways_unless_told(tmp_path):
     both = text()
     assert "highest mean destroyed: 1." in both and "lowest mean destroyed: 0.5." in both and "best" not in both.lower()
     assert "Best play for the lowest mean destroyed" in (one := text("--goal", "min")) and "highest mean" not in one
+
+
+def test_a_simulated_rate_has_an_interval():
+    asked = ("simulate", CHEST, "--of", "gold", "--per", "seconds", "-n", 10_000, "--seed", 1, "-f", "json")
+    found = run(*asked).json["tables"]["rate"][0]["rate"]
+    # Gold less seconds is 9 or -9, and a game takes 5 seconds on average.
+    assert found["kind"] == "sampled" and found["low"] < 1 < found["high"]
+    assert found["high"] - found["low"] == pytest.approx(2 * 1.96 * 9 / 100 / 5, rel=0.1)

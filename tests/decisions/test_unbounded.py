@@ -12,7 +12,7 @@ from trueodds.request.questions import question_for
 def test_when_to_reset_at_dampe():
     def seconds(limit):
         chances = {digs: Fraction(9, 10) ** (digs - 1) / 10 for digs in range(1, limit + 1)}
-        time = 600 + sum(chance * (10 * digs + 900 + Fraction(59, 10)) for digs, chance in chances.items())
+        time = 600 + sum(chance * (10 * digs + 900) for digs, chance in chances.items())
         time += Fraction(9, 10) ** limit * 10 * limit
         return time / sum(
             chance / 5 * Fraction(min(max(120 - 10 * digs, 0), 60), 60) for digs, chance in chances.items()

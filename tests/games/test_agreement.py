@@ -42,6 +42,7 @@ SAMPLED = [
     ("game-guy", {}, GAME_GUY, None),
     ("dampe", {}, None, "digs"),
     ("dampe", {"method": "intended"}, None, "rupees"),
+    ("dampe-run", {"cap": 4, "clean": 0.9}, {"move": "dig"}, "attempts"),
     ("drop", {"rate": 0.2}, None, None),
     ("collect", {"items": [3, 2], "weights": [2, 1], "owned": [1, 0], "out_of": 10}, None, None),
     ("fruit-machine", {"rigged": False}, {"guess": "big"}, "won"),

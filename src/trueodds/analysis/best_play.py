@@ -10,7 +10,7 @@ from trueodds.analysis.study import Study
 from trueodds.request import Best
 from trueodds.request.deciding import sides_of
 from trueodds.results.numbers import Number
-from trueodds.results.strategy import Strategy, is_for_a_chance
+from trueodds.results.strategy import Strategy, is_for_a_chance, names_in
 
 HIGHEST, MOST = {"max": "highest", "min": "lowest"}, {"max": "most", "min": "least"}
 
@@ -80,14 +80,17 @@ def under_best_play(study: Study) -> Study:
 def following(study: Study, aim: Study, strategy: Strategy) -> Study:
     """The strategy is the aim's best, or the opponent's reply to the study's own."""
     request = study.request
+    measure = f"chance that {aim.of or 'the result is True'}" if is_for_a_chance(strategy) else aim.measure
     if aim.is_directed:
         play, way = "best play" if strategy.optimal else "the best play found", HIGHEST[strategy.goal]
-        name = f"{play}, for the {way} {aim.measure}"
+        name = f"{play}, for the {way} {measure}"
     else:
         name = f"the strategy{'' if strategy.optimal else ' found'} that gives the {MOST[strategy.goal]}"
-        name += f": the {HIGHEST[strategy.goal]} {aim.measure}"
+        name += f": the {HIGHEST[strategy.goal]} {measure}"
     if strategy.opponent and not strategy.optimal:
         name += ", in which a side cannot see all that matters"
+    if not strategy.opponent and len(names_in(strategy)) > 1:
+        name += ", and makes all the decisions"
     # A goal is about what is played for, and says nothing of any other figure.
     goal = request.goal if aim.of == study.narrowed().of else None
     return study.but(strategy=strategy, strategy_name=name, own=request.strategy, goal=goal)

@@ -1,14 +1,19 @@
-"""Tells the mean of a ratio from the ratio of the means, which is what "per hour" asks for."""
+"""Rates from a simulation, and beside the mean of a ratio, which is not what "per hour" asks for."""
 
 from __future__ import annotations
 
 import ast
 from contextlib import suppress
+from fractions import Fraction
 from typing import NamedTuple
 
+from trueodds.analysis.arithmetic import Sampled
 from trueodds.analysis.study import Study
 from trueodds.errors import TrueOddsError
-from trueodds.results.numbers import Number
+from trueodds.model import Selector
+from trueodds.request import Simulate
+from trueodds.request.rates import require_some, surplus
+from trueodds.results.numbers import Number, Rated
 
 
 class Quotient(NamedTuple):
@@ -48,3 +53,22 @@ def rate_beside(study: Study, quotient: Quotient) -> Number | None:
     with suppress(TrueOddsError):
         return study.but(of=quotient.of, per=quotient.per).rated.rate
     return None
+
+
+def sampled_rate(study: Study, verb: Simulate) -> Rated:
+    """The verb has a seed, so that the same games give both means, and then what is left of one at that rate.
+
+    The rate's interval is that remainder's, over the mean of what it is per (the delta method).
+    """
+    request = (study := study.narrowed()).request
+    assert request.per is not None
+
+    def mean(of: Selector | None) -> Sampled:
+        sample = study.but(of=of).ask(verb)
+        return Sampled(sample.mean(), *sample.mean_interval())
+
+    of, per = mean(request.of), mean(request.per)
+    require_some(request.per, float(per))
+    price = Fraction(f"{of / per:.4e}")
+    left = mean(surplus(request, price))
+    return Rated(Sampled(of / per, float(price + left.low / per), float(price + left.high / per)), of, per)

@@ -14,7 +14,15 @@ class Grind(NamedTuple):
     attempts: int
 
 
-_GUESS = "We have no timings, so this is made up. Put in your own splits."
+#: We have no timings.
+_MADE_UP = {
+    "before": "Use your own split at the first dig.",
+    "dig_seconds": "Time a few of your own digs.",
+    "after": "Use the sum of your best segments from there on.",
+    "spread": "Use the most that a good finish of yours loses.",
+    "clean": "Use the share of your runs that finish well.",
+    "record": "Use the time that you are trying to beat.",
+}
 
 
 @about(
@@ -34,7 +42,7 @@ _GUESS = "We have no timings, so this is made up. Put in your own splits."
         Source("code", "A dig finds the heart piece 1 time in 10", "zeldaret/oot, z_en_tk.c"),
         Source("reported", "Resetting him keeps it so", 'the post "Hey Buddy! Doing the Dampe Math"'),
     ],
-    assumptions={name: Assumption(_GUESS) for name in ("before", "dig_seconds", "after", "spread", "clean", "record")},
+    assumptions={name: Assumption(f"It is made up. {advice}") for name, advice in _MADE_UP.items()},
 )
 def dampe_run(
     before: int = 600,
@@ -49,6 +57,7 @@ def dampe_run(
 
     Each dig finds the heart piece 1 time in 10. After a miss you dig on, or reset the whole run. With the heart
     piece you play to the end, and beat the record if the rest is clean and the digs have left you the time.
+    The few seconds that a finish loses decide the record, but are left out of the total.
     """
     before, after, record = whole("before", before), whole("after", after), whole("record", record)
     dig_seconds, spread = whole("dig_seconds", dig_seconds, 1), whole("spread", spread, 1)
@@ -72,9 +81,6 @@ def dampe_run(
         if not found:
             continue
         seconds += after
-        if random() < clean:
-            lost = randrange(spread)
-            seconds += lost
-            if before + digs * dig_seconds + after + lost < record:
-                return Grind(seconds, attempts)
+        if random() < clean and before + digs * dig_seconds + after + randrange(spread) < record:
+            return Grind(seconds, attempts)
         print("No record. Start again.")

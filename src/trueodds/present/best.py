@@ -17,6 +17,7 @@ from trueodds.analysis.rates import quotient_in
 from trueodds.analysis.study import Study
 from trueodds.errors import abridged
 from trueodds.fields import hashable
+from trueodds.games import BUILT_INS
 from trueodds.present import context
 from trueodds.present.answer import (
     Answer,
@@ -95,6 +96,8 @@ def best_answer(studies: Sequence[Study], solved: Sequence[Solved], *, at_any_le
     notes = _remarks(studies, solved)
     if quotient := quotient_in(first):
         notes.insert(0, quotient_note(quotient))
+    if who and not strategy.opponent and first.request.origin.name not in BUILT_INS:
+        notes.append(Hint("If a decision is someone else's, add --opponent NAME."))
     if not is_listed:
         notes.append(
             f"The strategy has {size:,} rows. --all-rows lists them, and `play --reveal` gives them one by one."
@@ -127,7 +130,7 @@ def _who_decides(study: Study, strategy: Strategy) -> str:
         return f" {context.opponent_sentence(study.request)}"
     if len(names := names_in(strategy)) < 2:
         return ""
-    return f" You make all the decisions: {abridged(listed(names))}. If one is someone else's, add --opponent NAME."
+    return f" You make all the decisions: {abridged(listed(names))}."
 
 
 def _for_its_side(table: Table, opponent: Sequence[str]) -> Table:

@@ -53,6 +53,8 @@ def compare_answer(studies: Sequence[Study]) -> Answer:
 
 def _head_to_head(studies: Sequence[Study], labels: list[str]) -> list[Block]:
     """A side is said to beat another only where it is known which way is better."""
+    if studies[0].per is not None:
+        return []
     pairs = zip(labels[1:], studies[1:], strict=True)
     found = {label: it for label, study in pairs if (it := head_to_head(studies[0], study))}
     if not found:

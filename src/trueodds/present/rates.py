@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import shlex
+from collections.abc import Sequence
 from dataclasses import replace
 
 from trueodds.analysis.rates import Quotient, quotient_in, rate_beside
 from trueodds.analysis.study import Study
 from trueodds.present import context
-from trueodds.present.answer import Answer, Aside, Cell, Column, Quantity, Table, Term
+from trueodds.present.answer import Answer, Aside, Block, Cell, Column, Quantity, Table, Term
+from trueodds.results.numbers import Rated
 
 RATE_NOTE = Aside("A rate is one mean over the other. It is what you get in the long run, playing again and again.")
 
 
-def rate_figures(study: Study) -> dict[str, Cell]:
+def rate_figures(study: Study, rated: Rated | None = None) -> dict[str, Cell]:
     one = study.narrowed()
     names = Term(one.quantity, "rate"), Term(f"mean {one.label}", "mean_of"), Term(f"mean {one.per}", "mean_per")
-    return dict(zip(names, map(Quantity, study.rated), strict=True))
+    return dict(zip(names, map(Quantity, rated or study.rated), strict=True))
 
 
 def rate_answer(study: Study) -> Answer:
@@ -25,6 +27,16 @@ def rate_answer(study: Study) -> Answer:
     return context.answer(
         [study.narrowed()], [*context.terms(study), table], [RATE_NOTE], rate=Quantity(study.rated.rate)
     )
+
+
+def sampled_rate_answer(studies: Sequence[Study], rates: Sequence[Rated], runs: int, seed: int) -> Answer:
+    first, figures = studies[0], list(map(rate_figures, studies, rates))
+    rows = [(*study.swept.values(), *row.values()) for study, row in zip(studies, figures, strict=True)]
+    table = Table("rate", list(map(Column, (*first.swept, *figures[0]))), rows, keys=len(first.swept) or 1)
+    played = f"{runs:,} {'rounds of the endless game' if first.outline.endless else 'games'}"
+    opening = f"Simulated {played}{' for each setting' * (len(studies) > 1)}, with seed {seed}."
+    blocks: list[Block] = [opening, *context.terms(first), table]
+    return context.answer([it.narrowed() for it in studies], blocks, [RATE_NOTE], runs=runs, seed=seed)
 
 
 def rate_figure(study: Study, quotient: Quotient) -> dict[str, Cell]:

@@ -29,12 +29,16 @@ def rate(request: Request[Rated], verb: Rate, host: Host) -> Rated:
     if request.per is None:
         raise InputError("A rate needs to know what it is per.", fix='Give a field, as in per="seconds".')
     of, per = (ask(replace(request.to(Odds()), of=it, per=None), host).mean() for it in (request.of, request.per))
-    if not 0 < ends_of(per)[0] < math.inf and not (isinstance(per, Fraction) and per > 0):
+    require_some(request.per, per)
+    return Rated(_quotient(of, per), of, per)
+
+
+def require_some(per: Selector, mean: Number) -> None:
+    if not 0 < (mean.low if isinstance(mean, Bounded) else mean) < math.inf:
         raise ModelError(
-            f"The mean of {name_of(request.per)} is {float(per):g}, so there is no rate per it.",
+            f"The mean of {name_of(per)} is {float(mean):g}, so there is no rate per it.",
             fix="A rate is per something that is used up, such as time. Every way of playing must use some.",
         )
-    return Rated(_quotient(of, per), of, per)
 
 
 def name_of(selector: Selector) -> str:
@@ -56,7 +60,6 @@ def best_rate(request: Request[Strategy], verb: Best, host: Host, best_mean: Cal
     If that play's own rate is the price, then nothing is left, and so no play has a better one.
     """
     assert request.per is not None
-    of, per = (_function(question_of(replace(request, of=it)).of) for it in (request.of, request.per))
     sign = 1 if verb.goal == "max" else -1
     # The best rate, times the sign, lies between these.
     low: Fraction | float = -math.inf
@@ -64,7 +67,7 @@ def best_rate(request: Request[Strategy], verb: Best, host: Host, best_mean: Cal
     price, slack, unbounded = Fraction(0), 0.0, None
     for _ in range(_MOST_ROUNDS):
         try:
-            strategy = best_mean(replace(request, of=_surplus(of, per, sign * price), per=None), slack)
+            strategy = best_mean(replace(request, of=surplus(request, sign * price), per=None), slack)
         except UnboundedError as error:
             low, unbounded = price, error
             price = _between(low, high)
@@ -104,8 +107,9 @@ def _function(selector: Selector | None) -> Callable[[Any], Any]:
     return selector if callable(selector) else selector_function(selector or "(result)")
 
 
-def _surplus(of: Callable[[Any], Any], per: Callable[[Any], Any], price: Fraction) -> Callable[[Any], Any]:
-    """Our own functions are not followed as a model's are, so it is defined from text."""
+def surplus(request: Request[Any], price: Fraction) -> Callable[[Any], Any]:
+    """What is left of `of` once `per` is paid for. Our own functions are not followed, so it is defined from text."""
+    of, per = (_function(question_of(replace(request, of=it)).of) for it in (request.of, request.per))
     return from_text(_SURPLUS, {"of": of, "per": per, "price": price}) if price else of
 
 

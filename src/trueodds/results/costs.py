@@ -38,7 +38,7 @@ def costed_rows(
         for option, (risk, rate, once), size in zip(
             options, regrets.at(situation), regrets.sizes(weights), strict=True
         ):
-            once = -once if sides and sides[situation] < 0 and once else once
+            rate, once = (-it if sides and sides[situation] < 0 and it else it for it in (rate, once))
             cost = arithmetic.export(arithmetic.zero if option == choice else once / whole)
             lasting = option != choice and (risk or rate > 0)
             costs[option] = math.inf if lasting else averages.as_average(cost, cost, rounded)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from trueodds.chain import Chain, Outcome
 from trueodds.decision import Chooser, Decision, Sides
-from trueodds.errors import InputError, ModelError, TrueOddsError, abridged
+from trueodds.errors import ModelError, TrueOddsError, abridged
 from trueodds.results.aims import Aim, Table, Worth
 from trueodds.results.costs import costed_rows
 from trueodds.results.numbers import Bounded, ends_of
@@ -47,11 +47,6 @@ class TotalMattersError(Exception):
 
 def opposed_table(chain: Chain, aim: Aim, sides: Sides) -> Table:
     worth = Worth(chain, aim.sign)
-    if chain.yields is not None:
-        raise InputError(
-            "An opponent needs a game that ends, and this one is endless.",
-            fix="Return the score after a number of rounds, or once one side is far enough ahead.",
-        )
     if chain.rewards is not None and len({end.scale for end in chain.ends if isinstance(end, Outcome)}) > 1:
         raise TotalMattersError
     return _Duel(chain, aim, sides, worth).table()
@@ -63,7 +58,8 @@ class _Duel:
     def __init__(self, chain: Chain, aim: Aim, sides: Sides, worth: Worth) -> None:
         self._chain, self._aim, self._sides, self._worth = chain, aim, sides, worth
         self._large: LargeContest | None = None
-        if plan.encloses_natively(chain) and chain.ends:
+        self._is_for_true = worth.is_chance and chain.yields is None
+        if plan.encloses_natively(chain) and chain.ends and chain.yields is None:
             with suppress(ImportError, OSError, OverflowError):
                 from trueodds.solve.decisions.large_contest import LargeContest
 
@@ -82,13 +78,13 @@ class _Duel:
     def _process(self) -> Process:
         chain = self._chain
         return Process(
-            replace(chain, ends=[*chain.ends, Outcome(False)]) if self._worth.is_chance else chain, self._aim.sign
+            replace(chain, ends=[*chain.ends, Outcome(False)]) if self._is_for_true else chain, self._aim.sign
         )
 
     @cached_property
     def _contest(self) -> Contest:
         owners = [OPPONENT if it.name in self._sides.opponent else YOU for it in self._process.situations]
-        return Contest(self._process, owners, self._worth.is_chance, self._large.policy if self._large else None)
+        return Contest(self._process, owners, self._is_for_true, self._large.policy if self._large else None)
 
     def _enclosed(self) -> Table | None:
         if not (large := self._large) or not (finishers := large.finishers):
@@ -100,9 +96,17 @@ class _Duel:
 
     def _solved(self, arithmetic: Arithmetic) -> Table:
         contest, worth = self._contest, self._worth
+        if self._process.endless and not contest.always_ends:
+            raise ModelError(
+                "The two sides can play on without a yield, so there is no long-run mean per yield.",
+                fix="Yield something on every turn, or limit the turns between yields.",
+            )
         choices, play, optimal, least, most, sees_enough = best_tables(contest, arithmetic, self._fixed)
         scoring = _NONE_ENDLESS if contest.always_ends else _FALSE if worth.is_chance else _WORST[contest.finisher]
-        notes, rows = [scoring] * contest.has_cycles, partial(self._rows, arithmetic, play, choices)
+        notes, rows = (
+            [scoring] * (contest.has_cycles and not self._process.endless),
+            partial(self._rows, arithmetic, play, choices),
+        )
         table = [(decision, choices[index]) for index, decision in enumerate(self._process.situations)]
         if play and optimal:
             mean = worth.mean(arithmetic, play.value, play.size, partial(_is_sure, play, choices))
@@ -145,7 +149,8 @@ class _Duel:
 
 
 def _is_sure(play: Evaluation, choices: Choices) -> bool:
-    process = play.process
+    if (process := play.process).endless:
+        return bool(play.residues.value * process.sign == 1)
     return all(process.payouts[~to] if to < 0 else to not in process.stalled for to in process.reached(choices))
 
 

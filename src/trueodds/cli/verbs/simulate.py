@@ -1,13 +1,17 @@
 from __future__ import annotations
 
+import secrets
+
+from trueodds.analysis.rates import sampled_rate
 from trueodds.analysis.study import samples_of
 from trueodds.cli.across import LAYOUT, Layout
-from trueodds.cli.asking import CONSOLE, QUESTION, SCHEDULER, SEED, WORKERS, Asking, asks
+from trueodds.cli.asking import CONSOLE, PER, QUESTION, SCHEDULER, SEED, WORKERS, Asking, asks
 from trueodds.cli.output import OUTPUT_AND_PLOT, TRACK, Output
 from trueodds.cli.values import parse_number
 from trueodds.cli.verb import count, option, switch, verb
 from trueodds.errors import InputError
 from trueodds.present.estimates import simulation_answer
+from trueodds.present.rates import sampled_rate_answer
 from trueodds.request import Simulate
 
 _RUNS = 100_000
@@ -18,7 +22,7 @@ _RUNS = 100_000
     "simulate fruit-session --always guess=collect --runs 20k",
     "simulate chomp-race --console mario-party-3 --seed 0xD9ED --between-draws 0..5",
 )
-@asks(*QUESTION, *CONSOLE, WORKERS, SCHEDULER)
+@asks(*QUESTION, PER, *CONSOLE, WORKERS, SCHEDULER)
 @count("--runs", "-n", help=f"How many games: 5e6 or 5M. By default {_RUNS:,}.")
 @option(
     "--precision", read=parse_number, metavar="X", help="Play until the mean or chance is known to ±X, such as 0.01%."
@@ -44,6 +48,15 @@ def simulate(
     if (console := asking.generator()) and track:
         raise InputError("--track draws sittings from an ideal generator.", fix="Leave out --console.")
     layout.check(requests := asking.requests())
+    if asking.per is not None:
+        if console or precision is not None or output.plot:
+            raise InputError(
+                "A rate is simulated for a number of --runs.", fix="Leave out --precision, --console and --plot."
+            )
+        studies, runs = asking.studies(requests), runs or _RUNS
+        seed = secrets.randbelow(10**9) if seed is None else seed
+        rates = [sampled_rate(study, Simulate(runs, seed=seed)) for study in studies]
+        return output.show(layout.applied(sampled_rate_answer(studies, rates, runs, seed)))
     studies, wanted = (
         asking.studies(requests),
         Simulate(runs or (_RUNS if precision is None else None), precision, seed),

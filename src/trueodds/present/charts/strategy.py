@@ -46,12 +46,15 @@ def strategy_figures(studies: Sequence[Study], strategies: Sequence[Strategy]) -
     aim = aim if studies[0].per is None else f"{way} {studies[0].measure}"
     if not all(strategy.optimal for strategy in strategies):
         aim += " that was found"
+    is_open = not all(row.settled for strategy in strategies for row in strategy.rows)
+    captions = {name: f"What the opponent chooses at {name}" for name in strategies[0].opponent}
     return [
-        _map(name, own, f"opponent of the {aim}" if name in strategies[0].opponent else aim) for name, own in decisions
+        _map(name, own, captions.get(name, f"What to choose at {name}, for the {aim}"), is_open)
+        for name, own in decisions
     ]
 
 
-def _map(decision: str, situations: list[Situation], aim: str) -> Figure:
+def _map(decision: str, situations: list[Situation], caption: str, is_open: bool) -> Figure:
     variables = variables_of(situations)
     across, *down = sorted(variables, key=lambda name: -len(set(variables[name]))) or [""]
     along = variables.get(across, [""] * len(situations))
@@ -118,11 +121,11 @@ def _map(decision: str, situations: list[Situation], aim: str) -> Figure:
     legends = {
         "* Another option is just as good.": any(verdict.tied for verdict in verdicts),
         "Italics: this strategy never gets there.": not all(verdict.reached for verdict in verdicts),
-        "A blank cannot happen.": any(len(line) < len(columns) for line in grid.values()),
+        f"A blank cannot happen{', or lies past the table' * is_open}.": any(
+            len(line) < len(columns) for line in grid.values()
+        ),
     }
-    return Figure(
-        f"What to choose at {decision}, for the {aim}", chart, " ".join(text for text, due in legends.items() if due)
-    )
+    return Figure(caption, chart, " ".join(text for text, due in legends.items() if due))
 
 
 def _runs(line: dict[int, _Verdict], *, merge: bool) -> Iterator[tuple[list[int], _Verdict]]:

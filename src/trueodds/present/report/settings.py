@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from trueodds.analysis.best_play import Solved, following, objective, solve, under_best_play
+from trueodds.analysis.best_play import Solved, following, objective, solve
 from trueodds.analysis.drop_table import drop_table
 from trueodds.analysis.par_sheet import is_played_for_a_stake
 from trueodds.analysis.study import Study
@@ -72,8 +72,6 @@ def solved_setting(study: Study, *, among: int, up_to: Any, with_ranges: bool, w
     played = study
     if best and (study.request.strategy is None or best.exploited):
         played = following(study, aim, best.exploited or best.strategy)
-    elif study.request.opponent:
-        played = under_best_play(study)
     one, kinds = played.narrowed(), Kinds()
     if played.per is not None:
         measures = headline(played)

@@ -3,6 +3,9 @@
 Play that goes on for ever is the worst result for one side, the *finisher*. It starts from a policy that ends the game
 whatever the other does. The other then finds its best reply, the finisher changes its choices only for strictly better
 ones, and so on. So the finisher never settles on waiting for ever, and neither side can gain once this stops.
+
+An endless game must yield whatever is chosen. Its options are compared by their long-run means, and then by what
+they gain beyond those.
 """
 
 from __future__ import annotations
@@ -207,6 +210,8 @@ def _improvements(play: Evaluation, side: int, states: Sequence[int]) -> Policy:
         targets = play.process.options(state)
         best = targets[play.policy[state]]
         for option, target in enumerate(targets):
-            if target != best and play.is_safe(target) and side * play.clearest(target, best).lead(target, best) > 0:
-                changes[state], best = option, target
+            if target != best and play.is_safe(target):
+                in_the_long_run = play.rates.lead(target, best) if play.rates else 0
+                if side * (in_the_long_run or play.clearest(target, best).lead(target, best)) > 0:
+                    changes[state], best = option, target
     return changes

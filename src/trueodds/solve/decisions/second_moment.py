@@ -21,7 +21,7 @@ def mean_square_at_most(chain: Chain) -> Fraction | None:
     Its square is at most twice the sum of each step times all from that step on, which averages `ahead + longest`.
     """
     chain, ends = chain.listed(), [end for end in chain.ends if isinstance(end, Outcome)]
-    steps = [abs(reward) for reward in chain.rewards or [0] * len(chain.targets)]
+    steps = [abs(Fraction(reward)) for reward in chain.rewards or [0] * len(chain.targets)]
     sizes = Process(replace(chain, rewards=steps, ends=[Outcome(0, 1)] * len(ends)), 1)
     try:
         play = Optimiser(sizes).best(arithmetic := plan.rationals(len(steps), quick=True), {})
@@ -30,5 +30,6 @@ def mean_square_at_most(chain: Chain) -> Fraction | None:
     if play is None:
         return None
     ahead = Fraction(arithmetic.export(max(play.ahead.values)))
-    offset, scale = max(abs(amount(end.value)) for end in ends), max(abs(end.scale) for end in ends)
+    offset = max(abs(Fraction(amount(end.value))) for end in ends)
+    scale = max(abs(Fraction(end.scale)) for end in ends)
     return 2 * offset**2 + 4 * scale**2 * ahead * (ahead + max(steps))
