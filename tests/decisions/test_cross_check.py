@@ -35,4 +35,4 @@ def test_a_right_answer_passes_at_once(name, monkeypatch):
 def test_games_that_end_otherwise_are_noticed(name, monkeypatch):
     monkeypatch.setattr("trueodds.crosscheck.games._asked", lambda question, outcome: "no such outcome")
     with pytest.raises(ModelError, match="bug in trueodds"):
-        QUESTIONS[name]()
+        QUESTIONS[name](max_states=600)
