@@ -55,7 +55,7 @@ def ends(number):
 def impatient(monkeypatch):
     monkeypatch.setattr("trueodds.solve.plan.PATIENCE", 1e3)
     monkeypatch.setattr("trueodds.solve.plan.FEW_MOVES_A_STATE", 0)
-    monkeypatch.setattr("trueodds.solve.plan.STATES_FOR_A_THRESHOLD", 1)
+    monkeypatch.setattr("trueodds.solve.plan.STATES_FOR_A_THRESHOLD", 400)
     monkeypatch.setattr("trueodds.results.exploration._FIRST_STATES", 400)
     monkeypatch.setattr("trueodds.results.exploration._STATES_WORTH_CLOSING", 400)
 
@@ -108,6 +108,17 @@ def tries(stuck=0):
 def test_the_edge_of_a_budget_is_kept_exactly(sign, misses):
     found = t.odds(tries, of=f"count {sign} 900", max_states=500).given("shiny")
     assert found.pmf(False) == Fraction(499, 500) ** misses
+
+
+def test_a_total_of_floats_still_has_its_mean_in_a_budget_and_over_plays():
+    def tips():
+        total = 0.0
+        while random() < 0.5:
+            total += 0.1
+        return total
+
+    assert t.odds(tips, repeat=2).mean() == pytest.approx(0.2)
+    assert t.odds(tips, of="result <= 0.25").mean() == pytest.approx(7 / 8)
 
 
 def test_games_that_never_end_are_in_neither_side():

@@ -31,7 +31,6 @@ from trueodds.results.numbers import Number, floating
 from trueodds.results.ranking import checked_share
 from trueodds.results.rounding import Blur
 from trueodds.results.wrapping import is_clear_of, widened, wrapped_span
-from trueodds.solve import plan
 from trueodds.solve.outcomes import is_infinite, is_number
 from trueodds.solve.table import TooFarError
 
@@ -300,10 +299,10 @@ def can_list(distribution: Distribution, outcome: Any) -> bool:
     return True
 
 
-def is_small_counter(distribution: Distribution) -> bool:
-    """Whether it is of numbers, with a counter that leaves few enough states to have a table whatever its steps."""
+def is_small_counter(distribution: Distribution, states: int) -> bool:
+    """Whether it is of numbers, with a counter that leaves no more than about so many states."""
     with distribution._turn():
-        chain = distribution._exploration.explorer.explore(plan.MOST_STATES_TO_BIN)
+        chain = distribution._exploration.explorer.explore(states)
         return chain.rewards is not None and not chain.frontier and distribution.numeric
 
 

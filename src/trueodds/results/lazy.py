@@ -6,7 +6,7 @@ import functools
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import Concatenate, ParamSpec, Protocol, Self, TypeVar
+from typing import Any, Concatenate, ParamSpec, Protocol, Self, TypeVar
 
 from trueodds.chain import Explorer
 from trueodds.model import Selector
@@ -77,11 +77,15 @@ class LazyResult:
                     return answer
                 self._start(other.explorer, other)
 
+    def _plain_class(self) -> Any:
+        """That of a result which goes by the chain that it is given."""
+        return type(self)
+
     def _for_averages(self) -> Self | None:
         """Averages do not see the rounding that may keep a total of floats from closing."""
         chain = self._exploration.solved.chain
         if chain.frontier and (explorer := chain.unrounded) and self._unrounded is None:
-            self._unrounded = type(self)(
+            self._unrounded = self._plain_class()(
                 lambda _: explorer(), exact=self._exact, conditions=self._conditions, source=self._source
             )
         return self._unrounded

@@ -47,6 +47,9 @@ class Shortcut(Distribution, ABC):
                 self._is_decided = True
             yield
 
+    def _plain_class(self) -> Any:
+        return Distribution
+
     @abstractmethod
     def _decide(self) -> None: ...
 

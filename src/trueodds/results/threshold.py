@@ -29,10 +29,13 @@ class Threshold(Shortcut):
 
     def _decide(self) -> None:
         own = self._exploration
-        if unresolved(own.solved) <= TOLERANCE or not own.explorer.explore(plan.STATES_FOR_A_THRESHOLD).frontier:
+        if unresolved(own.solved) <= TOLERANCE:
+            return
+        if not (chain := own.explorer.explore(plan.STATES_FOR_A_THRESHOLD)).frontier:
             return
         with suppress(TrueOddsError):
-            if not is_small_counter(total := reduce(Distribution.given, self._conditions, self._simpler())):
+            total = reduce(Distribution.given, self._conditions, self._simpler())
+            if not is_small_counter(total, plan.states_of_a_total(chain.states)):
                 return
             self._sides = sides = _no_and_yes(total, *self._detail)
             self._go_by(partial(_one_draw, *sides, total.never), total.engine)

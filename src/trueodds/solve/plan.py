@@ -382,6 +382,11 @@ def can_fold(steps: Steps) -> bool:
     return sum(steps.delays.values()) <= LARGEST_FOLDED_MATRIX
 
 
+def states_of_a_total(explored: int) -> int:
+    """The most for its table to answer a yes or a no that has taken so many: far fewer, and few enough to bin."""
+    return min(explored // 4 + 1, MOST_STATES_TO_BIN)
+
+
 def totals_one_play(values: int, levels: int, plays: int) -> bool:
     """For a play with so many values, from level 0 to this one. Sums of few or close values are quick as they are."""
     is_large = values > LONG_STEP or plays > MOST_STATES_TO_BIN

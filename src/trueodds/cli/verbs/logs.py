@@ -163,8 +163,9 @@ def fit(asking: Asking, parameter: str | None, between: Between, log: LogFormat,
 @verb(
     "tune pity --for rate --mean 80",
     'tune drop --chance 90% --of "result <= 50"',
-    'tune drops rate=1/128,1/512 --for tries --chance 99% --of "result >= 1"',
-    'tune pity --for rate,ramp --mean 60 --target "result <= 80" 99%',
+    'tune drops --for tries --chance 99% --of "result >= 1"',
+    "tune pity hard_cap=80,90 --for rate --mean 80",
+    'tune pity --for rate,ramp --mean 85 --target "result <= 80" 55%',
 )
 @asks(OF)
 @click.option("--for", "parameters", metavar="NAME", multiple=True, help="The parameter to find, or several: a,b.")

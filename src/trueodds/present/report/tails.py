@@ -12,6 +12,7 @@ from trueodds.analysis.study import Study
 from trueodds.analysis.tails import just_below
 from trueodds.present.charts.figure import coordinate
 from trueodds.present.measures import extremes
+from trueodds.present.values import is_a_range
 from trueodds.results.distribution import Distribution
 from trueodds.results.numbers import Bounded, Number, log10
 
@@ -38,6 +39,8 @@ def tails(study: Study, most: int) -> dict[str, Any] | None:
     # Read first: later questions may explore further, and find values that the list lacks.
     unresolved = distribution.unresolved + _UNLISTED if distribution.unresolved else 0.0
     ending = 1 - Fraction(distribution.never)
+    if is_a_range(distribution.ppf(ending * Fraction(99, 100))):
+        return None
     lowest = extremes(study)[0]
     low = distribution.ppf(_NEGLIGIBLE * ending) if lowest != "unknown" else -math.inf
     far = lowest == "no limit" or (lowest != "unknown" and low - lowest > _ALWAYS)
