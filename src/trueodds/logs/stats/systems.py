@@ -20,6 +20,8 @@ Point = tuple[float, ...]
 Misses = Callable[[Point], Sequence[float]]
 
 _STARTS, _SPREAD, _FARTHEST = 8, 2.0, 25.0
+#: Further starts are spared once so many have come to an answer.
+_ENOUGH_ARRIVALS = 3
 _MOST_STEPS = 40
 #: Figures are good to nine digits.
 MET = 1e-7
@@ -36,6 +38,7 @@ def solutions(misses: Misses, axes: Sequence[Axis]) -> list[Point]:
     free = [place for place, axis in enumerate(axes) if not axis.whole]
     slid = _sliding(misses, axes)
     found: list[Point] = []
+    arrivals = 0
     for offsets in _starts(len(axes)):
         start = tuple(scale.value(offset) for scale, offset in zip(scales, offsets, strict=True))
         if not all(map(math.isfinite, slid(start))):
@@ -46,6 +49,9 @@ def solutions(misses: Misses, axes: Sequence[Axis]) -> list[Point]:
         else:
             corners = (corner for corner, _ in _corners(point, axes))
             found += [_descend(misses, scales, corner, free, len(free)) for corner in corners]
+        arrivals += is_met(slid(point))
+        if arrivals == _ENOUGH_ARRIVALS:
+            break
 
     def rank(point: Point) -> tuple[bool, float]:
         gaps = [abs(miss) if math.isfinite(miss) else _NO_ANSWER for miss in misses(point)]
