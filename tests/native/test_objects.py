@@ -9,6 +9,7 @@ from collections import Counter, defaultdict, deque
 from dataclasses import dataclass, field
 from math import comb, sqrt
 from random import randint, randrange, sample, shuffle
+from typing import Protocol, runtime_checkable
 
 import pytest
 from native.both import MANY, VERY_MANY, assert_same_games
@@ -18,6 +19,7 @@ from trueodds import ModelError, simulate
 from trueodds.engine.native.objects import memory
 from trueodds.engine.native.sampler import NativeSampler
 from trueodds.engine.native.workers import Order
+from trueodds.engine.samplers import Job
 from trueodds.engine.streams import Replayer, key_for
 from trueodds.errors import TrueOddsError
 from trueodds.language.compiler import SAMPLING, Compiler
@@ -209,6 +211,20 @@ def test_an_answer_about_separate_lists_is_not_used_for_one_list():
     assert assert_same_games(copies, in_objects=[True]).keys() == {1, 2}
 
 
+@runtime_checkable
+class Armed(Protocol):
+    sword: int
+
+
+def test_a_protocol_looks_at_the_object_and_not_only_at_its_class():
+    def equips():
+        players = [Player(), Player()]
+        players[randrange(2)].sword = 1
+        return isinstance(players[0], Armed), type(dict.copy(Counter([randrange(2)]))) is dict
+
+    assert assert_same_games(equips, in_objects=[True]).keys() == {(True, True), (False, True)}
+
+
 def test_a_game_that_outgrows_the_arena_is_finished_in_python():
     def hoard():
         return len([0] * (3_000_000 if randrange(10) == 0 else 3) + [randrange(2)])
@@ -227,11 +243,20 @@ def test_a_dict_that_grows_in_its_own_loop_is_an_error():
         simulate(grows, runs=2_000_000, seed=1)
 
 
-def test_a_model_that_catches_errors_runs_on_snapshots():
+@pytest.mark.parametrize("size", [2, 50])
+def test_a_model_that_catches_errors_runs_on_snapshots(size):
     def careful():
         try:
-            return [1, 2][randrange(3)]
+            return ([1] * size)[randrange(size + 1)]
         except IndexError:
             return 0
 
-    assert simulate(careful, runs=1_000, seed=1, engine="native").counts.keys() == {0, 1, 2}
+    sampler = Job(question_for(careful, None, None), None, Limits(), "native", 100_000).sampler()
+    assert not sampler.in_objects and not sampler.objections
+
+
+def test_a_long_list_that_only_python_can_read_stays_on_the_python_engine():
+    def streak():
+        return "HHHHHH" in "".join([random.choice("HT") for _ in range(200)])
+
+    assert Job(question_for(streak, None, None), None, Limits(), "auto", 10_000).sampler().engine == "python"

@@ -79,7 +79,7 @@ class Job:
         from trueodds.engine.native.memo import TOO_MANY_VALUES
         from trueodds.engine.native.sampler import NativeSampler
 
-        def tried(in_objects: bool) -> Sampler:
+        def tried(in_objects: bool) -> NativeSampler:
             replayer = Replayer(compiler, self.chooser, self.limits)
             sampler = NativeSampler(replayer, draws_per_run, self.runs, in_objects=in_objects)
             if self.runs:
@@ -87,7 +87,7 @@ class Job:
             return sampler
 
         try:
-            return tried(self.in_objects)
+            sampler = tried(self.in_objects)
         except UnsupportedError as objection:
             # Snapshots would meet as many values.
             if not self.in_objects or objection.reason == TOO_MANY_VALUES:
@@ -95,6 +95,10 @@ class Job:
             with suppress(UnsupportedError):
                 return tried(False)
             raise
+        if sampler.in_objects and sampler.objections:
+            with suppress(UnsupportedError):
+                return min(sampler, tried(False), key=lambda each: len(each.objections))
+        return sampler
 
     def _warm_up(self, compiler: Compiler) -> float:
         """Plays a few games, so that the compiler learns what it must. Gives the work per run, in draws."""

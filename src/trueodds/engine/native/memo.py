@@ -30,6 +30,8 @@ MOST_KEY_WORDS = 64
 #: Each value is kept, and walked through whenever a step takes it.
 _LONGEST_VALUE = 1_000_000
 _ANSWERS_PER_CHECK = 512
+#: One question to Python takes about as long as this many draws of the Python engine.
+_DRAWS_PER_ANSWER = 50
 TOO_MANY_VALUES = "a step that only Python can take meets too many different values"
 
 # A frame is what one thread's machine code shares with Python. These are its first slots. `CONTEXT` is the
@@ -130,6 +132,8 @@ class Oracle:
         self.interner = interner
         self.sites: list[Site] = []
         self.asked = 0
+        #: What the answers have cost, in draws of the Python engine.
+        self.cost = 0
         #: In megabytes. Once the process has passed it, nothing new is remembered.
         self.most_memory: float = math.inf
         self.lock = threading.Lock()
@@ -148,7 +152,7 @@ class Oracle:
                 is_checked = self.asked % _ANSWERS_PER_CHECK == _ANSWERS_PER_CHECK - 1
                 if self.asked >= MOST_ANSWERS or (is_checked and current_host().memory_in_use() > self.most_memory):
                     raise self.busiest()
-                self.asked += 1
+                self.asked, self.cost = self.asked + 1, self.cost + _DRAWS_PER_ANSWER
                 site.answers[key] = self._work_out(site, key, context)
             return site.answers[key]
 

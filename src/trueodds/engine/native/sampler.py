@@ -26,11 +26,9 @@ from trueodds.solve import plan
 
 Piece = tuple[int, Sequence[int]]
 
-#: The trial gives up after this many questions to Python, or if this share of its games is beyond machine code.
-_TRIAL_ANSWERS = 40_000
+#: The trial gives up once Python's answers have cost this many draws, or if this share of its games is replayed.
+_TRIAL_COST = 2_000_000
 _MOST_REPLAYED = 0.05
-#: One question to Python takes about as long as this many draws of the Python engine.
-_DRAWS_PER_ANSWER = 50
 _FIRST_TRIAL_DRAWS = 5_000
 _DRAWS_PER_PIECE = 30_000_000
 _LISTENING_SECONDS = 0.1
@@ -83,21 +81,19 @@ class NativeSampler:
     def try_out(self, *, is_asked_for: bool) -> None:
         """Raises unless machine code pays off. The verdict depends on the model and the number of runs alone."""
         runs = self._runs
-        most_asked = (
-            _TRIAL_ANSWERS if is_asked_for else min(_TRIAL_ANSWERS, runs * self._draws_per_run / _DRAWS_PER_ANSWER / 4)
-        )
+        most_cost = _TRIAL_COST if is_asked_for else min(_TRIAL_COST, runs * self._draws_per_run / 4)
         first, size = 0, max(2, round(_FIRST_TRIAL_DRAWS / self._draws_per_run))
         while True:
             oracle, size = self._compiled.translator.oracle, min(size, runs - first)
-            asked = oracle.asked
+            cost = oracle.cost
             self.objections.clear()
             for _ in self.sample(0, first, [size]):
                 if len(self.objections) > (0 if self.endless else min(_MOST_REPLAYED * size, 100)):
                     raise self.objections[-1]
             first += size
-            if (oracle.asked - asked) * _DRAWS_PER_ANSWER < size * self._draws_per_run or first >= runs:
+            if oracle.cost - cost < size * self._draws_per_run or first >= runs:
                 return
-            if oracle.asked > most_asked:
+            if oracle.cost > most_cost:
                 raise oracle.busiest()
             size = first
 
@@ -174,6 +170,9 @@ class NativeSampler:
         objection = halt.failure or compiled.translator.stops[halt.stop]
         if isinstance(objection, UnsupportedError):
             self.objections.append(objection)
+        elif self.in_objects and isinstance(objection, Exception):
+            # If the model does not catch it, the replay reports it.
+            self.objections.append(UnsupportedError("it often catches an exception", compiled.translator.span))
 
     def _replay(self, seed: int, first: int, sizes: Sequence[int]) -> list[Counter[Any]]:
         with self._replaying:

@@ -37,6 +37,8 @@ _MIXERS = {
     Arena.HASH: (0x2D358DCCAA6C78A5, 0x8BB84B93962EACC9),
     Arena.SECOND_HASH: (0x4B33A62ED433D4A3, 0x4D5A2DA51DE1AA47),
 }
+#: What it costs to copy them out and back, in draws of the Python engine.
+_DRAWS_PER_OBJECT, _DRAWS_PER_ITEM = 50, 4
 #: These stand in the place of a tag.
 _AN_OBJECT, _MET_BEFORE = 1 << 8, 1 << 9
 
@@ -54,6 +56,7 @@ class ObjectOracle(Oracle):
         ]
         try:
             found, read = Reading(self.interner, arena[Arena.FIRST_MARK]).read(words)
+            self.cost += sum(_DRAWS_PER_OBJECT + _DRAWS_PER_ITEM * len(each.parts) for each in read)
             values = dict(zip(registers, found, strict=True))
             result = site.function(*(each.value if isinstance(each, Const) else values[each] for each in site.operands))
             memo.require_short(result)

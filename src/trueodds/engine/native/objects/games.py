@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABCMeta
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -20,7 +21,17 @@ from trueodds.engine.python import outcomes
 from trueodds.program.ir import Block, Draw, Operand, Register, Step
 from trueodds.program.kinds import library_callee
 
-_OF_THE_CLASS = {*OF_THE_TYPE, "walking_method", "expect_known_iterator"} - {"look_up"}
+_OF_THE_CLASS = {*OF_THE_TYPE, "walking_method", "expect_known_iterator"}
+
+
+def _reads_only_the_class_of(step: Step) -> int | None:
+    """The place of that operand. Whether an object follows a protocol depends on its attributes."""
+    callee = library_callee(step)
+    if step.op == "is_instance" or (callee is isinstance and len(step.args) == 3):
+        wanted = getattr(step.args[-1], "value", None)
+        is_plain = all(type(each) in (type, ABCMeta) for each in (wanted if type(wanted) is tuple else [wanted]))
+        return len(step.args) - 2 if is_plain else None
+    return 1 if callee is type and len(step.args) == 2 else 0 if step.op in _OF_THE_CLASS else None
 
 
 def _sealed_outcome(value: Any) -> Sealed:
@@ -64,10 +75,9 @@ class ObjectTranslator(games.GameTranslator):
         if step.op == "is":
             left, right = map(self.read, step.args)
             self.give_up_if(left.is_in(MUTABLE) & right.is_in(MUTABLE), "objects are told apart by their identity")
-        is_tested = library_callee(step) is isinstance or library_callee(step) is type
-        if step.op in _OF_THE_CLASS or step.op == "look_up" or (is_tested and len(step.args) > 1):
+        if (place := _reads_only_the_class_of(step)) is not None:
             args = list(step.args)
-            args[is_tested] = self._typical(args[is_tested], also_objects=step.op != "look_up")
+            args[place] = self._typical(args[place], also_objects=step.op != "look_up")
             step = replace(step, args=tuple(args))
         self.assign(step.target, self.ask(self.meaning(step), step.args, gives))
 

@@ -75,7 +75,9 @@ class ObjectInference(Inference):
         found = cases.CASES.get(step.op if step.op in IN_PLACE else name, ())
         callee = first.function if type(first) is Method else first
         if step.op == "call" and (owner := getattr(callee, "__objclass__", None)):
-            found = [_of_a(_RECEIVERS[owner], each) for each in found] if owner in _RECEIVERS else []
+            # `dict.copy` makes a plain dict of a Counter.
+            types = layout.DICT if callee is dict.copy else _RECEIVERS.get(owner)
+            found = [_of_a(types, each) for each in found] if types else []
         return [*arithmetic.CASES.get(name, ()), *found], operands
 
     def _attribute_cases(self, op: str, text: str) -> list[Case]:
