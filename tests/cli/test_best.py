@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from cli.running import run
 
-from trueodds.present.best import span
+from trueodds.present.strategy_tables import span
 
 REROLL = f"{Path(__file__).with_name('models.py')}:reroll"
 

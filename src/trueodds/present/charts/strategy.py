@@ -11,8 +11,8 @@ import altair as alt
 
 from trueodds.analysis.study import Study
 from trueodds.errors import InputError
-from trueodds.present.best import Situation, by_decision, span, ties_of, variables_of
 from trueodds.present.charts.figure import Figure, layered, literal, marks, names_by_index
+from trueodds.present.strategy_tables import Situation, by_decision, span, ties_of, variables_of
 from trueodds.present.values import shown
 from trueodds.results.strategy import Strategy
 from trueodds.solve.outcomes import sort_key
