@@ -13,7 +13,7 @@ from trueodds.cli.verbs import VERBS
 
 HERE = Path(__file__).parent
 
-MODEL = "--fresh --repeated --always --strategy"
+MODEL = "--answer --fresh --repeated --always --strategy"
 AIM = "--goal --opponent --against"
 QUESTION = f"--of --given --repeat --best {AIM}"
 ENGINE = "--engine --max-states --max-memory --max-steps"

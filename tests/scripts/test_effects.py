@@ -79,6 +79,7 @@ def chance(spec, params=None):
         "atexit.register(os.remove, 'easy.json')\nweakref.finalize(setup, os.remove, 'easy.json')",
         "@atexit.register\ndef save():\n    open('ran', 'w')",
         "signal.signal(signal.SIGINT, lambda *_: open('ran', 'w'))",
+        "sqlite3.connect(':memory:').execute(\"attach 'other.db' as other\")",
         "class Log:\n    file = open('out/kept.txt', 'w')",
         "def logged(f):\n    Path('ran').touch()\n    return f\n@logged\ndef g(): pass",
         "class Log:\n    def __del__(self):\n        open('ran', 'w')\nLog()",
@@ -171,7 +172,6 @@ def test_a_file_that_stays_as_it_is_can_be_read(write, before):
         "rates = [6]\nworker = threading.Thread(target=rates.append, args=[2])\nworker.start()\nRATE = rates[-1]",
         "with sqlite3.connect('drops.db') as db:\n    db.execute('update rates set rate = 2')\n"
         "RATE = sqlite3.connect('drops.db').execute('select rate from rates').fetchone()[0]",
-        "sqlite3.connect(':memory:').execute(\"attach 'other.db' as other\")\nRATE = 6",
     ],
 )
 def test_a_trial_that_depends_on_an_effect_is_refused_with_a_line(write, text):

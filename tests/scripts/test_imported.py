@@ -6,7 +6,6 @@ import runpy
 import pytest
 
 from trueodds import ModelError
-from trueodds.scripts import imported
 from trueodds.scripts.imported import refuse_drawn_constants
 
 MODEL = "\ndef helper():\n    return T\ndef model():\n    return random.random() < helper()\n"
@@ -107,14 +106,3 @@ def test_a_value_drawn_in_a_cell_is_refused(cells):
 )
 def test_no_false_alarm_in_cells(cells):
     assert run_cells(*cells) is None
-
-
-def test_the_script_that_asks_is_analysed_once_for_all_its_models(write, monkeypatch, tmp_path):
-    analysed, analyse = [], imported.Script
-    monkeypatch.setattr(imported, "Script", lambda *args: analysed.append(args[0].main.path) or analyse(*args))
-    monkeypatch.syspath_prepend(tmp_path)
-    names = [f"one_of_three_{number}" for number in range(3)]
-    for name in names:
-        write(f"import random\nT = 0.5{MODEL}", f"{name}.py")
-    run(write, f"import {', '.join(names)}\nfor each in {', '.join(names)}:\n    check(each.model)")
-    assert analysed.count("game.py") == 1

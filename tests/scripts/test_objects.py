@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from trueodds import InputError, ModelError, odds
+from trueodds import InputError, odds
 from trueodds.scripts import load
 
 HIT = "    def hit(self):\n        return random.randrange(20) < self.bonus + sum(self.gems)\n"
@@ -37,6 +37,8 @@ USE = "\nprint(h.hit())"
         (f"{RECORD}h = Hero(4){USE}", {"bonus": 6}, 6),
         (f"{HERO}h = Hero(4){USE}", {"bonus": 6}, 6),
         (f"{HERO}print(Hero(4).hit())", {}, 4),
+        (f"{HERO}def main():\n    h = Hero()\n    h.equip(4)\n    print(h.hit())\nmain()", {}, 5),
+        (f"{RECORD}print(Hero(4).hit())", {}, 4),
         (HERO, {}, 1),
     ],
 )
@@ -44,23 +46,14 @@ def test_followed(write, text, params, twentieths):
     assert odds(load(write(text), params).model).pmf(True) == Fraction(twentieths, 20)
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        f"{HERO}def main():\n    h = Hero()\n    h.equip(4)\n    print(h.hit())\nmain()",
-        f"{HERO}a, b = Hero(2), Hero(3)\nprint(a.hit(), b.hit())",
-        f"{RECORD}print(Hero(4).hit())",
-    ],
-)
-def test_refused_where_there_is_no_one_object_to_name(write, text):
-    with pytest.raises(InputError, match="sets up its own Hero"):
-        load(write(text))
-    assert odds(load("game.py:Hero.hit").model).pmf(True) == Fraction(1, 20)
+def test_each_of_two_objects_is_a_trial(write):
+    with pytest.raises(InputError, match="2 trials"):
+        load(write(f"{HERO}a, b = Hero(2), Hero(3)\nprint(a.hit(), b.hit())"))
+    chances = [odds(load(f"game.py:{target}").model).pmf(True) for target in ("@1", "@2", "Hero.hit")]
+    assert chances == [Fraction(2, 20), Fraction(3, 20), Fraction(1, 20)]
 
 
 @pytest.mark.parametrize("call", ["hit(**{'n': 5})", "hit(*[5])", "functools.partial(hit, 5)()"])
 def test_a_default_does_not_stand_in_for_hidden_arguments(write, call):
     write(f"import functools, random\ndef hit(n=2):\n    return random.randrange(n) == 0\nprint({call})")
-    with pytest.raises(ModelError, match=r"what the script passes to hit\(\) for n"):
-        load("game.py")
-    assert odds(load("game.py", {"n": 5}).model).pmf(True) == Fraction(1, 5)
+    assert odds(load("game.py").model).pmf(True) == Fraction(1, 5)

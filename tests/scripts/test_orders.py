@@ -64,7 +64,7 @@ def test_a_fixed_order_is_taken(write, table, last):
 
 
 def test_a_hash_is_no_constant(write):
-    with pytest.raises(ModelError, match="T comes from a hash"):
+    with pytest.raises(ModelError, match="T depends on a hash"):
         load(write(GAME.format(table="T = [hash('axe') % 5, 7]")))
 
 

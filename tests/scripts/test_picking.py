@@ -117,13 +117,13 @@ for _ in range(50000):
 @pytest.mark.parametrize(
     ("text", "field", "value", "chance"),
     [
-        (ASKS_HOW_MANY, "result", 4, Fraction(1, 4)),
+        (ASKS_HOW_MANY, "good", 1, Fraction(3, 4)),
         (COUNTS_AN_EVENT, "tops", 1, Fraction(1, 4)),
         (SUMS_UP, "totals", 5, Fraction(4, 16)),
         (STOPS_AT_A_HIT, "spent", 2, Fraction(3, 16)),
         (STOPS_WHEN_BROKE, "played", 3, Fraction(3, 16)),
-        (ONE_DRIVER_IS_RUN, "result", 4, Fraction(1, 4)),
-        (DRIVER_SETS_THE_RULES, "entry", True, Fraction(3, 4)),
+        (ONE_DRIVER_IS_RUN, "highs", 1, Fraction(3, 4)),
+        (DRIVER_SETS_THE_RULES, "result", True, Fraction(3, 4)),
         (ONLY_PRINTS, "throws", 3, Fraction(1, 8)),
         (ONLY_PRINTS.replace("\nclimb()", "\nfor _ in range(500):\n    climb()"), "throws", 3, Fraction(1, 8)),
         (HELPER_KEEPS_SCORE, "seen['low']", 2, Fraction(1, 16)),
@@ -138,7 +138,7 @@ def test_picked(write, text, field, value, chance):
 
 def test_a_function_that_only_prints_keeps_its_parameters(write):
     write(DIE + ONLY_PRINTS)
-    with pytest.raises(ModelError, match=r"game\.py:8\n"):
+    with pytest.raises(ModelError, match=r"game\.py:8 "):
         load("game.py:climb")
     assert odds(load("game.py:8", {"top": 3}).model, of="throws").mean() == 4
 
@@ -146,12 +146,12 @@ def test_a_function_that_only_prints_keeps_its_parameters(write):
 def test_what_a_function_that_only_prints_asks_for_is_a_parameter(write):
     write(DIE + ONLY_PRINTS.replace("climb(top=2):", "climb():\n    top = int(input('Over what? '))"))
     assert odds(load("game.py", {"top": 3}).model, of="throws").mean() == 4
-    with pytest.raises(TrueOddsError, match="needs a value for top"):
-        odds(load("game.py").model)
+    with pytest.raises(TrueOddsError, match="top=VALUE"):
+        load("game.py")
 
 
 def test_what_an_object_reads_back_is_no_tally(write):
-    write(DIE + OBJECT_KEEPS_SCORE.replace("== 1:", "== 1 and self.busts < 2:"))
+    write(DIE + OBJECT_KEEPS_SCORE.replace("== 1:", "== 1 and self.busts < 2:") + "print(table.paid / 50000)")
     with pytest.raises(ModelError, match="--repeated"):
         odds(load("game.py").model, of="paid").mean()
 
@@ -164,7 +164,7 @@ def test_what_an_object_reads_back_is_no_tally(write):
     ],
 )
 def test_a_loop_that_throws_passes_away_says_how_to_leave_them_out(write, loop):
-    loaded = load(write(f"{DIE}trials, kept = 1000, 0\n{loop}"))
+    loaded = load(write(f"{DIE}trials, kept = 1000, 0\n{loop}") + (":6" if loop[0] == "w" else ":7"))
     condition = re.search('--given "(.*)"', loaded.notes[0])[1]
     assert odds(loaded.model, of="x").given(condition).pmf(4) == Fraction(1, 3)
 
@@ -184,8 +184,8 @@ def test_a_loop_in_a_function_that_is_defined_again(write):
 @pytest.mark.parametrize(
     ("text", "advice"),
     [
-        ("for bar in (1, 3):\n    for _ in range(50000):\n        won = die() > bar + die()", "bar=1,3"),
-        ("bar = int(sys.argv[1])\nfor _ in range(50000):\n    won = die() > bar + die()", "game.py:6 bar=VALUE"),
+        ("for bar in (1, 3):\n    for _ in range(50000):\n        won = die() > bar + die()", "game.py:@2    # bar 3"),
+        ("bar = int(sys.argv[1])\nfor _ in range(50000):\n    won = die() > bar + die()", "game.py bar=VALUE"),
     ],
 )
 def test_a_refusal_gives_the_command(write, text, advice):

@@ -179,7 +179,7 @@ def test_a_value_from_outside_is_asked_for(write, text):
 )
 def test_a_draw_that_reading_misses_is_caught_as_it_runs(write, hidden):
     write(f'import numpy.random\nnumpy.pi\nT = numpy and eval("__import__(\'{hidden}"){MODEL}')
-    with pytest.raises(ModelError, match="no constant"):
+    with pytest.raises(ModelError, match="T=VALUE"):
         load("game.py:model")
 
 
@@ -198,11 +198,9 @@ UNRELATED = [
 
 
 @pytest.mark.parametrize("text", UNRELATED)
-def test_what_cannot_matter_is_skipped(write, text):
+def test_what_cannot_matter_is_passed_over(write, text):
     write(f"import random\nT = [1, 2]\n{text}{MODEL}")
-    loaded = load("game.py:model")
-    assert loaded.model.function() == "[1, 2]"
-    assert 3 in [span.line for span in loaded.skipped] or text.startswith("def")
+    assert load("game.py:model").model.function() == "[1, 2]"
     assert not Path("results.txt").exists()
 
 
@@ -211,12 +209,12 @@ def test_what_cannot_matter_is_skipped(write, text):
     [
         "print(model())\nT = 2\nprint(model())",
         "for T in (2, 3):\n    model()",
-        "def main():\n    global T\n    T = 2\n    model()\nmain()",
+        "for i in range(10**6):\n    model()\n    if i == 500:\n        T = 2",
     ],
 )
 def test_a_constant_that_the_driver_changes_is_asked_for(write, driver):
     write(f"T = 1{MODEL}{driver}")
-    with pytest.raises(ModelError, match="T=VALUE"):
+    with pytest.raises(ModelError, match=r"T=(VALUE|\d,\d)"):
         load("game.py:model")
 
 
@@ -224,7 +222,7 @@ def test_a_name_reused_after_the_last_use_keeps_its_earlier_value(write):
     write(f"T = 1{MODEL}print(model())\nT = 2")
     loaded = load("game.py:model")
     assert loaded.model.function() == "1"
-    assert "Line 5 changes T" in loaded.notes[0]
+    assert "changes T later" in loaded.notes[0]
 
 
 def test_the_models_own_state_starts_as_the_file_sets_it(write):

@@ -79,9 +79,66 @@ def cases(**texts):
             "x",
             7.5,
         ),
+        an_argument_changed_under_another_name=(
+            "def f(b):\n return len(b) * die()\ndef main():\n a = [1]\n b = a\n a.append(2)\n f(b)\nmain()",
+            ":f",
+            None,
+            5,
+        ),
+        one_list_passed_twice=(
+            f"def f(a, b):\n a.append(1)\n {MANY}\n  x = len(b) * die()\ndef main():\n a = []\n f(a, a)\nmain()",
+            ":7",
+            "x",
+            2.5,
+        ),
+        an_argument_that_a_library_supplies=(
+            f"import click\n@click.option('--k', default=3)\ndef f(k=1):\n {MANY}\n  x = k * die()\nf()",
+            ":8",
+            "x",
+            2.5,
+        ),
+        a_setting_made_earlier_in_the_line=(
+            "k = 1\ndef s():\n global k\n k = 3\nprint(s(), [k * die() for _ in range(10**6)])",
+            ":9",
+            "entry",
+            7.5,
+        ),
+        a_default_whose_variable_moves_on=(
+            f"K = 1\ndef main(k=K):\n {MANY}\n  x = k * die()\nK = 3\nmain()",
+            ":7",
+            "x",
+            2.5,
+        ),
+        a_helper_that_the_driver_calls_too=(
+            f"K = 1\ndef use(k):\n global K\n K = k\ndef study():\n {MANY}\n  x = K * die()\n use(1)\n"
+            "def main():\n use(3)\n study()\nmain()",
+            ":10",
+            "x",
+            7.5,
+        ),
+        a_setting_made_through_globals_by_the_driver=(
+            "k = 1\ndef f():\n return k * die()\ndef main():\n globals()['k'] = 3\n f()\nmain()",
+            ":f",
+            None,
+            7.5,
+        ),
+        a_move_beside_a_look_at_the_clock=(
+            "gold = die()\nif gold > 2:\n gold = 9\n end = time.time()",
+            ":whole-file",
+            "gold",
+            5.25,
+        ),
+        a_file_that_is_not_always_imported=(
+            "import config\nif len(sys.argv) > 5:\n import hard\ndef f():\n return config.K * die()",
+            ":f",
+            None,
+            2.5,
+        ),
     ),
 )
 def test_answered(write, text, target, field, mean):
+    write("K = 1", "config.py")
+    write("import config\nconfig.K = 3", "hard.py")
     assert odds(load(write(DIE + text) + target).model, of=field).mean() == Fraction(mean)
 
 
@@ -94,67 +151,24 @@ def test_answered(write, text, target, field, mean):
             None,
             "bag",
         ),
-        an_argument_changed_under_another_name=(
-            "def f(b):\n return len(b) * die()\ndef main():\n a = [1]\n b = a\n a.append(2)\n f(b)\nmain()",
-            ":f",
-            None,
-            "a value for b",
-        ),
-        one_list_passed_twice=(
-            f"def f(a, b):\n a.append(1)\n {MANY}\n  x = len(b) * die()\ndef main():\n a = []\n f(a, a)\nmain()",
-            ":7",
-            "x",
-            "b=VALUE",
-        ),
-        an_argument_that_a_library_supplies=(
-            f"import click\n@click.option('--k', default=3)\ndef f(k=1):\n {MANY}\n  x = k * die()\nf()",
-            ":8",
-            "x",
-            "k=VALUE",
-        ),
-        a_setting_made_earlier_in_the_line=(
-            "k = 1\ndef s():\n global k\n k = 3\nprint(s(), [k * die() for _ in range(10**6)])",
-            ":9",
-            "entry",
-            "k=VALUE",
-        ),
         an_inner_loop_with_the_same_counter=(
             f"r = [0, 0]\n{MANY}\n for i in range(2):\n  r[i] = die()",
             ":6",
             "r",
             "no variable",
         ),
-        a_default_whose_variable_moves_on=(
-            f"K = 1\ndef main(k=K):\n {MANY}\n  x = k * die()\nK = 3\nmain()",
-            ":7",
-            "x",
-            "k=VALUE",
-        ),
-        a_helper_that_the_driver_calls_too=(
-            f"K = 1\ndef use(k):\n global K\n K = k\ndef study():\n {MANY}\n  x = K * die()\n use(1)\n"
-            "def main():\n use(3)\n study()\nmain()",
-            ":10",
-            "x",
-            "K=VALUE",
-        ),
         an_object_that_both_driver_and_trial_change=(
             f"{HERO}hero = Hero()\ndef f():\n hero.hp = die()\n return hero.hp + hero.bonus\n"
             "def main():\n hero.bonus = 3\n print(f())\nmain()",
             ":f",
             None,
-            "changes hero",
+            "hero carries over",
         ),
         a_table_put_back_to_less_than_it_was=(
             "T = [1]\nT.append(2)\ndef f():\n return choice(T)\nf()\nT = [1]\nf()",
             ":f",
             None,
             "T=VALUE",
-        ),
-        a_setting_made_through_globals_by_the_driver=(
-            "k = 1\ndef f():\n return k * die()\ndef main():\n globals()['k'] = 3\n f()\nmain()",
-            ":f",
-            None,
-            "as it uses the model",
         ),
         a_list_in_an_object_with_a_second_name=(
             f"{HERO}hero = Hero()\nheld = hero.bag\n{MANY}\n x = die() + len(held)\n hero.bag.append(1)",
@@ -193,30 +207,16 @@ def test_answered(write, text, target, field, mean):
             "gold",
             "exit",
         ),
-        a_move_beside_a_look_at_the_clock=(
-            "gold = die()\nif gold > 2:\n gold = 9\n end = time.time()",
-            ":whole-file",
-            "gold",
-            "time|clock",
-        ),
         a_file_written_and_read_back=(
             "open('k.txt', 'w').write('3')\nk = int(open('k.txt').read())\ndef f():\n return k * die()",
             ":f",
             None,
             "k=VALUE",
         ),
-        a_file_that_is_not_always_imported=(
-            "import config\nif len(sys.argv) > 5:\n import hard\ndef f():\n return config.K * die()",
-            ":f",
-            None,
-            "K=VALUE",
-        ),
     ),
 )
 def test_refused(write, text, target, field, message):
     write("1", "k.txt")
-    write("K = 1", "config.py")
-    write("import config\nconfig.K = 3", "hard.py")
     with pytest.raises(TrueOddsError, match=message):
         print(odds(load(write(DIE + text) + target).model, of=field).mean())
 
@@ -230,12 +230,6 @@ def test_refused(write, text, target, field, message):
             ":f",
             {},
             "f(k=2)",
-        ),
-        a_study_that_differs_from_call_to_call=(
-            f"K = 1\ndef study():\n global K\n {MANY}\n  x = K * die()\n K += 1\nstudy()\nstudy()",
-            ":8",
-            {},
-            "changes K: this is for the first of its calls",
         ),
         an_object_that_the_script_equips=(
             f"{HERO}h = Hero()\nh.bonus = 3\nprint(h.hit())",
@@ -276,8 +270,14 @@ def test_the_answer_says_where_it_parts_from_the_script(write, text, target, par
 
 def test_a_given_value_cannot_be_overwritten_unseen(write):
     write(DIE + "k = 1\nglobals().update(k=2)\ndef f():\n return k * die()")
-    with pytest.raises(TrueOddsError, match="k cannot be set"):
-        load("game.py:f", {"k": 5})
+    assert odds(load("game.py:f", {"k": 5}).model).mean() == Fraction(25, 2)
+
+
+def test_a_study_that_differs_from_call_to_call_is_two_trials(write):
+    write(f"{DIE}K = 1\ndef study():\n global K\n {MANY}\n  x = K * die()\n K += 1\nstudy()\nstudy()")
+    with pytest.raises(TrueOddsError, match="2 trials"):
+        load("game.py:8")
+    assert [odds(load(f"game.py:8@{nth}").model, of="x").mean() for nth in (1, 2)] == [2.5, 5]
 
 
 @pytest.mark.parametrize(

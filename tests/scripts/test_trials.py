@@ -34,10 +34,10 @@ def test_repeated_keeps_one_object(write):
 @pytest.mark.parametrize(
     ("driver", "target"),
     [
-        ("banner = Banner()\nprint(sum(banner.pull() for _ in range(10**6)))", ""),
+        ("banner = Banner()\nprint(sum(banner.pull() for _ in range(10**6)) / 10**6)", ""),
         ("banner = Banner()", ":banner.pull"),
         ("def go(b):\n    return b.pull()\nbanner = Banner()\nfor _ in range(10**6):\n    print(go(banner))", ":go"),
-        ("def main():\n    b = Banner()\n    for _ in range(10**6):\n        won = b.pull()\nmain()", ""),
+        ("def main():\n    b = Banner()\n    for _ in range(10**6):\n        won = b.pull()\nmain()", ":12"),
     ],
 )
 def test_an_object_that_the_script_reuses_is_not_taken_for_a_fresh_one(write, driver, target):

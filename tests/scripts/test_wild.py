@@ -59,11 +59,11 @@ def test_answered(script, name, params, event, chance):
 @pytest.mark.parametrize(
     ("name", "advice"),
     [
-        ("birthday_sweep", "birthday_sweep.py:6 people=2,3,4"),
-        ("dice_histogram", "dice_histogram.py:12 sides=VALUE"),
-        ("monty_hall", "monty_hall.py:7 switch=True,False"),
-        ("two_loops", "trueodds odds two_loops.py:8"),
-        ("two_strategies", "trueodds odds two_strategies.py:plus_five"),
+        ("birthday_sweep", "birthday_sweep.py:@3    # people 4"),
+        ("dice_histogram", "dice_histogram.py sides=VALUE"),
+        ("monty_hall", "monty_hall.py:@2    # switch False"),
+        ("two_loops", "trueodds odds two_loops.py:@2    # trial line 8"),
+        ("two_strategies", "trueodds odds two_strategies.py:@2    # f plus_five"),
     ],
 )
 def test_refused_with_what_to_type(script, name, advice):

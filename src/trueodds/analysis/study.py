@@ -29,6 +29,8 @@ class Study:
     outline: Outline
     #: Another setting of the same sweep. If its outcome is a plain number, this one's will be too, as a rule.
     like: Outline | None = None
+    #: Expressions that stand for its fields, where it is taken part by part.
+    parts: tuple[str, ...] = ()
     _parts: dict[str, Study] = field(default_factory=dict, init=False, repr=False, compare=False)
     #: Each item's figures, which the table, the chart and the page all want.
     drops: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
@@ -76,6 +78,8 @@ class Study:
     @property
     def fields(self) -> tuple[str, ...]:
         """Items keep the first setting's order throughout a sweep, so that the first field is always the same."""
+        if self.parts:
+            return self.parts
         shared = self.like.items.names if self.like and self.like.items else ()
         return tuple(dict.fromkeys((*shared, *self.outline.fields))) if shared else self.outline.fields
 

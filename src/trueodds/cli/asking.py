@@ -33,6 +33,8 @@ from trueodds.typed.sweeps import is_assignment, parse_assignments
 class Asking:
     spec: str
     words: Sequence[str] = ()
+    argv: Sequence[str] = ()
+    answers: Sequence[str] = ()
     fresh: bool = False
     repeated: bool = False
     always: Sequence[str] = ()
@@ -84,15 +86,17 @@ class Asking:
                 )
         return self
 
-    def requests(self, *, whole: bool = False, quietly: bool = False) -> list[Request[Distribution]]:
+    def requests(
+        self, *, whole: bool = False, quietly: bool = False, every_trial: bool = False
+    ) -> list[Request[Distribution]]:
         """One for each setting. Unless `whole`, a question that names no variable leaves out a script's workings."""
         if not quietly:
             # A user's file may take long to load.
             self._terminal()
         calls: lookup.Calls = "fresh" if self.fresh else "repeated" if self.repeated else None
-        found = lookup.requests(
-            self.spec, self.words, calls, brief=not (whole or self.of is not None or self.given or self.per)
-        )
+        brief = not (whole or self.of is not None or self.given or self.per)
+        script = lookup.ForScript(self.argv, self.answers, brief, every_trial)
+        found = lookup.requests(self.spec, self.words, calls, script)
         limits = Limits(states=self.max_states, memory=self.max_memory, steps=self.max_steps)
         how: dict[str, Any] = {name: getattr(self, name) for name in ("of", "given", "repeat", "per", "goal")}
         how |= {"exact": self.exact, "engine": self.engine, "limits": limits, "opponent": self._opponent}
@@ -163,6 +167,7 @@ MODEL = (
         nargs=-1,
         help="Parameters: rate=1/512 bets.bar=3. To sweep: n=4,8,16 or n=0..60.",
     ),
+    click.option("--answer", "answers", metavar="TEXT", multiple=True, help="Answer a script's next prompt."),
     switch("--fresh", "One call, from the state in which the file starts."),
     switch("--repeated", "The long run of calling it again and again."),
     click.option("--always", metavar="NAME=OPTION", multiple=True, help="Answer a decision the same way every time."),

@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from trueodds.cli.values import parse_span
 from trueodds.consoles import built_in
@@ -28,14 +28,27 @@ Calls = Literal["fresh", "repeated"] | None
 NAME_A_CONSOLE = f"Add --console with one of: {', '.join(NAMES)}."
 
 
+class ForScript(NamedTuple):
+    """What only a user's file takes."""
+
+    #: Its own command line, and the answers to its prompts.
+    argv: Sequence[str] = ()
+    answers: Sequence[str] = ()
+    #: Whether its model leaves out mere workings, and whether all its trials are wanted if it has several.
+    brief: bool = False
+    every_trial: bool = False
+
+
 def requests(
-    spec: str, words: Sequence[str] = (), calls: Calls = None, *, brief: bool = False
+    spec: str, words: Sequence[str] = (), calls: Calls = None, script: ForScript | None = None
 ) -> list[Request[Distribution]]:
-    """One for each setting of the sweep in `words`. If `brief`, a script's model leaves out its mere workings."""
+    """One for each setting of the sweep in `words`."""
     sweeps = parse_assignments(words)
     swept = [name for name, values in sweeps.items() if len(values) > 1]
-    found = [_request(spec, nested(setting), calls, brief) for setting in combinations(sweeps)]
-    return [each.named(swept={name: _value_of(name, each.origin.typed) for name in swept}) for each in found]
+    found = [each for it in combinations(sweeps) for each in _requests(spec, nested(it), calls, script or ForScript())]
+    return [
+        it.named(swept={name: _value_of(name, it.origin.typed) for name in swept} | {**it.origin.swept}) for it in found
+    ]
 
 
 def rivals(swept: Sequence[Request[Any]]) -> list[dict[str, Any]] | None:
@@ -56,16 +69,33 @@ def generator(name: str | None, between_draws: str | None) -> Console | None:
     return built_in.console(found, between_draws=steps)
 
 
-def _request(spec: str, params: dict[str, Any], calls: Calls, brief: bool) -> Request[Distribution]:
+def _requests(spec: str, params: dict[str, Any], calls: Calls, script: ForScript) -> list[Request[Distribution]]:
     if _is_file(spec):
-        from trueodds.scripts import load
-
-        loaded = load(spec, params, calls)
-        origin = Origin(spec, loaded.given, notes=loaded.notes, skipped=loaded.skipped)
-        return Request(Odds(), (loaded.brief if brief else None) or loaded.model, origin=origin)
+        return _of_script(spec, params, calls, script)
+    if script.answers:
+        raise InputError(f"--answer is for a script's prompts, and {spec} is no script.", fix="Leave it out.")
     model = resolve(spec, params)
     typed = read_arguments(model.function, params)
-    return Request(Odds(), replace(model, params={**model.params, **typed}, calls=calls), origin=Origin(spec, typed))
+    return [Request(Odds(), replace(model, params={**model.params, **typed}, calls=calls), origin=Origin(spec, typed))]
+
+
+def _of_script(spec: str, params: dict[str, Any], calls: Calls, script: ForScript) -> list[Request[Distribution]]:
+    from trueodds.scripts.loading import SeveralTrialsError, load
+
+    try:
+        trials = [load(spec, params, calls, argv=script.argv, answers=script.answers)]
+    except SeveralTrialsError as several:
+        if not script.every_trial:
+            raise
+        trials = several.trials
+    return [
+        Request(
+            Odds(),
+            it.brief if script.brief else it.model,
+            origin=Origin(spec, it.given, it.labels, it.notes, it.skipped, it.is_played),
+        )
+        for it in trials
+    ]
 
 
 def _value_of(name: str, typed: Mapping[str, Any]) -> Any:

@@ -6,10 +6,10 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
-from trueodds.cli.terminal import status
+from trueodds.cli.terminal import status, tell
 from trueodds.errors import abridged
 from trueodds.host import Estimator
 from trueodds.hosts.computer import Computer
@@ -18,6 +18,7 @@ from trueodds.present.values import settings
 #: A question that is answered sooner shows nothing. Sampling starts at half of it.
 _QUIET_SECONDS = 0.8
 _REDRAW_SECONDS = 0.2
+_PATIENT_SECONDS = 2.0
 _SAMPLING_SECONDS = (0.05, 1.0, 4.0)
 
 
@@ -46,6 +47,20 @@ class Terminal(Computer):
         finally:
             with status.hidden():
                 self._finished.set()
+
+    def break_silence(self) -> None:
+        """Where nothing shows progress, a slow question says once what a sample gives."""
+        if not sys.stderr.isatty():
+            threading.Thread(target=self._tell_once, name="trueodds progress", daemon=True).start()
+
+    def _tell_once(self) -> None:
+        if self._finished.wait(_PATIENT_SECONDS):
+            return
+        tell("Still working out the exact odds.")
+        threading.Thread(target=self._sample, args=[_SAMPLING_SECONDS[:1]], daemon=True).start()
+        while not self._finished.wait(_REDRAW_SECONDS):
+            if self._estimate:
+                return tell(self._estimate[1])
 
     @contextmanager
     def working(self, memory: int, estimator: Estimator | None = None) -> Iterator[None]:
@@ -91,7 +106,7 @@ class Terminal(Computer):
                 estimate = ["For the first setting: " * bool(count or tried) + known[1]]
             status.show([f"{text}. Ctrl-C stops.", *estimate], unless=self._finished.is_set)
 
-    def _sample(self) -> None:
+    def _sample(self, seconds: Sequence[float] = _SAMPLING_SECONDS) -> None:
         """In a process of its own, where it neither waits for the exact work nor sets off that work's tripwires."""
         sampled, pause = None, _QUIET_SECONDS / 2
         while not self._finished.wait(pause):
@@ -104,7 +119,7 @@ class Terminal(Computer):
             sampled = estimator
             # A model that cannot be sent or sampled just has no estimate.
             with suppress(Exception), WorkerPool(1) as pool:
-                for words in shipped_out(pool, estimator, _SAMPLING_SECONDS, ahead=1):
+                for words in shipped_out(pool, estimator, seconds, ahead=1):
                     self._estimate = (estimator, words) if words else None
                     if not words or self._finished.is_set() or self._estimator not in (None, estimator):
                         break

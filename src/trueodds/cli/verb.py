@@ -27,6 +27,15 @@ class Command(click.Command):
 
 
 class _Verb(Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """After the name of a user's file, what follows `--` is the script's own command line."""
+        end = args.index("--") if "--" in args else len(args)
+        if args[end:] and "answers" in [it.name for it in self.params] and any(".py" in word for word in args[:end]):
+            rest = super().parse_args(ctx, args[:end])
+            ctx.params["argv"] = [word.removeprefix(" ") for word in args[end + 1 :]]
+            return rest
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         paths = {it.opts[0]: path for it in self.params if isinstance(path := ctx.params.get(str(it.name)), Path)}
         outputs = {flag: paths.pop(flag) for flag in list(paths) if flag in OUTPUTS}

@@ -129,7 +129,8 @@ def _fixed(request: Request[Any]) -> dict[str, Any]:
 
 def _defaults(request: Request[Any]) -> list[str]:
     """A note of the parameters that the user left alone, since the numbers hold only for those values."""
-    said = {*request.origin.typed, *request.about.assumptions}
+    passed = request.model.params if request.origin.is_played else ()
+    said = {*passed, *request.origin.typed, *request.about.assumptions}
     left = [
         discreet(text)
         for name, value in parameters(request.model).items()

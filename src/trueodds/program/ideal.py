@@ -36,7 +36,7 @@ def require_ideal(objects: Iterable[Any], instructions: Iterable[Step | Exit]) -
             cause = f"This {type(generator).__name__} overrides {name}(), so its draws may not be ideal."
             fix = "Write the altered draw as a function over `random`. For a game's own generator, define a Console."
             raise _refusal_at_first_use(generator, instructions, cause, fix)
-    if (twin := _twin_among(generators)) is not None:
+    if (twin := twin_among(generators)) is not None:
         raise _refusal_at_first_use(twin, instructions, TWINS, SHARE_ONE)
 
 
@@ -55,7 +55,7 @@ def _overridden(generator: Any) -> str | None:
     return next((name for name in names if not name.startswith("__") and callable(getattr(library, name, 0))), None)
 
 
-def _twin_among(generators: list[Any]) -> Any:
+def twin_among(generators: list[Any]) -> Any:
     # NumPy's generators can take turns at one source.
     by_source = {id(getattr(each, "_bit_generator", each)): each for each in generators}
     seeded = [each for each in by_source.values() if not isinstance(each, random.SystemRandom)]

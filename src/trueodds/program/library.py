@@ -16,7 +16,7 @@ _PURE_BUILTINS = """abs all any ascii bin bool bytearray bytes callable chr comp
     sum tuple type object""".split()  # noqa: SIM905
 _PURE_MODULES = {
     *("math", "cmath", "fractions", "decimal", "statistics", "bisect", "heapq", "operator", "string", "textwrap"),
-    *("trueodds.errors", "trueodds.rationals", "trueodds.typed", "trueodds.scripts.inert"),
+    *("trueodds.errors", "trueodds.rationals", "trueodds.typed", "trueodds.scripts.unknown"),
     *(f"trueodds.program.{name}_arguments" for name in ("draw", "iteration", "numpy")),
     *("collections", "copy", "enum", "re", "struct", "numpy", "scipy.special", "types", "dataclasses", "array"),
 }

@@ -103,6 +103,8 @@ class Origin:
     #: What the loader has to say about a user's file, and the statements that it did not run.
     notes: Sequence[str] = ()
     skipped: Sequence[Span] = ()
+    #: Whether it is a trial that the file plays by itself, as a simulation does.
+    is_played: bool = False
 
 
 @dataclass(frozen=True)

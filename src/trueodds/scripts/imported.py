@@ -5,29 +5,40 @@ from __future__ import annotations
 import ast
 import copy
 import inspect
-import linecache
 import os
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache, partial
-from types import CodeType, FrameType
-from typing import Any
+from contextlib import suppress
+from functools import lru_cache
+from types import FunctionType
+from typing import Any, NamedTuple
 
-from trueodds.errors import ModelError, TrueOddsError
+from trueodds.errors import ModelError, Span, TrueOddsError
 from trueodds.no_effects import SCRIPT_MODULE, is_library
+from trueodds.program.heap import reachable
 from trueodds.scripts import syntax
-from trueodds.scripts.analysis import known
-from trueodds.scripts.analysis.points_to import Effects, Kind, Pointee, Scope, Variable, reachable
-from trueodds.scripts.analysis.script import Script, top_level
-from trueodds.scripts.analysis.selection import Needs, Unknown, select
+from trueodds.scripts.footprints import Footprint, Slot, footprint, footprint_of_calling
 from trueodds.scripts.notebooks import Notebook, history, notebook
-from trueodds.scripts.sources import Project, Source, read
+from trueodds.scripts.sources import Source, read
+from trueodds.scripts.unknown import DRAW, HASH, ORDER, SORT_IT
 
-#: Modules by name, each with its file.
-_Files = tuple[tuple[str, str], ...]
-#: A script, unless nothing in it varies, and the modules that it imports from elsewhere.
-_Analysis = tuple[Script | None, set[str]]
+_VARYING = (DRAW, ORDER, HASH)
+_notebook = lru_cache(maxsize=2)(notebook)
+#: The questions that have passed, each by the model's code and by how far each file had run.
+_passed: set[object] = set()
+
+
+class _Module(NamedTuple):
+    namespace: dict[str, Any]
+    source: Source
+    #: The line that is running.
+    line: int | None
+
+
+class _Origin(NamedTuple):
+    what: str
+    span: Span
 
 
 def refuse_drawn_constants(function: Callable[..., Any], given: Iterable[str] = ()) -> None:
@@ -36,88 +47,136 @@ def refuse_drawn_constants(function: Callable[..., Any], given: Iterable[str] = 
     `given` are the parameters whose defaults do not matter.
     """
     function = inspect.unwrap(function)
-    code, namespace = getattr(function, "__code__", None), getattr(function, "__globals__", {})
-    module = str(namespace.get("__name__"))
-    if code is None or module.startswith((SCRIPT_MODULE, "trueodds.")):
+    if type(function) is not FunctionType or str(function.__globals__.get("__name__")).startswith(
+        (SCRIPT_MODULE, "trueodds.")
+    ):
         return
-    for script in _scripts(namespace, code):
-        if not (unknown := _drawn(code, frozenset(given), script)):
-            continue
-        cells = isinstance(unknown.step.scope.source, Notebook)
-        names = " and ".join(variable.name for variable in unknown.variables) or "a variable"
-        cause = f"a draw made {'in a cell' if cells else 'as the file loaded'}"
-        fix = f"Make {names} a parameter of the model and give it a value, or draw it within the model."
-        if unknown.outside and unknown.outside.what == known.ORDER:
-            cause, fix = known.ORDER, known.SORT_IT
-        elif unknown.outside and unknown.outside.what == known.HASH:
-            cause = known.HASH
+    running = {
+        id(frame.f_globals): (frame.f_globals, line)
+        for frame, line in traceback.walk_stack(sys._getframe())
+        if frame.f_code.co_name == "<module>"
+    }
+    namespaces = {id(function.__globals__): (function.__globals__, None)} | dict(reversed(running.items()))
+    modules = [module for namespace, line in namespaces.values() if (module := _module(namespace, line, function))]
+    key = function.__code__, frozenset(given), *((it.source, it.line) for it in modules)
+    if key in _passed:
+        return
+    model = footprint_of_calling(function, dict.fromkeys(given))
+    varying = _Varying(function, model, frozenset(given))
+    for module in modules:
+        varying.follow(module)
+    if found := varying.defaults or varying.among(model):
+        name, (what, span) = next(iter(found.items()))
+        place = "in a cell" if span.file.startswith("In [") else "as the file loaded"
+        cause = f"a draw made {place}" if what == DRAW else what
         raise ModelError(
-            f"{code.co_name}() uses {names}, which depends on {cause}, and so is no constant.",
-            span=unknown.step.span,
-            fix=fix,
+            f"{function.__name__}() uses {name}, which depends on {cause}, and so is no constant.",
+            span=span,
+            fix=SORT_IT
+            if what == ORDER
+            else f"Make {name} a parameter of the model and give it a value, or draw it within the model.",
         )
+    _passed.add(key)
 
 
-def _varies(effects: Effects) -> bool:
-    return bool(effects.draws) or (effects.outside is not None and effects.outside.what in (known.ORDER, known.HASH))
+def _module(namespace: dict[str, Any], line: int | None, function: FunctionType) -> _Module | None:
+    if cells := history(namespace):
+        book = _notebook(cells)
+        return _Module(namespace, book, line and book.offsets[-1] + line)
+    is_home = namespace is function.__globals__
+    path = function.__code__.co_filename if is_home else str(namespace.get("__file__"))
+    if os.path.isfile(path) and (is_home or not is_library(path)):
+        with suppress(TrueOddsError):
+            return _Module(namespace, _source(path, os.path.abspath(path), os.stat(path).st_mtime_ns), line)
+    return None
 
 
-def _scripts(home: dict[str, Any], code: CodeType) -> Iterator[Script]:
-    """The function's own file, and each file or notebook that is asking: that may have assigned to its module."""
-    running = {id(frame.f_globals): (frame.f_globals, frame.f_lineno) for frame in _running_modules()}
-    modules = {id(home): (home, None)} | running
-    parts = str(home.get("__name__")).split(".")
-    names = [".".join(parts[: count + 1]) for count in range(len(parts))]
-    imported = tuple((name, file) for name in names if (file := getattr(sys.modules.get(name), "__file__", None)))
-    for namespace, line in modules.values():
-        path = code.co_filename if namespace is home else str(namespace.get("__file__"))
-        analyse: Callable[[_Files], _Analysis]
-        if cells := history(namespace):
-            analyse = partial(_script_of_cells, cells, line)
-        elif os.path.isfile(path) and (namespace is home or not is_library(path)):
-            as_main = namespace.get("__name__") == "__main__"
-            analyse = partial(_script_of_file, path, os.path.getmtime(path), line, as_main)
-        else:
-            continue
-        # Most askers find the model's file beside them, or never name it, and one analysis then serves every model.
-        script, missed = analyse(imported if namespace is home else ())
-        if any(name in missed for name in dict(imported)):
-            script, _ = analyse(imported)
-        if script:
-            yield script
+@lru_cache(maxsize=64)
+def _source(path: str, *version: object) -> Source:
+    return read(path)
 
 
-def _running_modules() -> Iterator[FrameType]:
-    """Outermost first."""
-    frames = [frame for frame, _ in traceback.walk_stack(sys._getframe())]
-    return (frame for frame in reversed(frames) if frame.f_code.co_name == "<module>")
+class _Varying:
+    """Goes through the statements that have run, and keeps the variables and objects that differ from run to run."""
 
+    def __init__(self, function: FunctionType, model: Footprint, given: frozenset[str]) -> None:
+        self._function, self._given = function, given
+        # What the model itself changed in earlier calls is state, which is the compiler's concern.
+        self._own = model.called
+        self._slots: dict[Slot, _Origin] = {}
+        self._objects: dict[int, _Origin] = {}
+        self._followed: set[int] = set()
+        self.defaults: dict[str, _Origin] = {}
 
-@lru_cache(maxsize=16)
-def _script_of_file(path: str, changed: float, line: int | None, as_main: bool, imported: _Files) -> _Analysis:
-    """`changed` tells the file's versions apart."""
-    try:
-        source = read(path)
-    except TrueOddsError:
-        return None, set()
-    return _script(Project(source, dict(imported)), line, as_main=as_main)
+    def among(self, found: Footprint) -> dict[str, _Origin]:
+        """The variables that vary, of those that some code reads."""
+        origins = {}
+        for slot, value in found.reads.items():
+            held = reachable([value]) if self._objects else {}
+            if origin := self._slots.get(slot) or next((it for key, it in self._objects.items() if key in held), None):
+                origins[slot.name] = origin
+        return origins
 
+    def follow(self, module: _Module) -> None:
+        if id(module.namespace) in self._followed:
+            return
+        self._followed.add(id(module.namespace))
+        as_main = module.namespace.get("__name__") == "__main__" or isinstance(module.source, Notebook)
+        lines = [
+            it
+            for it in syntax.top_level(module.source.tree.body, as_main=as_main)
+            if it.lineno <= (module.line or it.lineno)
+        ]
+        for line in _unfolded(lines, module.line or 0):
+            self._step(line, module)
 
-@lru_cache(maxsize=2)
-def _script_of_cells(cells: tuple[str, ...], line: int | None, imported: _Files) -> _Analysis:
-    source = notebook(cells)
-    return _script(Project(source, dict(imported)), line and source.offsets[-1] + line, as_main=True)
+    def _step(self, line: ast.stmt, module: _Module) -> None:
+        namespace, origin = module.namespace, None
+        if isinstance(line, ast.Import | ast.ImportFrom):
+            origin = self._import(line, module)
+        elif isinstance(line, ast.FunctionDef) and line.name == self._function.__name__:
+            found = {
+                name: self._origin(footprint([it], namespace), line, module)
+                for name, it in syntax.defaults(line).items()
+            }
+            self.defaults = {name: it for name, it in found.items() if it and name not in self._given}
+        elif not isinstance(line, ast.FunctionDef):
+            code = (
+                [it for it in line.body if not isinstance(it, syntax.Definition)]
+                if isinstance(line, ast.ClassDef)
+                else [line]
+            )
+            done = footprint(
+                code, namespace, dict.fromkeys(syntax.bound_names(code)) if code != [line] else {}, self._own
+            )
+            if origin := self._origin(done, line, module):
+                self._slots |= dict.fromkeys(done.sets, origin)
+                self._objects |= dict.fromkeys(
+                    [*done.changes, *(id(slot.home) for slot in done.sets if type(slot.home) is not dict)], origin
+                )
+        for name in syntax.surely_bound(line):
+            self._slots.pop(Slot(namespace, name), None)
+            self._slots |= {Slot(namespace, name): origin} if origin else {}
 
+    def _origin(self, found: Footprint, line: ast.stmt, module: _Module) -> _Origin | None:
+        own = [_Origin(what, module.source.span(line)) for what in _VARYING if what in found.outside]
+        return next(iter([*own, *self.among(found).values()]), None)
 
-def _script(project: Project, line: int | None, *, as_main: bool) -> _Analysis:
-    """The steps up to the one that is running, unless none of them varies."""
-    begun = [one for one in top_level(project.main.tree.body, as_main=as_main) if not line or one.lineno <= line]
-    begun = list(_unfolded(begun, line)) if line else begun
-    try:
-        script = Script(project, begun)
-    except TrueOddsError:
-        return None, project.missed
-    return script if any(_varies(step.effects) for step in script.steps) else None, project.missed
+    def _import(self, line: ast.Import | ast.ImportFrom, module: _Module) -> _Origin | None:
+        """A file of the user's runs as it is imported, and may give a value that varies."""
+        origin = None
+        package = (
+            ".".join(str(module.namespace.get("__name__")).split(".")[: -line.level])
+            if isinstance(line, ast.ImportFrom) and line.level
+            else ""
+        )
+        for alias in line.names:
+            name = ".".join(filter(None, [package, line.module])) if isinstance(line, ast.ImportFrom) else alias.name
+            for other in filter(None, (sys.modules.get(name), sys.modules.get(f"{name}.{alias.name}"))):
+                if found := _module(vars(other), None, self._function):
+                    self.follow(found)
+                    origin = origin or self._slots.get(Slot(vars(other), alias.name))
+        return origin
 
 
 def _unfolded(body: list[ast.stmt], line: int) -> Iterator[ast.stmt]:
@@ -134,47 +193,3 @@ def _unfolded(body: list[ast.stmt], line: int) -> Iterator[ast.stmt]:
             # An earlier pass may have run these.
             maybe = ast.If(ast.Name("__debug__", ast.Load()), later, [])
             yield ast.fix_missing_locations(ast.copy_location(maybe, later[0]))
-
-
-@lru_cache(maxsize=256)
-def _drawn(code: CodeType, given: frozenset[str], script: Script) -> Unknown | None:
-    path = os.path.realpath(code.co_filename)
-    files = [source for source in script.project.sources if os.path.realpath(source.path) == path]
-    if not files and not isinstance(script.project.main, Notebook):
-        return None
-    source = files[0] if files else script.project.main
-    module = script.tracer.facts.module_scope(source)
-    nodes = _definitions(code, source)
-    around = Scope(source, module, set(code.co_freevars))
-    pointees = {Pointee(Kind.FUNCTION, len(script.steps), node=node, scope=around) for node in nodes}
-    effects = script.effects_of_calling(pointees)
-    for step in script.steps:
-        if isinstance(step.node, ast.FunctionDef) and step.node in nodes:
-            for name, default in syntax.defaults(step.node).items():
-                if name not in given:
-                    found = script.effects([ast.Expr(default)], module)
-                    if _varies(found):
-                        return Unknown([Variable(around, name)], step, found.outside)
-                    effects.reads.update(found.reads)
-                    effects.consults.update(found.consults)
-    for unknown in select(script, Needs(effects), ()).unknowns:
-        done = unknown.step.effects
-        held = reachable(pointee for variable in unknown.variables for pointee in variable.scope.values[variable.name])
-        doers = [done.binds_any, *map(done.binds.get, unknown.variables), *map(done.changes.get, held)]
-        # What the model itself changed in earlier calls is state, which is the compiler's concern.
-        if _varies(done) and any(who and who - effects.called for who in doers):
-            return unknown
-    return None
-
-
-def _definitions(code: CodeType, source: Source) -> list[ast.AST]:
-    """The `def` or the lambdas that the code may be from. Of a cell that was run again, the last run counts."""
-    offsets = source.offsets_of("".join(linecache.getlines(code.co_filename))) if isinstance(source, Notebook) else [0]
-    return [
-        node
-        for node in ast.walk(source.tree)
-        if isinstance(node, syntax.Function) and getattr(node, "name", "<lambda>") == code.co_name
-        if any(
-            part.lineno - code.co_firstlineno in offsets[-1:] for part in (node, *getattr(node, "decorator_list", ()))
-        )
-    ]

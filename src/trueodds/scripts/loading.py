@@ -1,35 +1,32 @@
-"""From `file.py:target` to a model, running only the lines that it needs."""
+"""From `file.py:target` to a model. Where that fails, it finds a command that loads."""
 
 from __future__ import annotations
 
-import ast
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
-from itertools import takewhile
-from typing import Any, Literal
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
 
-from trueodds.errors import InputError, Span
+from trueodds.errors import InputError, Span, TrueOddsError
 from trueodds.model import Model
-from trueodds.scripts import refusals
-from trueodds.scripts.analysis.script import Script, top_level
-from trueodds.scripts.analysis.selection import select
-from trueodds.scripts.building import build
-from trueodds.scripts.notes import notes_on, skipped
-from trueodds.scripts.overrides import Settings, open_constructor, variables_named
+from trueodds.scripts import checks
+from trueodds.scripts.footprints import is_own
+from trueodds.scripts.running.causes import can_be_cured
+from trueodds.scripts.running.instrumenting import Instrumented
+from trueodds.scripts.running.plan import Plan
+from trueodds.scripts.running.script import Calls, Script
+from trueodds.scripts.running.settings import CONSTRUCTOR, Settings
 from trueodds.scripts.sources import Project, read
-from trueodds.scripts.spec import WHOLE, Spec, parse
-from trueodds.scripts.trials.candidates import Survey, loop_command
-from trueodds.scripts.trials.functions import function_trial
-from trueodds.scripts.trials.loops import loop_trial
-from trueodds.scripts.trials.objects import as_the_script_calls
+from trueodds.scripts.spec import parse
+from trueodds.scripts.trials.naming import named
 from trueodds.scripts.trials.picking import pick
-from trueodds.scripts.trials.places import loops
-from trueodds.scripts.trials.trial import Trial
-from trueodds.scripts.trials.whole import whole_trial
-from trueodds.scripts.twins import refuse_twins
+from trueodds.scripts.trials.several import labels_of, sweep_text, without_repeats
+from trueodds.scripts.trials.trial import Found, OtherTargetsError, Trial, attempt
+from trueodds.scripts.unknown import ARGUMENTS, DRAW, ORDER, PROMPT, Cause, Facts, Unknown, UnknownError, facts
 
-Calls = Literal["fresh", "repeated"] | None
+_MOST_ASKED = 8
 
 
 @dataclass(frozen=True)
@@ -43,78 +40,210 @@ class Loaded:
     brief: Model
     #: Each of the values that were given, as it was read.
     given: dict[str, Any]
+    #: Where a script has several trials: what tells this one from the others.
+    labels: dict[str, Any] = field(default_factory=dict)
+    #: Whether the script plays it by itself.
+    is_played: bool = False
 
 
-def load(spec: str | os.PathLike[str], params: Mapping[str, Any] | None = None, calls: Calls = None) -> Loaded:
+class SeveralTrialsError(InputError):
+    trials: list[Loaded]
+
+
+def load(
+    spec: str | os.PathLike[str],
+    params: Mapping[str, Any] | None = None,
+    calls: Calls = None,
+    *,
+    argv: Sequence[str] = (),
+    answers: Sequence[str] = (),
+) -> Loaded:
     """Loads `file.py`, `file.py:function`, `file.py:Class.method` or `file.py:LINE`.
 
-    `params` are the trial's parameters, and values for the script's variables. Each load starts from nothing.
+    `params` are the trial's parameters, and values for the script's variables. `argv` is the script's own command
+    line, and `answers` are for its prompts, in order. Each load starts from nothing.
     """
     if calls not in (None, "fresh", "repeated"):
         raise InputError(f"calls cannot be {calls!r}.", fix='It is "fresh", "repeated" or None.')
-    params = dict(params or {})
-    named = parse(os.fspath(spec))
-    project = Project(read(named.path))
-    notes = []
-    if is_picked := not named.target:
-        named = named._replace(target=pick(script := Script(project), named, params))
-        named = named._replace(target=as_the_script_calls(script, named, params))
-        if not named.target.isdecimal() and named.target != WHOLE:
-            notes.append(f"One trial is one call of {named.target}().")
-    trial = _trial(project, named, params, calls, is_picked=is_picked)
-
-    variables = {name: variables_named(trial, name) for name in params if name not in trial.parameters}
-    given = [variable for found in variables.values() for variable in found]
-    selection = select(trial.script, trial.needs, given)
-    if trial.takes_any_name:
-        variables = {name: found for name, found in variables.items() if selection.reached.intersection(found)}
-    for name, found in variables.items():
-        refusals.refuse_unused(trial, selection, name, found)
-    settings = Settings(trial, params, variables)
-    if settings.steps:
-        selection = select(trial.script, trial.needs, given, also=settings.steps)
-    refusals.refuse_unknowns(trial, selection, named)
-    refusals.refuse_overwriting(selection, settings.variables)
-    refusals.refuse_late_imports(trial, selection)
-    refuse_twins(trial, selection)
-
-    with refusals.asking_for_arguments(selection, named):
-        built = build(trial, selection, settings, named)
-    models = [Model(function, built.arguments, calls) for function in built.functions]
-    notes += notes_on(trial, selection, settings.variables)
-    return Loaded(models[0], notes, skipped(trial, selection), models[-1], {name: built.given[name] for name in params})
-
-
-def _trial(project: Project, spec: Spec, params: Mapping[str, Any], calls: Calls, *, is_picked: bool) -> Trial:
-    if spec.target == WHOLE:
-        return whole_trial(project)
-    if not spec.target.isdecimal():
-        return function_trial(Script(project), spec, params, keep_object=calls == "repeated", is_picked=is_picked)
-    line = int(spec.target)
-    for place in loops(project.main):
-        if line in (place.line, place.statement.lineno):
-            open_constructor(project.main, place, params)
-            return loop_trial(project, place, params)
-    survey = Survey(script := Script(project))
-    for function in survey.functions:
-        if function.node.lineno == line:
-            named = spec._replace(target=function.name)
-            script = Script(project, _while_defined(project, function.name, function.node))
-            return function_trial(script, named, params, keep_object=calls == "repeated", by_variables=True)
-    commands = [loop_command(script, spec, place.line) for place in survey.loops]
-    raise InputError(
-        f"No loop starts at line {line} of {spec.path}.",
-        fix="\n    ".join(["These loops draw:", *commands])
-        if commands
-        else "It has no loop that draws: name a function.",
-    )
-
-
-def _while_defined(project: Project, name: str, function: ast.FunctionDef) -> list[ast.stmt]:
-    """The script, up to where the function or its class is defined anew."""
-    return list(
-        takewhile(
-            lambda line: line.lineno <= function.lineno or getattr(line, "name", None) != name.partition(".")[0],
-            top_level(project.main.tree.body),
+    parsed = parse(os.fspath(spec))
+    project = Project(read(parsed.path))
+    plan = Plan(Settings(project.main, dict(params or {})), tuple(argv), tuple(answers))
+    script = Script(parsed, project, Instrumented(project.main), plan, calls)
+    try:
+        loaded, targets = _every(script)
+    except UnknownError as error:
+        raise _asking(script, error) from None
+    except OtherTargetsError as error:
+        commands = [(_command(script, target), what) for target, what in error.targets.items()]
+        lines = [f"{command}    # {what}" if what else command for command, what in commands if command]
+        error.fix = (
+            "\n    ".join([f"{error.fix}\n  Or name one of these:" if error.fix else "Name it:", *lines])
+            if lines
+            else error.fix
         )
+        raise
+    if len(loaded) == 1:
+        return loaded[0]
+    lines = [
+        f"{_typed(script, target)}    # {', '.join(f'{key} {it}' for key, it in one.labels.items())}"
+        for one, target in zip(loaded, targets, strict=True)
+    ]
+    several = SeveralTrialsError(f"{parsed.path} has {len(loaded)} trials.", fix="\n    ".join(["Name one:", *lines]))
+    several.trials = loaded
+    raise several
+
+
+def _with(script: Script, params: Mapping[str, Any], **changes: Any) -> Script:
+    return replace(script, plan=replace(script.plan, settings=Settings(script.project.main, params, **changes)))
+
+
+def _every(script: Script) -> tuple[list[Loaded], list[str]]:
+    """Each trial, with the target that names it. It runs the script again for as long as that can tell more."""
+    while True:
+        try:
+            return _loaded(script)
+        except UnknownError as error:
+            if not can_be_cured(cause := error.facts.cause) or cause.cure in script.plan.allowed:
+                raise
+            script = replace(script, plan=replace(script.plan, allowed=script.plan.allowed | {cause.cure}))
+
+
+def _found(script: Script) -> list[Found]:
+    target, _, nth = script.spec.target.partition("@")
+    found = without_repeats(
+        named(replace(script, spec=script.spec._replace(target=target))) if target else pick(script)
     )
+    if nth and not (nth.isdecimal() and 1 <= int(nth) <= len(found)):
+        raise InputError(f"There is no trial number {nth}.", fix=f"Give a number from 1 to {len(found)} after the @.")
+    return [found[int(nth) - 1]] if nth else found
+
+
+def _loaded(script: Script) -> tuple[list[Loaded], list[str]]:
+    settings = script.plan.settings
+    found = _found(script)
+    trials = [it.trial for it in found if isinstance(it.trial, Trial)]
+    owners = checks.owners_of(trials[0]) if trials else {}
+    inside = {getattr(node, "lineno", 0) for node in trials[0].footprint.called} if trials else set()
+    if not settings.owners and any(
+        owner == CONSTRUCTOR or settings.met.get(name, set()) - {owner, *inside} for name, owner in owners.items()
+    ):
+        return _loaded(_with(script, settings.params, owners=owners))
+    found = [attempt(it.activity, partial(checks.checked, it.trial)) for it in found]
+    errors = [it.trial for it in found if not isinstance(it.trial, Trial)]
+    for error in errors:
+        # A value that one trial asks for, the others may well need too.
+        if len(errors) == len(found) or (isinstance(error, UnknownError) and error.facts.cause.what != DRAW):
+            raise error
+    for name, owner in owners.items():
+        if not any(_uses(script, trial, name) for trial in trials):
+            raise checks.unused(trials[0], name, owner)
+    loaded, targets = [], []
+    for number, (each, labels) in enumerate(zip(found, labels_of(found) if found[1:] else [{}], strict=True), 1):
+        if isinstance(trial := each.trial, Trial):
+            notes = [*trial.notes, *checks.notes_on_given(trial, owners), *_on_the_rest(trial, found, errors)]
+            given = {name: settings.given.get(name, value) for name, value in settings.params.items()}
+            loaded.append(
+                Loaded(
+                    trial.model,
+                    notes,
+                    trial.stage.run.skipped,
+                    trial.brief,
+                    given,
+                    labels,
+                    each.activity.site is not None or each.activity.drew,
+                )
+            )
+            targets.append(f"{script.spec.target}@{number}")
+    return loaded, targets
+
+
+def _on_the_rest(trial: Trial, found: list[Found], errors: list[TrueOddsError]) -> list[str]:
+    notes = [
+        f"Another trial of the script cannot be taken{f' ({it.span})' if it.span else ''}: {it.cause}"
+        for it in errors[:1]
+    ]
+    for loop in (it for each in found[:1] for it in each.activity.around if it.is_cut_short):
+        name = getattr(getattr(loop.node, "target", None), "id", "")
+        values = sweep_text(loop.items) if name and isinstance(loop.items, range | list | tuple) else None
+        notes.append(
+            f"These are the first settings of the loop at line {loop.node.lineno}."
+            + (f" For all of them, add {name}={values}" if values else "")
+        )
+    return notes
+
+
+def _uses(script: Script, trial: Trial, name: str) -> bool:
+    """A value may count only by way of others. It does if the trial would be left with an unknown in its place."""
+    settings = script.plan.settings
+    if (
+        name in trial.takes
+        or any(slot.name == name for slot in trial.footprint.reads)
+        or type(settings.params[name]) is Unknown
+    ):
+        return True
+    if name not in settings.met:
+        return False
+    cause = Cause(name, Span(script.spec.path, 1))
+    try:
+        found = _found(_with(script, {**settings.params, name: Unknown(Facts(cause))}, owners=settings.owners))
+    except TrueOddsError:
+        return True
+    if len(found) != 1 or not isinstance(other := found[0].trial, Trial) or other.target != trial.target:
+        return True
+    return any(facts(it).cause is cause for it in checks.unknowns_of(other))
+
+
+def _typed(script: Script, target: str, asked: Sequence[str] = ()) -> str:
+    plan = script.plan
+    words = [
+        script.spec.naming(target),
+        *(f"{name}={shlex.quote(str(value))}" for name, value in plan.settings.params.items()),
+        *asked,
+    ]
+    words += [f"--{script.calls}"] * bool(script.calls) + [f"--answer {shlex.quote(it)}" for it in plan.answers]
+    return " ".join(["trueodds odds", *words, *(["--", *map(shlex.quote, plan.argv)] if plan.argv else [])])
+
+
+def _needed(script: Script, depth: int = 0) -> list[str] | None:
+    """The NAME=VALUE words with which the script loads, as tried with a value of the right kind. None if none do."""
+    try:
+        _every(script)
+    except UnknownError as error:
+        return _giving(script, error.facts, depth) if depth < _MOST_ASKED else None
+    except TrueOddsError:
+        return None
+    return []
+
+
+def _giving(script: Script, about: Facts, depth: int = 0) -> list[str] | None:
+    params, cause = script.plan.settings.params, about.cause
+    # With the variable that first takes what is typed, the script's own scaling still applies.
+    names = [*cause.names, about.name] if cause.what in (PROMPT, ARGUMENTS) else [about.name, *cause.names]
+    # A later value is larger, as a goal is than a stake.
+    number = 2 + 3 * depth
+    is_usable = about.like is not None and type(about.like) not in (int, str) and not is_own(type(about.like))
+    for name in list(dict.fromkeys(name for name in names if name.isidentifier() and name not in params))[:4]:
+        for value in [about.like, number][not is_usable :]:
+            if (more := _needed(_with(script, {**params, name: value}), depth + 1)) is not None:
+                return [f"{name}={sweep_text(cause.values) or 'VALUE'}", *more]
+    return None
+
+
+def _command(script: Script, target: str) -> str | None:
+    other = _with(replace(script, spec=script.spec._replace(target=target)), script.plan.settings.params)
+    return None if (asked := _needed(other)) is None else _typed(script, target, asked)
+
+
+def _asking(script: Script, error: UnknownError) -> UnknownError:
+    cause = error.facts.cause
+    lines = [cause.fix] * bool(cause.fix)
+    if cause.what != ORDER and not cause.cure and (asked := _giving(script, error.facts)):
+        lines.append(f"Give {'them' if asked[1:] else 'it'}: {_typed(script, script.spec.target, asked)}")
+    if cause.what == DRAW:
+        lines.append("If it is to be drawn anew in each trial, move that line into the trial.")
+    elif cause.what == ARGUMENTS:
+        lines.append("The script's own command line goes at the end of ours, after --")
+    elif cause.what == PROMPT:
+        lines.append("To answer its prompts in turn, add --answer TEXT for each.")
+    error.fix, error.span = "\n  ".join(lines) or error.fix, cause.span
+    return error

@@ -30,10 +30,6 @@ class Notebook(Source):
         linecache.cache[name] = (0, None, self.cells[number].splitlines(keepends=True), name)
         return Span(name, line - self.offsets[number])
 
-    def offsets_of(self, text: str) -> list[int]:
-        """Where the cells with this text are, from the first time that it was run to the last."""
-        return [at for at, cell in zip(self.offsets, self.cells, strict=True) if cell.strip() == text.strip()]
-
 
 def history(namespace: Mapping[str, Any]) -> tuple[str, ...]:
     """The text of each cell that was run in this namespace, in order, as Python. It is empty outside a notebook."""

@@ -27,14 +27,6 @@ class Source:
     def span(self, node: ast.AST) -> Span:
         return Span(self.path, getattr(node, "lineno", 1))
 
-    @property
-    def postpones_annotations(self) -> bool:
-        return any(
-            isinstance(node, ast.ImportFrom) and node.module == "__future__" and alias.name == "annotations"
-            for node in self.tree.body[:5]
-            for alias in getattr(node, "names", ())
-        )
-
 
 def read(path: str) -> Source:
     linecache.checkcache(path)

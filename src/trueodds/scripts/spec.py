@@ -19,8 +19,8 @@ class Spec(NamedTuple):
 
     def naming(self, target: object) -> str:
         """The same file with another target, as one word of a command."""
-        word = f"{self.path}:{target}"
-        return word if re.fullmatch(r"[\w./\\:~-]+", word) else f'"{word}"'
+        word = f"{self.path}:{target}" if target else self.path
+        return word if re.fullmatch(r"[\w./\\:~@-]+", word) else f'"{word}"'
 
 
 def split(text: str) -> Spec:

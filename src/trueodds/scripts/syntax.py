@@ -5,15 +5,25 @@ from __future__ import annotations
 import ast
 import copy
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 Node = TypeVar("Node", bound=ast.AST)
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 Loop = ast.For | ast.While
+
+_MAIN_GUARDS = ("__name__ == '__main__'", "'__main__' == __name__", "__name__ in '__main__'")
+
+
+def top_level(body: list[ast.stmt], *, as_main: bool = True) -> Iterator[ast.stmt]:
+    for statement in body:
+        if isinstance(statement, ast.If) and ast.unparse(statement.test) in _MAIN_GUARDS:
+            yield from top_level(statement.body if as_main else statement.orelse, as_main=as_main)
+        else:
+            yield statement
 
 
 def walk(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
@@ -59,8 +69,10 @@ def surely_bound(statement: ast.stmt) -> set[str]:
     return set()
 
 
-def read_names(node: ast.AST) -> set[str]:
-    """The variables of the surrounding scope that the node may read."""
+def read_names(node: ast.AST, *, everywhere: bool = False) -> set[str]:
+    """The variables of the surrounding scope that the node may read, or else those of any scope."""
+    if everywhere:
+        return {it.id for it in ast.walk(node) if isinstance(it, ast.Name) and isinstance(it.ctx, ast.Load)}
     if isinstance(node, ast.Name):
         return set() if isinstance(node.ctx, ast.Store) else {node.id}
     names: set[str] = set().union(*map(read_names, ast.iter_child_nodes(node)))
@@ -96,24 +108,12 @@ def declared(body: Iterable[ast.AST], kind: type[ast.Global | ast.Nonlocal]) -> 
     return {name for node in walk(body) if isinstance(node, kind) for name in node.names}
 
 
+@lru_cache(maxsize=1024)
 def local_names(function: Function) -> set[str]:
     body = body_of(function)
     starred = [arg.arg for arg in (function.args.vararg, function.args.kwarg) if arg]
     outer = declared(body, ast.Global) | declared(body, ast.Nonlocal)
     return {*parameters(function), *starred, *bound_names(body)} - outer
-
-
-@lru_cache(maxsize=1024)
-def replaced_parameters(function: Function) -> dict[ast.stmt, str]:
-    """The statements that assign to a parameter before anything else has mentioned it."""
-    found: dict[ast.stmt, str] = {}
-    untouched = set(parameters(function))
-    for statement in body_of(function):
-        match statement:
-            case ast.Assign([ast.Name(name)]) if name in untouched:
-                found[statement] = name
-        untouched -= {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
-    return found
 
 
 def yields(function: Function) -> bool:
@@ -125,9 +125,11 @@ def gives_a_value(function: Function) -> bool:
     return yields(function) or any(ast.unparse(value) != "None" and last_name(value) != "print" for value in returned)
 
 
-def printed_names(nodes: Iterable[ast.AST]) -> set[str]:
-    calls = [node for node in walk(nodes) if isinstance(node, ast.Call) and last_name(node) == "print"]
-    return set().union(*map(read_names, calls))
+@lru_cache(maxsize=64)
+def assigned_at_top_level(tree: ast.Module) -> set[str]:
+    """The module's variables, apart from those that it only imports."""
+    own = [node for node in walk(tree.body) if isinstance(node, ast.Name | Definition)]
+    return {*bound_names(own), *declared(ast.walk(tree), ast.Global)}
 
 
 def last_name(node: ast.AST) -> str:
@@ -145,7 +147,7 @@ def blocks(statement: ast.AST) -> Iterator[list[ast.stmt]]:
     """The lists of statements directly within one."""
     for part in (statement, *getattr(statement, "handlers", ()), *getattr(statement, "cases", ())):
         for name in ("body", "orelse", "finalbody"):
-            if block := getattr(part, name, None):
+            if isinstance(block := getattr(part, name, None), list) and block:
                 yield block
 
 
@@ -171,23 +173,17 @@ def listed(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def named(name: str, at: ast.stmt) -> ast.Name:
-    return ast.copy_location(ast.Name(name, ast.Load()), at)
-
-
 def unused(name: str, taken: Collection[str]) -> str:
     """A name for something of our own making."""
     return unused(f"{name}_", taken) if name in taken else name
 
 
-def is_made_up(statement: ast.stmt) -> bool:
-    return not statement.end_col_offset
+def filled(node: Node, parts: Mapping[Any, ast.expr]) -> Node:
+    """With the parts in place of the names, or of the very nodes, that they go by."""
 
-
-def filled(node: Node, parts: Mapping[str, ast.expr]) -> Node:
     class Fill(ast.NodeTransformer):
-        def visit_Name(self, name: ast.Name) -> ast.expr:
-            return parts.get(name.id, name)
+        def visit(self, part: ast.AST) -> Any:
+            return parts.get(part.id if isinstance(part, ast.Name) else part) or self.generic_visit(part)
 
     return cast(Node, Fill().visit(node))
 
@@ -200,14 +196,55 @@ def written_function(name: str, signature: str, body: list[ast.stmt], at: ast.st
     return function
 
 
-def without_declarations(statement: ast.stmt) -> ast.stmt:
-    """A copy that has `pass` for each `global` and `nonlocal` of its own scope."""
-    holder = ast.Module([copy.deepcopy(statement)], [])
-    for node in walk([holder]):
-        for block in (
-            blocks(node) if isinstance(node, ast.stmt | ast.Module) and not isinstance(node, Definition) else ()
-        ):
-            block[:] = [
-                written("pass", line) if isinstance(line, ast.Global | ast.Nonlocal) else line for line in block
-            ]
-    return holder.body[0]
+def exits(block: list[ast.stmt]) -> list[ast.stmt]:
+    """The `break` and `continue` statements of the loop with this body."""
+    found: list[ast.stmt] = [line for line in block if isinstance(line, ast.Break | ast.Continue)]
+    for line in (line for line in block if not isinstance(line, Definition)):
+        found += [it for inner in ([line.orelse] if isinstance(line, Loop) else blocks(line)) for it in exits(inner)]
+    return found
+
+
+def ways_out(block: list[ast.stmt]) -> set[type]:
+    """The kinds of statement by which it may keep the code after it from running. An exit is a call."""
+    ways: list[ast.AST] = [it for it in walk(block) if isinstance(it, ast.Return | ast.Raise | ast.Yield)]
+    ways += [it for it in walk(block) if isinstance(it, ast.Call) and last_name(it) in ("exit", "quit")]
+    return set(map(type, [*ways, *exits(block)]))
+
+
+def rewritten(block: list[Any], change: Callable[[ast.stmt], list[ast.stmt] | None]) -> list[ast.stmt]:
+    """A copy in which `change` has replaced the statements for which it gives a list."""
+    lines = []
+    for line in block:
+        if (new := change(line) if isinstance(line, ast.stmt) else None) is None:
+            new = [line if isinstance(line, Definition) else copy.copy(line)]
+            for name in ("body", "orelse", "finalbody", "handlers", "cases") if new[0] is not line else ():
+                if inner := getattr(line, name, None):
+                    setattr(new[0], name, rewritten(inner, change) or [written("pass", inner[0])])
+        lines += new
+    return lines
+
+
+def as_loop(node: ast.AST, taken: Collection[str] = ()) -> Loop | None:
+    """A comprehension is written out as a loop that sets `entry`."""
+    if not isinstance(node, ast.ListComp | ast.GeneratorExp) or node.generators[1:]:
+        return node if isinstance(node, Loop) else None
+    clause, otherwise = node.generators[0], "0" if ast.unparse(node.elt) == "1" else "None"
+    test = ast.BoolOp(ast.And(), clause.ifs) if clause.ifs[1:] else next(iter(clause.ifs), node)
+    text = f"{unused('entry', taken)} = VALUE" + f" if TEST else {otherwise}" * bool(clause.ifs)
+    body = ast.copy_location(written(text, node, VALUE=node.elt, TEST=test), node)
+    return ast.copy_location(ast.For(clause.target, clause.iter, [body], []), node)
+
+
+def holds_numbers(node: ast.expr) -> bool:
+    match node:
+        case ast.Constant(int() | float()) | ast.Call(ast.Name("range")):
+            return True
+        case ast.UnaryOp(_, part) | ast.Call(ast.Name("set" | "frozenset" | "list"), [part]):
+            return holds_numbers(part)
+        case ast.Set(parts) | ast.List(parts) | ast.Tuple(parts):
+            return all(map(holds_numbers, parts))
+        case ast.SetComp(entry, clauses) | ast.ListComp(entry, clauses) | ast.GeneratorExp(entry, clauses):
+            own = set(bound_names(clause.target for clause in clauses))
+            has_text = any(isinstance(getattr(part, "value", None), str | bytes) for part in ast.walk(entry))
+            return not has_text and read_names(entry) <= own and all(holds_numbers(one.iter) for one in clauses)
+    return False

@@ -55,7 +55,7 @@ def odds(
 
     A model with the fields `stake` and `won` gets a par sheet.
     """
-    requests, order = asking.requests(), sort_by or ("" if sort else None)
+    requests, order = asking.requests(every_trial=True), sort_by or ("" if sort else None)
     layout.check(requests)
     if layout.across is not None and order is not None:
         raise InputError("A grid has no one column to sort by.", fix="Leave out --sort, or --across.")
@@ -74,6 +74,8 @@ def odds(
         raise InputError("There is no sweep to sort.", fix="Give a parameter several values, as in multiplier=4,8,16.")
     studies = asking.studies(requests)
     are_seen = layout.across is None or layout.show is not None or len(studies[0].swept) == 1
+    if requests[0].origin.is_played:
+        asking.host().break_silence()
     try:
         # Copies, so that what they explored is freed before any simulation.
         return _solve(
@@ -94,8 +96,18 @@ def odds(
 def _solve(
     studies: Sequence[Study], order: str | None, with_ranges: bool, percentiles: bool, layout: Layout, output: Output
 ) -> None:
-    results = for_each(studies, partial(headline, percentiles=percentiles)) if len(studies) > 1 else []
-    answer = sweep_answer(studies, results, sort=order) if results else odds_answer(studies[0], with_ranges=with_ranges)
+    origin = studies[0].request.origin
+    has_own_sweep = origin.is_played and bool(origin.swept.keys() - origin.typed.keys())
+    figures = partial(headline, percentiles=percentiles and not has_own_sweep)
+    results = for_each(studies, figures) if len(studies) > 1 else []
+    if origin.is_played and (not results or ("trial" in origin.swept and order is None and layout.across is None)):
+        from trueodds.present.parts import answer_by_parts, answer_by_trials
+
+        answer = answer_by_trials(studies, results) if results else answer_by_parts(studies[0], with_ranges=with_ranges)
+    elif results:
+        answer = sweep_answer(studies, results, sort=order)
+    else:
+        answer = odds_answer(studies[0], with_ranges=with_ranges)
     output.show(layout.applied(answer))
     output.draw(studies, lambda charts: charts.odds_figures(studies, results))
 

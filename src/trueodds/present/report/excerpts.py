@@ -18,7 +18,6 @@ from trueodds.language.source import definition
 from trueodds.no_effects import is_library
 from trueodds.present.report.pieces import Mentions, Piece, class_piece, constant_piece, cut, value_piece
 from trueodds.scripts import syntax
-from trueodds.scripts.analysis.script import top_level
 from trueodds.scripts.sources import Project, Source, read
 
 #: A constant that is worked out with only these, and the user's own code, takes nothing from outside its file.
@@ -160,7 +159,7 @@ class _Cutter:
     def _is_as_written(self, source: Source, name: str, node: ast.stmt, values: Mapping[str, Any]) -> bool:
         """Whether this one line makes the constant, from nothing but the user's code."""
         is_changed = name in _changed_names(source) or _differs(node, values.get(name, ...))
-        return node in top_level(source.tree.body) and not is_changed and self._is_closed(source, node, set())
+        return node in syntax.top_level(source.tree.body) and not is_changed and self._is_closed(source, node, set())
 
     def _is_closed(self, source: Source, node: ast.AST, seen: set[tuple[Source, str]]) -> bool:
         for name in syntax.read_names(node):

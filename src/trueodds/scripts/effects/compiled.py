@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import os
 import re
 import sys
@@ -13,7 +12,7 @@ from typing import Any
 
 from trueodds.no_effects import SCRIPT_MODULE, Act, current_guard, stop
 
-#: These open their files through Python, but for the savers in `unannounced`.
+#: These open their files through Python, but for the savers in `tripwire`.
 _ANNOUNCING = {*sys.stdlib_module_names, "numpy", "pandas", "scipy", "trueodds"} - {
     *("ctypes", "_ctypes", "readline", "tkinter", "_tkinter")
 }
@@ -23,47 +22,22 @@ _MODE = re.compile(r"[rwax][bt+-]{0,2}")
 _FILE_NAME = re.compile(r"[\w ~:/\\.-]*[\w-]\.[A-Za-z]\w{1,7}")
 
 
-def imports_unknown_library(code: Iterable[ast.AST], own: set[str]) -> bool:
-    """Whether calls have to be vetted, which slows them. `own` has the names of the user's modules."""
-    imported = set()
-    for node in (node for root in code for node in ast.walk(root)):
-        if isinstance(node, ast.Import):
-            imported |= {alias.name for alias in node.names}
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            imported.add(node.module)
-    return bool({name.partition(".")[0] for name in imported} - _ANNOUNCING - own)
-
-
-def vetted(callee: Any) -> Any:
+def vet(callee: Any, given: Iterable[Any]) -> None:
+    """Stops a call that could change a file unannounced."""
     package = _package_of(callee)
     if package in _ANNOUNCING or package.startswith(SCRIPT_MODULE):
-        return callee
-    return _Vetted(callee, package)
-
-
-class _Vetted:
-    def __init__(self, callee: Any, package: str) -> None:
-        self._callee, self._package = callee, package
-        #: A call that is not made may have been about to change its object.
-        self.__self__ = getattr(callee, "__self__", None)
-
-    def __call__(self, /, *args: Any, **keywords: Any) -> Any:
-        given = [*args, *keywords.values()]
-        texts = [os.fsdecode(value) for value in given if issubclass(type(value), str | bytes | PurePath)]
-        if paths := tuple(text for text in texts if _FILE_NAME.fullmatch(text[-300:]) or os.path.isfile(text)):
-            self._judge(paths, {text for text in texts if _MODE.fullmatch(text)})
-        return self._callee(*args, **keywords)
-
-    def _judge(self, paths: tuple[str, ...], modes: set[str]) -> None:
-        name = str(getattr(self._callee, "__name__", ""))
-        may_write = bool(modes - {"r", "rb", "rt"})
-        if _WRITER.search(name):
-            stop(Act.WRITE, paths)
-        elif _is_compiled(self._package) and (may_write or not (modes or _READER.search(name))):
-            stop(f"hands {os.path.basename(paths[0])} to {self._package}, which could change it", paths)
-        elif (guard := current_guard()) and guard.on_read:
-            for path in paths:
-                guard.on_read("open", path)
+        return
+    texts = [os.fsdecode(value) for value in given if issubclass(type(value), str | bytes | PurePath)]
+    if not (paths := tuple(text for text in texts if _FILE_NAME.fullmatch(text[-300:]) or os.path.isfile(text))):
+        return
+    name, modes = str(getattr(callee, "__name__", "")), {text for text in texts if _MODE.fullmatch(text)}
+    if _WRITER.search(name):
+        stop(Act.WRITE, paths)
+    elif _is_compiled(package) and (modes - {"r", "rb", "rt"} or not (modes or _READER.search(name))):
+        stop(f"hands {os.path.basename(paths[0])} to {package}, which could change it", paths)
+    elif (guard := current_guard()) and guard.on_read:
+        for path in paths:
+            guard.on_read("open", path)
 
 
 def _package_of(callee: Any) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -18,9 +17,6 @@ _TENDS_CONSOLE = re.compile(r"(cls|clear|pause|(title|color|mode|chcp) [^>|&;]*)
 
 class Files:
     def __init__(self) -> None:
-        #: Each file and folder that was read, with the indexes of the steps that did so.
-        self.read: defaultdict[Path, set[int]] = defaultdict(set)
-        self.step = 0
         self._changed: dict[Path, Span] = {}
         #: New and empty, so that what is within them is as missing as it is on disk.
         self._made: dict[Path, Span] = {}
@@ -34,7 +30,6 @@ class Files:
         """The line that would have changed a file or a folder which is about to be read."""
         for path in _paths(["." if name is None else name]):
             if not is_library(str(path)) and path.suffix not in (".py", ".pyc"):
-                self.read[path].add(self.step)
                 for changed, span in (self._made | self._changed).items():
                     is_within = changed in self._changed and path.is_relative_to(changed)
                     if changed == path or is_within or (is_listing and changed.parent == path):
@@ -42,12 +37,15 @@ class Files:
                 return self._program
         return None
 
+    def doubt_all(self, span: Span) -> None:
+        self._program = self._program or span
+
     def note_stopped(self, stopped: Stopped, arguments: Iterable[Any], span: Span) -> None:
         """A call is stopped at its first effect, so its `arguments` have to tell what more it would have done."""
         paths = _paths(stopped.paths)
         if stopped.act == Act.PROGRAM:
             if not _tends_console(next(iter(arguments), None)):
-                self._program = self._program or span
+                self.doubt_all(span)
         elif stopped.act in (Act.FOLDER, Act.SETTING):
             self._made |= {path: span for path in (*paths, *_paths(arguments)) if not path.exists()}
             return

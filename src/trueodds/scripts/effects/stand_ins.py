@@ -1,4 +1,4 @@
-"""What a script gets in place of a file, a database or a log that it opens for writing."""
+"""What a script gets in place of a file or a database that it opens for writing."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from trueodds.no_effects import Act, Stopped
-from trueodds.scripts.inert import Inert, Sink
+from trueodds.scripts.unknown import Sink, Unknown
 
 
 def opens_to_read(stopped: Stopped) -> bool:
@@ -24,32 +24,28 @@ def stand_in(
     args: tuple[Any, ...],
     keywords: dict[str, Any],
     stopped: Stopped,
-    inert: Inert,
+    unknown: Unknown,
     note_change: Callable[[], None],
 ) -> Any:
     if stopped.act == Act.DATABASE and callee is sys.modules["_sqlite3"].connect and not keywords.get("uri"):
         return _database(note_change, *args, **keywords)
     note_change()
     if stopped.act != Act.WRITE:
-        return inert
+        return unknown
     if callee is open:
-        return _file(inert, *args, **keywords)
+        return _file(unknown, *args, **keywords)
     if getattr(callee, "__func__", None) is Path.open:
-        return _file(inert, stopped.paths[0], *args, **keywords)
-    logging = sys.modules.get("logging")
-    if logging and type(callee) is type and issubclass(callee, logging.Handler):
-        # What only a file's handler has, such as `doRollover`, does nothing.
-        return type(callee.__name__, (logging.NullHandler,), {"__getattr__": lambda _, name: getattr(inert, name)})()
-    return inert
+        return _file(unknown, stopped.paths[0], *args, **keywords)
+    return unknown
 
 
 def _file(
-    inert: Inert, file: Any, mode: str = "r", buffering: int = -1, encoding: Any = None, *_: Any, **keywords: Any
+    unknown: Unknown, file: Any, mode: str = "r", buffering: int = -1, encoding: Any = None, *_: Any, **keywords: Any
 ) -> Any:
     if "+" not in mode:
-        return Sink(file, inert)
+        return Sink(file, unknown)
     if "a" in mode or isinstance(file, int):
-        return inert
+        return unknown
     copy = io.BytesIO(Path(os.fsdecode(file)).read_bytes() if "r" in mode else b"")
     return copy if "b" in mode else io.TextIOWrapper(copy, encoding, keywords.get("errors"), keywords.get("newline"))
 

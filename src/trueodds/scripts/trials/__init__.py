@@ -1,1 +1,1 @@
-"""The ways to take one trial from a script: a function, a pass of a loop, or the whole file."""
+"""Finds the trial in a run of a script, and writes it as a function."""

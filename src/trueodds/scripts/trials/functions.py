@@ -1,225 +1,237 @@
-"""A function or a method as the trial."""
+"""One call of a function or a method as the trial."""
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from dataclasses import replace
+import dataclasses
+import inspect
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from keyword import iskeyword
+from types import FunctionType, MethodType
 from typing import Any
 
 from trueodds.errors import InputError, ModelError, nearest_names
+from trueodds.language.source import definition
+from trueodds.model import Model
+from trueodds.program.heap import reachable
 from trueodds.scripts import syntax
-from trueodds.scripts.analysis.points_to import CALLEE, Kind, Pointee, PointsTo, parts_of, reachable
-from trueodds.scripts.analysis.script import Script
-from trueodds.scripts.analysis.selection import Needs
-from trueodds.scripts.guides import guide_in
+from trueodds.scripts.footprints import footprint_of_calling, is_own
+from trueodds.scripts.running.plan import Activity, frozen
 from trueodds.scripts.spec import Spec
-from trueodds.scripts.trials.arguments import Arguments, as_passed, holder
-from trueodds.scripts.trials.candidates import loops_within
-from trueodds.scripts.trials.objects import objects_of, opening_parameters
-from trueodds.scripts.trials.procedures import Procedure, is_procedure
-from trueodds.scripts.trials.trial import Namespace, Trial
-from trueodds.scripts.trials.wrappers import Wrapper
+from trueodds.scripts.trials.stage import Stage
+from trueodds.scripts.trials.trial import Trial
+from trueodds.scripts.unknown import DRAW, Skip, Unknown, facts
+from trueodds.typed import ANYTHING, kind_of, parameter_kind
+from trueodds.typed.guides import EMPTY, read_argument
 
 
-def function_trial(
-    script: Script,
-    spec: Spec,
-    given: Collection[str],
-    *,
-    keep_object: bool,
-    by_variables: bool = False,
-    is_picked: bool = False,
-) -> Trial:
-    """`by_variables` takes the variables of a function that returns nothing as its outcome.
-
-    A function that `is_picked`, and not named, stands for the script: what that passes comes before a default.
-    """
-    path = spec.target.split(".")
-    holders, callees = _look_up(script, spec)
-    functions = [
-        pointee.node for pointee in callees | parts_of(callees, CALLEE) if isinstance(pointee.node, ast.FunctionDef)
-    ]
-    procedure = None
-    if functions and not any(map(syntax.gives_a_value, functions)):
-        if not (by_variables and is_procedure(script, functions[0])):
-            raise _no_outcome(script, spec, functions[0])
-        procedure = Procedure(script, functions[0])
-    definition = _definition(callees, path[-1])
-    needs_no_object = syntax.decorators(definition) & {"staticmethod", "classmethod"}
-    kind = None if needs_no_object else next((pointee for pointee in holders if pointee.kind is Kind.CLASS), None)
-    arguments = Arguments(script)
-    uses = script.uses([definition] if definition else (pointee.node for pointee in reachable(callees) if pointee.node))
-    script.rewind(min(uses, default=len(script.steps)))
-
-    if is_picked and definition:
-        _refuse_hidden_arguments(arguments, spec, definition, given)
-    is_bound = kind is not None or any(pointee.kind is Kind.METHOD for pointee in callees)
-    takers = {name: (name, definition) for name in syntax.parameters(definition)[is_bound:]} if definition else {}
-    opening = opening_parameters(kind) if kind else {}
-    renamed = {name: f"{path[-2]}_{name}" for name in opening if name in takers}
-    takers |= {renamed.get(name, name): (name, opener) for name, opener in opening.items() if opener}
-    passed, notes = _passed(arguments, {name: taker for name, taker in takers.items() if name not in given}, is_picked)
-    parameters = [*takers, *(renamed.get(name, name) for name in opening), *(procedure.asked if procedure else ())]
-    notes += [f"{new} sets the {name} of {path[-2]}()." for name, new in renamed.items()]
-    notes += _on_extras(arguments, [definition, *opening.values()])
-    notes += _on_redefinition(script, path[0])
-    notes += _on_new_object(script, spec, kind, keep_object=keep_object, is_picked=is_picked) if kind else []
-
-    guides = {key: arguments.guide(function, name) for key, (name, function) in takers.items() if key in given}
-    if procedure:
-        guides |= {name: guide_in(procedure.function.body, name, script.scope) for name in procedure.asked}
-
-    at = definition or ast.Pass(lineno=1)
-    call = Wrapper(path, at, constructs=kind is not None, keeps_object=keep_object, renamed=renamed)
-    effects = script.effects(call.stand_in(passed), script.scope)
-    for name, expression in passed.items():
-        step = script.binders(variable := script.scope.variable(holder(name)))[-1]
-        if step.effects.draws or not reachable(effects.reads[variable]).isdisjoint(effects.changes):
-            # Whether such an argument is shared between calls decides the odds, so it is passed as the script does.
-            is_as_written = arguments.is_as_written(expression) and syntax.read_names(expression).isdisjoint(parameters)
-            call.fixed[name] = expression if is_as_written else syntax.named(variable.name, at)
-    if call.fixed:
-        effects = script.effects(call.stand_in(passed), script.scope)
-
-    def made(namespace: Namespace) -> list[Callable[..., Any]]:
-        paths = [[name] for name in procedure.define(namespace)] if procedure else [path]
-        return [replace(call, path=one).function(spec.path, namespace) for one in paths]
-
-    return Trial(
-        script,
-        Needs(effects, uses, effects),
-        made,
-        parameters=parameters,
-        guides=guides,
-        takes_any_name=definition is None or definition.args.kwarg is not None,
-        supplied=[name for name in passed if name not in call.fixed],
-        notes=[procedure.note, *notes] if procedure else notes,
-    )
-
-
-def _passed(
-    arguments: Arguments, takers: Mapping[str, tuple[str, ast.FunctionDef]], over_defaults: bool
-) -> tuple[dict[str, ast.expr], list[str]]:
-    """The script's own arguments, and what to say about its calls.
-
-    `takers` has each parameter's own name and function, by the name that sets it.
-    """
-    found: dict[str, ast.expr] = {}
-    notes = []
-    for key, (name, function) in takers.items():
-        if default := syntax.defaults(function).get(name):
-            others = arguments.instead_of_default(function, name)
-            if others and over_defaults and (passed := arguments.passed(function, name)):
-                found[key] = passed
-                notes.append(as_passed(key, passed))
-            elif others:
-                notes.append(
-                    f"{key} has its default, {syntax.quoted(default)}; the script passes {syntax.listed(others)}."
-                )
-        elif not any(name in syntax.read_names(line) for line in function.body):
-            found[key] = ast.copy_location(ast.Constant(None), function)
-        elif passed := arguments.passed(function, name):
-            found[key] = passed
-            notes.append(as_passed(key, passed))
-        if key in found:
-            arguments.supply(key, found[key], function)
-    return found, notes
-
-
-def _refuse_hidden_arguments(
-    arguments: Arguments, spec: Spec, function: ast.FunctionDef, given: Collection[str]
-) -> None:
-    """A default must not stand in for what the script passes."""
-    names = [name for name in syntax.defaults(function) if name not in given]
-    if names and (call := arguments.only_call_in_bulk(function)):
-        raise ModelError(
-            f"It is not clear what the script passes to {function.name}() for {', '.join(names)}.",
-            span=arguments.script.project.main.span(call),
-            fix=f"Name the function, and give what is not to keep its default: "
-            f"trueodds odds {spec.naming(spec.target)} {names[0]}=VALUE",
-        )
-
-
-def _on_extras(arguments: Arguments, functions: Iterable[ast.FunctionDef | None]) -> Iterator[str]:
-    for function in filter(None, dict.fromkeys(functions)):
-        if site := arguments.call_with_extras(function):
-            yield f"The script calls {syntax.quoted(site)}, but its * and ** arguments are not taken from there."
-
-
-def _on_redefinition(script: Script, name: str) -> Iterator[str]:
-    defined = [step for step in script.binders(script.scope.variable(name)) if isinstance(step.node, syntax.Definition)]
-    if defined[1:]:
-        yield f"{name} is defined more than once: this is the one at line {defined[-1].span.line}."
-
-
-def _on_new_object(script: Script, spec: Spec, kind: Pointee, *, keep_object: bool, is_picked: bool) -> Iterator[str]:
-    *_, name, method = spec.target.split(".")
-    if not keep_object:
-        yield f"Each trial makes a new {name}. For the long run of one {name}, add --repeated."
-    calls = [node for node in ast.walk(script.project.main.tree) if isinstance(node, ast.Call)]
-    if not is_picked and any(syntax.last_name(node) == name for node in calls):
-        own = [spec.naming(f"{variable}.{method}") for variable in objects_of(script, kind)]
-        advice = f" To use that one, name {own[0]}." if own else ""
-        yield f"It is not the script's own {name}, and has had nothing done to it.{advice}"
-
-
-def _look_up(script: Script, spec: Spec) -> tuple[PointsTo, PointsTo]:
-    """The pointees before the last dot, and those that the whole name may be."""
-    holders: PointsTo = set()
-    found: PointsTo = set()
-    if all(part.isidentifier() and not iskeyword(part) for part in spec.target.split(".")):
-        expression = ast.parse(spec.target, mode="eval").body
-        found = script.values(expression, script.scope)
-        holders = script.values(expression.value, script.scope) if isinstance(expression, ast.Attribute) else set()
-    if any(pointee.kind is Kind.CLASS for pointee in found):
-        methods = [spec.naming(name) for name in _targets(script) if name.startswith(f"{spec.target}.")]
+def look_up(namespace: Mapping[str, Any], spec: Spec) -> tuple[Any, Any]:
+    """What is before the last dot, and the function."""
+    first, *rest = spec.target.split(".")
+    holder, found = None, namespace.get(first)
+    for name in rest:
+        holder, found = found, None if iskeyword(name) else getattr(found, name, None)
+    if type(found) is Unknown:
+        raise Skip(dataclasses.replace(facts(found), name=first)).error
+    names = list(targets(namespace))
+    if isinstance(found, type):
+        methods = [spec.naming(name) for name in names if name.startswith(f"{spec.target}.")]
         raise InputError(
             f"{spec.target} is a class.", fix=f"Name one of its methods: {', '.join(methods) or 'it has none'}."
         )
-    if not any(
-        isinstance(pointee.node, syntax.Function) for pointee in reachable(found) if pointee.kind is Kind.FUNCTION
-    ) or any(pointee.kind is Kind.CONTAINER or (pointee.kind is Kind.METHOD and pointee.name) for pointee in found):
-        names = list(_targets(script))
+    if not callable(found) or (not footprint_of_calling(found, {}).called and not isinstance(found, FunctionType)):
         methods = [name for name in names if name.endswith(f".{spec.target}")]
         fix = nearest_names(spec.target, methods or names) if names else f"Give {spec.path} alone, to look for a loop."
         raise InputError(f"{spec.path} has no function {spec.target!r}.", fix=fix)
-    return holders, found
+    return holder, found
 
 
-def _targets(script: Script) -> Iterator[str]:
-    for name, pointees in script.scope.values.items():
-        if any(pointee.kind is Kind.FUNCTION for pointee in pointees):
-            yield name
-        for kind in (pointee for pointee in pointees if pointee.kind is Kind.CLASS):
-            for method, members in kind.parts.items():
-                if method[0].isalpha() and any(member.kind is Kind.FUNCTION for member in members):
-                    yield f"{name}.{method}"
+def targets(namespace: Mapping[str, Any]) -> dict[str, ast.FunctionDef]:
+    classes = {name: it for name, it in namespace.items() if isinstance(it, type) and is_own(it)}
+    methods = {f"{name}.{key}": getattr(it, key) for name, it in classes.items() for key in vars(it) if key[0] != "_"}
+    found = {name: it for name, it in {**namespace, **methods}.items() if callable(it) and type(it) is not Unknown}
+    return {name: node for name, it in found.items() if (node := node_of(it))}
 
 
-def _definition(callees: PointsTo, name: str) -> ast.FunctionDef | None:
-    """The `def` that the name stands for, beneath any decorators."""
-    direct = [pointee.node for pointee in callees | parts_of(callees, CALLEE) if pointee.kind is Kind.FUNCTION]
-    nodes = [*direct, *(pointee.node for pointee in reachable(callees))]
-    named = [node for node in nodes if isinstance(node, ast.FunctionDef) and node.name == name]
-    if not named and len(direct) == 1 and isinstance(direct[0], ast.FunctionDef):
-        return direct[0]
-    return max(named, key=lambda node: node.lineno, default=None)
+def node_of(function: Any) -> ast.FunctionDef | None:
+    """The `def` beneath any decorators."""
+    function = inspect.unwrap(getattr(function, "__func__", function))
+    with suppress(ModelError):
+        if (
+            type(function) is FunctionType
+            and is_own(function)
+            and isinstance(node := definition(function), ast.FunctionDef)
+        ):
+            return node
+    return None
 
 
-def _no_outcome(script: Script, spec: Spec, function: ast.FunctionDef) -> ModelError:
-    stored = [node for node in syntax.walk(function.body) if isinstance(getattr(node, "ctx", None), ast.Store)]
-    names = [ast.unparse(node) for node in stored if isinstance(node, ast.Name | ast.Attribute)]
-    variables = [name for name in dict.fromkeys(names) if name != "_"]
-    fix = "End it with a return of what you want the odds of"
-    fix += f". Its variables are: {', '.join(variables)}." if variables else "."
-    if is_procedure(script, function):
-        fix += f"\n  Or take its variables as the outcome: trueodds odds {spec.naming(function.lineno)}"
-    for line in loops_within(script, [function]):
-        fix += f"\n  Or take one pass of its loop as the trial: trueodds odds {spec.naming(line)}"
-    return ModelError(
-        f"{spec.target}() only ever returns None, so it has no outcome.",
-        span=script.project.main.span(function),
-        fix=fix,
-    )
+class Call:
+    """`uses` are the script's own calls. A trial that `is_picked` stands for them, and takes their arguments."""
+
+    def __init__(self, stage: Stage, holder: Any, callee: Any, uses: Sequence[Activity], *, is_picked: bool) -> None:
+        self.stage, self.holder, self.callee, self.uses, self.is_picked = stage, holder, callee, uses, is_picked
+        self.node = node_of(callee)
+        is_plain = (
+            isinstance(holder, type) and type(inspect.getattr_static(holder, callee.__name__, None)) is FunctionType
+        )
+        #: The class to make a new object of.
+        self.kind = holder if is_plain else None
+        self.own = {it.name: it for it in _parameters(callee)[is_plain:]}
+        opening = _parameters(self.kind) if self.kind else []
+        self.opening = {f"{holder.__name__}_{it.name}" if it.name in self.own else it.name: it for it in opening}
+        self.notes = [
+            f"{key} sets the {it.name} of {holder.__name__}()." for key, it in self.opening.items() if key != it.name
+        ]
+        #: The arguments that each trial works out anew, as the script does.
+        self.fixed: dict[str, ast.expr] = {}
+
+    def trial(self, target: str, calls: Any, made_with: Mapping[str, Any]) -> Trial:
+        """`made_with` has the arguments that the script always gives the constructor."""
+        settings, known = self.stage.settings, self.own | self.opening
+        arguments = {
+            key: made_with[it.name]
+            for key, it in self.opening.items()
+            if it.name in made_with and (self.is_picked or it.default is it.empty)
+        }
+        arguments |= dict(self._passed())
+        takes_any = any(it.kind is it.VAR_KEYWORD for it in _signature(self.callee))
+        takes = [name for name in settings.params if name in known or (takes_any and name not in self.stage.namespace)]
+        self.fixed = {name: it for name, it in self.fixed.items() if name not in takes}
+        is_direct = isinstance(self.callee, FunctionType) and not self.kind and not self.fixed
+        function = self.callee if is_direct else self._wrapper(calls == "repeated")
+        for name in takes:
+            if (kind := parameter_kind(function, name)) is ANYTHING:
+                like = (
+                    self.stage.run.scene.variables.get(name, made_with.get(name, EMPTY))
+                    if self.uses or made_with
+                    else EMPTY
+                )
+                like = facts(like).like if type(like) is Unknown else like
+                kind = kind_of(EMPTY, EMPTY if like is None else like, self.stage.namespace)
+            value = settings.params[name]
+            arguments[name] = settings.given[name] = (
+                value if type(value) is Unknown else read_argument(function, name, value, kind)
+            )
+        if self.kind and calls != "repeated":
+            kind = self.kind.__name__
+            self.notes.append(f"Each trial makes a new {kind}. For the long run of one {kind}, add --repeated.")
+        model = Model(function, arguments, calls)
+        return Trial(self.stage, model, model, target, self.notes, takes)
+
+    def _passed(self) -> Iterator[tuple[str, Any]]:
+        first = self.stage.run.scene.variables if self.uses else {}
+        changed = footprint_of_calling(self.callee, {name: first[name] for name in self.own if name in first})
+        for name, parameter in self.own.items():
+            values = list({repr(use.view.get(f"({name})")): use.arguments.get(name) for use in self.uses}.values())
+            value, written = first.get(name), self._written(name)
+            text = syntax.quoted(written) if written else ""
+            is_unknown = type(value) is Unknown
+            if name in self.stage.settings.params or name not in first:
+                if (
+                    self.node
+                    and parameter.default is parameter.empty
+                    and name not in syntax.read_names(ast.Module(self.node.body, []))
+                ):
+                    yield name, None
+            elif (
+                parameter.default is not parameter.empty
+                and not values[1:]
+                and not is_unknown
+                and frozen(value) == frozen(parameter.default)
+            ):
+                continue
+            elif parameter.default is not parameter.empty and not self.is_picked:
+                passed = syntax.listed([_shown(it, text) for it in values[:4]])
+                self.notes.append(
+                    f"{name} has its default, {_shown(parameter.default, 'as written')}; the script passes {passed}."
+                )
+            elif self.node and name not in syntax.read_names(ast.Module(self.node.body, [])):
+                yield name, None
+            elif (
+                written and self._differs_by_call(value, changed) and not (is_unknown and isinstance(written, ast.Name))
+            ):
+                self.fixed[name] = written
+            elif values[1:]:
+                continue
+            elif not is_unknown or self.is_picked:
+                self.notes += [f"{name} is {_shown(value, text)}, as in the script's own call."] * (not is_unknown)
+                yield name, value
+        extras = [it.name for it in _signature(self.callee) if it.kind in (it.VAR_POSITIONAL, it.VAR_KEYWORD)]
+        if any(first.get(name) for name in extras) and (site := self.uses[0].caller):
+            self.notes.append(
+                f"The script calls {syntax.quoted(site.node)}, but its * and ** arguments are not taken from there."
+            )
+
+    def _differs_by_call(self, value: Any, found: Any) -> bool:
+        """Whether such an argument is shared between calls decides the odds."""
+        parts = reachable([value])
+        is_drawn = any(type(it) is Unknown and facts(it).cause.what == DRAW for it in parts.values())
+        return is_drawn or not parts.keys().isdisjoint({*found.changes, *(id(slot.home) for slot in found.sets)})
+
+    def _written(self, name: str) -> ast.expr | None:
+        if (
+            not self.uses
+            or not (site := self.uses[0].caller)
+            or any(isinstance(it, ast.Starred) for it in site.node.args)
+        ):
+            return None
+        written = dict(zip(self.own, site.node.args, strict=False)) | {
+            word.arg: word.value for word in site.node.keywords
+        }
+        return written.get(name)
+
+    def _wrapper(self, keeps_object: bool) -> FunctionType:
+        stage, at = self.stage, self.node or ast.Pass(lineno=1, end_lineno=1)
+        if self.fixed and (caller := self.uses[0].caller):
+            stage.take_variables_of(caller, syntax.read_names(ast.Tuple(list(self.fixed.values()))))
+
+        def passing(parameters: Mapping[str, inspect.Parameter]) -> str:
+            return ", ".join(
+                ("" if it.kind is it.POSITIONAL_ONLY else f"{it.name}=") + (f"_{key}_" if key in self.fixed else key)
+                for key, it in parameters.items()
+            )
+
+        lines, name = [], self.callee.__name__ if hasattr(self.callee, "__name__") else "trial"
+        if self.kind:
+            made = f"{stage.name_of(self.kind)}({passing(self.opening)})"
+            if keeps_object:
+                stage.slot(kept := f"{self.kind.__name__}_object").put(None)
+                lines, made = [f"if {kept} is None: {kept} = {made}"], kept
+            callee = f"{made}.{name}"
+        elif isinstance(self.callee, MethodType):
+            callee = f"{stage.name_of(self.callee.__self__)}.{name}"
+        else:
+            callee = stage.constant(self.callee, name)
+        lines.append(
+            f"{'yield from' if inspect.isgeneratorfunction(self.callee) else 'return'} {callee}({passing(self.own)})"
+        )
+        free = {key: it for key, it in (self.opening | self.own).items() if key not in self.fixed}
+        body = [syntax.written(line, at, **{f"_{key}_": value for key, value in self.fixed.items()}) for line in lines]
+        function = stage.define(
+            name if name.isidentifier() else "trial", f"*, {', '.join(free)}" if free else "", body, at
+        )
+        function.__kwdefaults__ = {key: it.default for key, it in free.items() if it.default is not it.empty}
+        function.__annotations__ = {key: it.annotation for key, it in free.items() if it.annotation is not it.empty}
+        function.__doc__ = self.callee.__doc__
+        return function
+
+
+def _shown(value: Any, written: str) -> str:
+    is_plain = type(value) in (int, float, bool, str, type(None))
+    return syntax.quoted(ast.Constant(value)) if is_plain else written or "what it works out"
+
+
+def _signature(callee: Any) -> list[inspect.Parameter]:
+    with suppress(ValueError):
+        return list(inspect.signature(callee).parameters.values())
+    return []
+
+
+def _parameters(callee: Any) -> list[inspect.Parameter]:
+    made_anew = dataclasses.fields(callee) if dataclasses.is_dataclass(callee) else ()
+    hidden = {it.name for it in made_anew if it.default_factory is not dataclasses.MISSING}
+    return [
+        it for it in _signature(callee) if it.kind not in (it.VAR_POSITIONAL, it.VAR_KEYWORD) and it.name not in hidden
+    ]

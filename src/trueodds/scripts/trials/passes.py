@@ -1,197 +1,280 @@
-"""Writes the body of a loop as a function that returns its variables."""
+"""One pass of a loop as the trial. It starts each tally from nothing, and returns what it adds."""
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Collection
-from dataclasses import dataclass
-from functools import partial
+import copy
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from numbers import Number
+from typing import Any
 
 from trueodds.errors import ModelError
+from trueodds.model import Model
+from trueodds.program.ir import Register
 from trueodds.scripts import syntax
-from trueodds.scripts.analysis.points_to import Effects, Kind, Scope, reachable
-from trueodds.scripts.analysis.script import Script
-from trueodds.scripts.trials import flow
-from trueodds.scripts.trials.helper_tallies import filled_by_helpers, is_only_added_to, kept_by_objects
-from trueodds.scripts.trials.sharing import shared_names, used_by_helpers
-from trueodds.scripts.trials.tallies import ADDED, standalone
-from trueodds.scripts.trials.updates import update_of
+from trueodds.scripts.footprints import Slot
+from trueodds.scripts.running.plan import Activity
+from trueodds.scripts.trials.bodies import Body, closing, leaving_by
+from trueodds.scripts.trials.places import CONTENTS
+from trueodds.scripts.trials.stage import Stage
+from trueodds.scripts.trials.tallies import ENDING, Tally
+from trueodds.scripts.trials.trial import Trial, carries_over, rehearse
+from trueodds.scripts.unknown import Cause, Facts, Skip, Unknown, UnknownError, example_of, facts
+
+#: What a tally's field is, and when it has grown, by its kind and by whether a pass adds to it once at most.
+_MEANINGS = {
+    ("sum", False): ("what the pass adds", "{} != 0"),
+    ("entries", True): ("the entry that the pass adds", "{} is not None"),
+    ("entries", False): ("the entries that the pass adds", "len({}) > 0"),
+    ("keys", True): ("the key that the pass counts", ""),
+    ("keys", False): ("what the pass adds under each key", ""),
+}
+_SAY_WHICH = "Say which you mean: --fresh for the first pass, or --repeated for the long run."
 
 
-@dataclass(frozen=True)
+@dataclass
+class _Code:
+    """A pass's lines, and those that go round them: once before, before each try, and after."""
+
+    lines: list[ast.stmt]
+    first: list[str] = field(default_factory=list)
+    each: list[str] = field(default_factory=list)
+    last: list[str] = field(default_factory=list)
+
+
 class Pass:
-    #: One that returns all its variables, and one that returns only those that the script is after.
-    definitions: list[ast.FunctionDef]
-    #: Statements to run before it is defined.
-    opening: list[ast.stmt]
-    effects: Effects
-    #: What each tally stands for.
-    meanings: list[str]
-    others: list[str]
-    #: A tally that the loop's condition counts trials by, and that some passes leave as it is.
-    quota: str | None
+    def __init__(self, stage: Stage, activity: Activity, loop: syntax.Loop) -> None:
+        self.stage, self.activity, self.loop = stage, activity, loop
+        self.body = Body(stage, loop.body, loop)
+        self._index = self._bind_index(loop.target) if isinstance(loop, ast.For) else []
+        self.returns = next((it for it in syntax.walk(loop.body) if isinstance(it, ast.Return | ast.Yield)), None)
+        self.reading = reading = self.body.read(self._probe, self._index)
+        self._named: dict[str, Tally] = {}
+        for tally in reading.tallies:
+            self._named[syntax.unused(self._name(tally), self._named)] = tally
+        #: A count of the passes themselves says nothing.
+        self.tallies = {name: it for name, it in self._named.items() if it.runs != (1, 1) or it.data | it.control}
+        self.needed_index = [name for name in self._index if reading.is_needed(reading.variables[name])]
+        #: The places that the game may read as an earlier pass left them, and whether a rehearsal shows that it does.
+        self.state = [it for it in reading.live if reading.is_needed(it) and it.name not in self._index]
+        self.carries = False
 
-    def note(self, line: int | None) -> str:
-        ending = f": {'; '.join(self.meanings)}." if self.meanings else "."
-        if self.others:
-            ending += f" --of may also use {', '.join(self.others)}."
-        if self.quota:
-            ending += f' The loop counts only some passes. For the odds among those, add --given "{self.quota}".'
-        return f"One trial is one {f'pass of the loop at line {line}' if line else 'run of the script'}{ending}"
-
-
-def one_pass(
-    script: Script, loop: syntax.Loop, scope: Scope, given: Collection[str], *, is_whole: bool = False
-) -> Pass:
-    """`is_whole` says that the pass is a run of the script: an exit ends it, and it is after what it prints."""
-    _refuse_returns(loop, scope)
-    counters = set(syntax.bound_names([loop.target])) if isinstance(loop, ast.For) else set()
-    counters -= {*given, *syntax.bound_names(loop.body)}
-    original = list(map(syntax.without_declarations, loop.body))
-    entangled = shared_names(script, loop.body, scope)
-    changes = partial(script.runs_code_that_changes, scope=scope)
-    alone = standalone(_with_own_decks(script, original, scope, entangled), counters, entangled, changes)
-    body = flow.ending_early(alone.body, loop)
-    assigned = [name for name in syntax.bound_names(body) if name not in alone.tallies]
-    scope.names.update({*alone.tallies, *assigned} - scope.declared_global if scope.parent else ())
-    effects = script.effects(body, scope)
-    shared = used_by_helpers(effects, scope)
-
-    exposed: set[str] = set()
-    settled = set(alone.tallies)
-    for statement in alone.body:
-        exposed |= used_by_helpers(script.effects([statement], scope), scope) - settled
-        settled = flow.follow([statement], settled, exposed)
-    carried = {name for name in exposed.intersection(assigned) if _may_carry(script, scope, name, alone.body)}
-    for name in {*assigned, *alone.tallies} - carried:
-        effects.reads.pop(scope.variable(name), None)
-    for name in carried:
-        effects.consults[scope.variable(name)].add(None)
-
-    outer = [name for name in assigned if name in carried | shared]
-    by_helpers = [name for (place, name) in effects.binds if place is scope and name not in {*assigned, *alone.tallies}]
-    # A number that helpers only add to is a tally too, if it starts each pass at 0.
-    helped = [name for name in by_helpers if is_only_added_to(script, effects, scope.variable(name))]
-    alone.tallies |= dict.fromkeys(helped, ("0", ADDED))
-    filled = filled_by_helpers(script, effects, scope, {*assigned, *alone.tallies, *by_helpers})
-    alone.tallies |= {name: (start, ADDED) for name, start in filled.items()}
-    outer += [*helped, *filled]
-    by_helpers = [name for name in by_helpers if name not in helped]
-    in_objects = {
-        name: place
-        for name, place in kept_by_objects(script, alone.body, scope).items()
-        if name not in {*assigned, *alone.tallies, *by_helpers}
-    }
-    inner_counters = syntax.bound_names(node.target for node in syntax.walk(alone.body) if isinstance(node, ast.For))
-    fields = [*alone.tallies, *reversed(assigned), *by_helpers]
-    fields = [name for name in fields if name[0] != "_" and name not in inner_counters and _is_data(scope, name)]
-    if not fields and not in_objects:
-        raise ModelError(
-            "A pass of this loop sets no variable, so it has no outcome.",
-            span=scope.source.span(loop),
-            fix="Keep what you want the odds of in a variable, or name a function that returns it: file.py:function.",
-        )
-
-    opening = [f"{'global' if scope.variable(name).scope.parent is None else 'nonlocal'} {name}" for name in outer]
-    opening += [f"{name} = {start}" for name, (start, _) in alone.tallies.items()]
-    opening += [f"{place} = 0" for place in in_objects.values()]
-    sure = settled if body is alone.body and not effects.exits else set()
-    opening += [f"{name} = None" for name in assigned if name in fields and name not in exposed | sure]
-    start = [*(syntax.written(line, loop) for line in opening), *body]
-    # The count of passes says nothing, and lists and objects are mostly the game's workings.
-    counted = [name for name in alone.tallies if name in fields and not _counts_passes(name, alone.body)]
-    plain = [name for name in fields if not scope.variable(name).scope.values.get(name)]
-    shown = syntax.printed_names(scope.source.tree.body) if is_whole else ()
-    printed = [name for name in plain if name in shown]
-    headline = [*counted, *in_objects] or printed or plain or fields
-    others = [name for name in fields if name not in headline]
-    taken = syntax.read_names(scope.source.tree) | scope.names
-    definitions = []
-    for name, returned in (("one_pass", [*headline, *others]), ("in_brief", headline)):
-        entries = ", ".join(f"{field!r}: {in_objects.get(field, field)}" for field in returned)
-        closing = syntax.written(f"return {{{entries}}}", loop)
-        lines = flow.exiting_by(closing, start) if is_whole else start
-        definitions.append(syntax.written_function(syntax.unused(name, taken), "", [*lines, closing], loop))
-    before = [syntax.written(f"{name} = None", loop) for name in outer if name not in carried]
-
-    meanings = _meanings(alone.tallies | dict.fromkeys(in_objects, ("0", ADDED)))
-    return Pass(definitions, before, effects, meanings, others, _quota(loop, alone.tallies))
-
-
-def _quota(loop: syntax.Loop, tallies: dict[str, tuple[str, str]]) -> str | None:
-    """When a pass counts, in a loop such as `while len(results) < N` that throws some of them away."""
-    for name in sorted(syntax.read_names(loop.test) & set(tallies)) if isinstance(loop, ast.While) else ():
-        if not _counts_passes(name, loop.body, by_any=True):
-            return {"0": f"{name} != 0", "None": f"{name} is not None"}.get(tallies[name][0], f"len({name}) > 0")
-    return None
-
-
-def _refuse_returns(loop: syntax.Loop, scope: Scope) -> None:
-    for node in syntax.walk(loop.body):
-        if isinstance(node, ast.Return | ast.Yield | ast.YieldFrom):
-            raise ModelError(
-                "This loop returns or yields for its function, so one pass of it does not stand alone.",
-                span=scope.source.span(node),
-                fix="Name the function as the trial, as in file.py:function.",
+    def _bind_index(self, target: ast.expr) -> list[str]:
+        names, item, settings = syntax.bound_names([target]), self.stage.run.scene.item, self.stage.settings
+        is_unpacked = not isinstance(target, ast.Name) and isinstance(item, tuple | list) and len(item) == len(names)
+        for name, value in zip(names, item if is_unpacked else [item] * len(names), strict=True):
+            self.stage.slot(name).put(
+                settings.value(name, value, self.stage.namespace) if name in settings.params else value
             )
+        self.body.takes |= settings.params.keys() & names
+        return [name for name in names if name not in settings.params]
 
+    def _parsed(self, texts: list[str]) -> list[ast.stmt]:
+        return [
+            syntax.written(text, self.loop, TEST=copy.deepcopy(getattr(self.loop, "test", ast.Constant(0))))
+            for text in texts
+        ]
 
-def _meanings(tallies: dict[str, tuple[str, str]]) -> list[str]:
-    groups: dict[str, list[str]] = {}
-    for name, (_, meaning) in tallies.items():
-        groups.setdefault(meaning, []).append(name)
-    return [f"{syntax.listed(names)} {'are' if names[1:] else 'is'} {meaning}" for meaning, names in groups.items()]
+    def _probe(self) -> list[ast.stmt]:
+        lines = leaving_by([f"{ENDING} = 1", "return"], _ending_early(self.body.lines, self.loop, f"{ENDING} = 1"))
+        after = [f"{ENDING} = {ENDING} or TEST", *(f"{name} = None" for name in self._index)]
+        return [*self._parsed([f"{ENDING} = 0"]), *lines, *self._parsed(after)]
 
+    def _name(self, tally: Tally) -> str:
+        """Tallies of one name are told apart by what holds them."""
+        holder, *others = (
+            next(iter(self.body.holders(it.slot)), Slot(None, "total")) for it in (tally, *self.reading.tallies)
+        )
+        name = str(holder.name)
+        if not name.isidentifier() or sum(other.name == name for other in others) > 1:
+            outer = [str(it.name) for it in self.stage.holders(holder.home, self.body.found)]
+            label = getattr(holder.home, "name", None)
+            name = f"{label if isinstance(label, str) else next(iter(outer), 'total')}_{name}"
+        return re.sub(r"\W|^(?=\d)", "_", name)
 
-def _counts_passes(name: str, body: list[ast.stmt], *, by_any: bool = False) -> bool:
-    """Whether every pass adds 1 to it, or anything at all."""
-    for statement in body:
-        if (update := update_of(statement, ())) and update.name == name:
-            return by_any or (update.operator is not None and not update.key and ast.unparse(update.value) == "1")
-        if any(isinstance(block[place], ast.Continue) for block, place in flow.exits([statement])):
-            break
-    return False
+    @property
+    def quota(self) -> list[str]:
+        """The counts that the script divides by or waits for, if some passes leave them all as they are."""
+        counts = {name: it for name, it in self.tallies.items() if it.is_count and it.kind != "keys"}
+        divisors = self.activity.uses.divisors
+        if self.reading.is_counted:
+            names = set(*divisors) if len(divisors) == 1 else set()
+        else:
+            names = {name for name, it in counts.items() if self.reading.alone_ends_it(it)}
+        if not names or not names <= counts.keys() or any(by - names for by in divisors):
+            return []
+        return [] if self.reading.flow.runs([step for it in names for step in counts[it].updates])[0] else sorted(names)
 
+    def trial(self, calls: Any, *, is_picked: bool) -> Trial:
+        span, reading = self.stage.span(self.returns or self.loop), self.reading
+        if self.returns:
+            cause = "This loop returns or yields for its function, so one pass of it does not stand alone."
+            raise ModelError(cause, span=span, fix="Name the function as the trial, as in file.py:function.")
+        for name in self.needed_index:
+            raise Skip(
+                Facts(Cause("the loop itself, and differs from pass to pass", span), name, self.stage.value(name))
+            ).error
+        suspects = [*self.state, *(reading.live - reading.carried) & reading.places.slots.keys()]
+        trial = self._written({}, calls, is_picked)
+        self.carries = bool(suspects) and carries_over(rehearse(replace(trial.brief, calls=None)))
+        # A value may be left over, and yet always be set anew before it is read. An unknown one in its place tells.
+        left_over = "an earlier pass: it carries over from one to the next"
+        blanks = {
+            place: Unknown(Facts(Cause(left_over, span, _SAY_WHICH, values=[at]))) for at, place in enumerate(suspects)
+        }
+        while self.carries and blanks:
+            played = rehearse(replace((other := self._written(blanks, calls, is_picked)).model, calls=None))
+            if isinstance(played, list):
+                self.carries = False
+                return other
+            used = played.facts.cause.values if isinstance(played, UnknownError) else None
+            left = {place: blank for place, blank in blanks.items() if facts(blank).cause.values != used}
+            blanks = left if len(left) < len(blanks) else {}
+        return trial
 
-def _with_own_decks(script: Script, body: list[ast.stmt], scope: Scope, entangled: set[str]) -> list[ast.stmt]:
-    """Gives the pass its own copy of a list that it first shuffles and then only reads: no order carries over."""
-    for place, statement in enumerate(body):
-        match statement:
-            case ast.Expr(ast.Call(shuffler, [ast.Name(name)])) if syntax.last_name(shuffler) == "shuffle":
-                others = [*body[:place], *body[place + 1 :]]
-                is_library = all(pointee.kind is Kind.LIBRARY for pointee in script.values(shuffler, scope))
-                held = reachable(script.values(syntax.named(name, statement), scope))
-                is_touched = name in entangled.union(*map(syntax.read_names, body[:place]))
-                is_rebound = any(
-                    isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Store)
-                    for line in body
-                    for node in ast.walk(line)
-                )
-                if (
-                    is_library
-                    and not is_touched
-                    and not is_rebound
-                    and held.isdisjoint(script.effects(others, scope).changes)
+    def _written(self, blanks: Mapping[Register, Unknown], calls: Any, is_picked: bool) -> Trial:
+        reading, code, quota = self.reading, _Code(copy.deepcopy(self.body.lines)), self.quota if is_picked else []
+        fields, texts, meanings = {name: f"_{name}_" for name in self._named}, {}, {}
+        for name, tally in self._named.items():
+            is_single = (not quota or name in quota) and self._keep_single(tally, fields[name], code)
+            texts[name] = fields[name] if is_single else self._restart(tally, fields[name], code)
+            meanings[name] = _MEANINGS[tally.kind, is_single]
+        restarted = [slot for tally in reading.tallies for slot in (tally.slot, *self.body.holders(tally.slot))]
+        for place, slot in reading.places.slots.items():
+            is_left = place in blanks or (place in reading.flow.bits and not reading.is_needed(place))
+            if is_left and slot not in restarted and place.name not in self._index:
+                self._put_back(place, slot, code, blanks.get(place))
+        for name in reading.outcomes(code.lines):
+            if name not in (*fields, *self._index) and not (
+                reading.may_be_unset(name) and reading.variables[name] in reading.live
+            ):
+                code.each += [f"{name} = None"] * reading.may_be_unset(name)
+                fields[name] = name
+        if is_picked and (call := self.only_call(code.lines)) and "result" not in fields:
+            # What the function returns can be asked about, as when it is the trial itself.
+            kept = ast.NamedExpr(ast.Name("_result", ast.Store()), copy.copy(call))
+            code.lines = [syntax.filled(line, {call: kept}) for line in code.lines]
+            fields["result"], code.first = "_result", [*code.first, "_result = None"]
+        lines = [*self._parsed(code.each), *_ending_early(code.lines, self.loop)]
+        if quota:
+            grown = " or ".join(meanings[name][1].format(texts[name]) for name in quota)
+            lines = [_once([*lines, *self._parsed([f"if not ({grown}): continue"])], self.loop)]
+
+        def model(wanted: Mapping[str, str]) -> Model:
+            own = [*self._parsed(code.first), *lines, *self._parsed([*code.last, closing(wanted)])]
+            return Model(self.stage.define("one_pass", "", own, self.loop), calls=calls)
+
+        headline = sorted(self.tallies, key=lambda name: [*self.activity.uses.averaged, name].index(name))
+        headline = [name for name in headline if name not in quota or self.tallies[name].kind != "sum"]
+        return self.body.trial(model, fields, headline, self._note(meanings, fields, is_picked))
+
+    def only_call(self, lines: list[ast.stmt]) -> ast.Call | None:
+        """The call that makes all of a pass's draws, if it returns something."""
+        first, *others = self.activity.children or [self.activity]
+        if self.activity.draws_itself or not first.caller or any(it.caller is not first.caller for it in others):
+            return None
+        place = ast.dump(first.caller.node.func, include_attributes=True)
+        calls = [it for it in syntax.walk(lines) if isinstance(it, ast.Call) and syntax.gives_a_value(first.node)]
+        return next((it for it in calls if ast.dump(it.func, include_attributes=True) == place), None)
+
+    def _keep_single(self, tally: Tally, variable: str, code: _Code) -> bool:
+        """If a pass adds one entry or counts one key at most, and in its own lines, they keep that in the variable."""
+        is_slot = tally.kind == "entries" and tally.updates[0].op == "put"
+        left = {step.span.line for step in self.reading.flow.writes[tally.place]}
+        endings = tuple(text for it in self.body.holders(tally.slot) for text in (str(it.name), f"[{it.name!r}]"))
+
+        def change(line: ast.stmt) -> list[ast.stmt] | None:
+            match line:
+                case ast.Expr(ast.Call(ast.Attribute(holder, "append"), [value])):
+                    pass
+                case ast.AugAssign(holder, ast.Add(), ast.List([value])):
+                    pass
+                case ast.Assign([ast.Subscript(holder, key)], amount) | ast.AugAssign(
+                    ast.Subscript(holder, key), _, amount
                 ):
-                    renamed = [syntax.filled(line, {name: syntax.named(f"_{name}", statement)}) for line in body]
-                    return [syntax.written(f"_{name} = {name}.copy()", statement), *renamed]
-    return body
+                    value = amount if is_slot else ast.Name(variable, ast.Load()) if ast.unparse(amount) == "0" else key
+                case _:
+                    return None
+            if not ast.unparse(holder).endswith(endings):
+                return None
+            left.difference_update(range(line.lineno, (line.end_lineno or 0) + 1))
+            return [ast.copy_location(syntax.written(f"{variable} = VALUE", line, VALUE=value), line)]
+
+        if tally.kind == "sum" or not (is_slot or (tally.runs[1] <= 1 and (tally.is_count or tally.kind == "entries"))):
+            return False
+        lines = syntax.rewritten(code.lines, change)
+        if not left:
+            code.lines, code.first = lines, [*code.first, f"{variable} = None"]
+        return not left
+
+    def _restart(self, tally: Tally, variable: str, code: _Code) -> str:
+        """Gives the text by which the pass has the tally as it goes."""
+        start = copy.copy(example_of(tally.slot.home if tally.slot.name == CONTENTS else tally.slot.value))
+        if tally.kind == "keys":
+            for key in (
+                list(start := {} if start is None else start) if isinstance(start, dict | None) else range(len(start))
+            ):
+                start[key] = 0 if isinstance(start[key], Number | Unknown) else start[key]
+        else:
+            start = type(start)() if isinstance(start, list | dict | set) else 0 if tally.kind == "sum" else []
+        text = self._assign(self.body.holders(tally.slot), self.stage.copy_of(start), code.first, code)
+        code.last.insert(0, f"{variable} = {text}")
+        return text
+
+    def _put_back(self, place: Register, slot: Slot, code: _Code, blank: Unknown | None) -> None:
+        """Has each pass find a place as the first one does."""
+        if slot.name != CONTENTS:
+            is_read = blank is not None or place in self.reading.carried
+            self._assign([slot], self.stage.constant(slot.value if blank is None else blank) * is_read, code.each, code)
+            return
+        old, ways = example_of(slot.home), {step.op for step in self.reading.flow.writes[place]}
+        # A list that was drawn will do for a shuffle only if all that it lacks is its order.
+        is_known = old is slot.home or facts(slot.home).lacks_only_order or "shuffle" not in ways
+        if hasattr(old, "copy") and is_known and (blank is None or (type(old) is list and ways == {"put"})):
+            start = self.stage.copy_of(old if blank is None else [blank] * len(old))
+            self._assign(self.body.holders(slot), start, code.each, code)
+
+    def _assign(self, slots: list[Slot], start: str, lines: list[str], code: _Code) -> str:
+        """An object's attribute gets its value back at the end, so that the compiler finds the object unchanged."""
+        texts = {text: slot for slot in slots if (text := self.stage.text_of(slot))}
+        lines += [" = ".join([*texts, start])] if texts and start else []
+        for text, slot in texts.items():
+            if not text.isidentifier():
+                slot.put(slot.value)
+                code.last.append(f"{text} = {self.stage.constant(slot.value)}")
+        return next(iter(texts), "None")
+
+    def _note(self, meanings: Mapping[str, tuple[str, str]], fields: Mapping[str, str], is_picked: bool) -> str:
+        groups: dict[str, list[str]] = {}
+        for name in self.tallies:
+            groups.setdefault(meanings[name][0], []).append(name)
+        said = [f"{syntax.listed(names)} {'are' if names[1:] else 'is'} {what}" for what, names in groups.items()]
+        note = f"One trial is one pass of the loop at line {self.loop.lineno}{': ' * bool(said)}{'; '.join(said)}."
+        if (quota := self.quota) and is_picked:
+            note += (
+                f" The script counts the passes that add to {' or '.join(quota)}, so a trial goes on until one does."
+            )
+        elif quota:
+            condition = " or ".join(meanings[name][1].format(name) for name in quota)
+            note += f' The loop counts only some passes. For the odds among those, add --given "{condition}".'
+        left = [name for name in self.reading.running() if name not in (*self._index, *fields)]
+        return note + f" What depends on earlier passes is left out: {', '.join(left)}." * bool(left)
 
 
-def _may_carry(script: Script, scope: Scope, name: str, body: list[ast.stmt]) -> bool:
-    """Whether a variable that may be read before it is set is to start with its value from before the loop.
-
-    If not, it starts unbound, and to read it so is an error that the model reports.
-    """
-    binders = script.binders(scope.variable(name))
-    if binders and not binders[-1].effects.outside:
-        return True
-    first = next(statement for statement in syntax.walk(body) if flow.touches(statement, name))
-    return bool(binders) and name in syntax.read_names(first)
-
-
-def _is_data(scope: Scope, name: str) -> bool:
-    pointees = scope.variable(name).scope.values.get(name, ())
-    return not any(
-        pointee.kind in (Kind.FUNCTION, Kind.CLASS, Kind.LIBRARY, Kind.MODULE, Kind.ITERATOR) for pointee in pointees
+def _once(lines: list[ast.stmt], at: ast.stmt) -> ast.stmt:
+    return ast.copy_location(
+        ast.While(ast.Constant(True), [*lines, syntax.written("break", at)], []), syntax.written("pass", at)
     )
+
+
+def _ending_early(lines: list[ast.stmt], at: ast.stmt, at_a_break: str = "pass") -> list[ast.stmt]:
+    """The lines, with `break` and `continue` ending the pass."""
+    leaving = syntax.exits(lines)
+
+    def change(line: ast.stmt) -> list[ast.stmt] | None:
+        first = at_a_break if isinstance(line, ast.Break) else "pass"
+        return [syntax.written(first, line), ast.copy_location(ast.Break(), line)] if line in leaving else None
+
+    return [_once(syntax.rewritten(lines, change), at)] if leaving else lines

@@ -1,41 +1,80 @@
-"""What is to be taken from a script as one trial."""
+"""What is taken from a script as one trial, and a few games of it to see whether it stands."""
 
 from __future__ import annotations
 
-import ast
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
-from trueodds.scripts.analysis.points_to import Scope
-from trueodds.scripts.analysis.script import Script
-from trueodds.scripts.analysis.selection import Needs
-from trueodds.scripts.guides import Guide
+from trueodds.engine.python.runner import PythonSampler
+from trueodds.errors import InputError, ModelError, Span, TrueOddsError
+from trueodds.language.compiler import SAMPLING, Compiler
+from trueodds.language.reuse import copies_of
+from trueodds.limits import Limits
+from trueodds.model import Model, Question
+from trueodds.scripts.footprints import Footprint, footprint_of_calling
+from trueodds.scripts.running.plan import Activity
+from trueodds.scripts.trials.stage import Stage
+from trueodds.scripts.unknown import Skip, facts
 
-Namespace = dict[str, Any]
+_GAMES, _STEPS = 12, 20_000
 
 
 @dataclass
 class Trial:
-    script: Script
-    needs: Needs
-    #: The definitions of a pass, or how to get the function and its brief form once the steps have run.
-    function: list[ast.FunctionDef] | Callable[[Namespace], list[Callable[..., Any]]]
-    #: Statements to run after the steps.
-    opening: Sequence[ast.stmt] = ()
-    #: The names that are given to that function rather than to the script.
-    parameters: Collection[str] = ()
-    takes_any_name: bool = False
-    #: Those of them that the script supplies, each under its `arguments.holder`.
-    supplied: Collection[str] = ()
-    #: The scope of the function that holds a loop. Its steps are run with the loop's pass, in a function again.
-    inner: Scope | None = None
-    #: The script's own statements that the function was written from.
-    parts: Sequence[ast.stmt] = ()
+    stage: Stage
+    model: Model
+    #: The same, with only what the script is after in its outcome.
+    brief: Model
+    #: How to name it after the file.
+    target: str
     notes: list[str] = field(default_factory=list)
-    #: What to say of each of the inner function's parameters, if the pass turns out to need it.
-    argument_notes: Mapping[str, str] = field(default_factory=dict)
-    #: What kind of value each parameter of the trial, or of the function around it, takes.
-    guides: Mapping[str, Guide] = field(default_factory=dict)
-    #: The values that the script tries for a name, as they would be typed.
-    sweeps: Mapping[str, str | None] = field(default_factory=dict)
+    #: The given names that it takes itself, as parameters or in its own lines.
+    takes: Collection[str] = ()
+
+    @cached_property
+    def footprint(self) -> Footprint:
+        return footprint_of_calling(self.brief.function, self.brief.params)
+
+
+@dataclass
+class Found:
+    """A loop or a call of the script's that is a trial, or would be one but for an error."""
+
+    activity: Activity
+    trial: Trial | TrueOddsError
+
+
+def attempt(activity: Activity, make: Callable[[], Trial]) -> Found:
+    try:
+        return Found(activity, make())
+    except TrueOddsError as error:
+        return Found(activity, error)
+
+
+class OtherTargetsError(InputError, ModelError):
+    """It goes with the targets that might do instead, each with what it is. Only those that load are offered."""
+
+    def __init__(self, cause: str, targets: Mapping[str, str], fix: str, span: Span | None = None) -> None:
+        super().__init__(cause, span=span, fix=fix)
+        self.targets = targets
+
+
+def rehearse(model: Model) -> list[Any] | TrueOddsError:
+    """The outcomes of a few games, or what stops them."""
+    for unknown in footprint_of_calling(model.function, model.params).probed.values():
+        if not facts(unknown).cause.cure:
+            return Skip(facts(unknown)).error
+    try:
+        compiler = Compiler(copies_of(Question(model)).question, SAMPLING)
+        sampler = PythonSampler(compiler, lambda name, options, seen: options[-1], Limits(steps=_STEPS))
+        return list(sampler.sample(0, 0, [_GAMES])[0])
+    except TrueOddsError as error:
+        return error
+    except Skip as skip:
+        return skip.error
+
+
+def carries_over(rehearsed: object) -> bool:
+    return isinstance(rehearsed, TrueOddsError) and "carries over" in rehearsed.cause

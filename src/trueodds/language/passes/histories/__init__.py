@@ -19,6 +19,7 @@ from trueodds.language.passes.histories.sharing import other_names
 from trueodds.program.digests import piece_of
 from trueodds.program.graph import blocks_from
 from trueodds.program.ir import Const, Exit, Operand, Program, Register, Step
+from trueodds.program.kinds import NUMBER, KindAnalysis, kind_of, within
 
 
 def fuse_a_history(program: Program) -> bool:
@@ -29,10 +30,28 @@ def fuse_a_history(program: Program) -> bool:
         readers += [reader for reader in others if reader]
         if None in others or not readers or (history.has_joins and not all(each.can_join for each in readers)):
             continue
+        if any(each.instead is list.sort for each in history.growths.values()) and _sees_sorting(
+            history, readers, program
+        ):
+            continue
         if (names := other_names(history, program.entry)) is not None:
             _Rewriter(history, readers, names).rewrite(program)
             return True
     return False
+
+
+def _sees_sorting(history: History, readers: list[Reader], program: Program) -> bool:
+    """Nothing does if the list is only counted, and holds only numbers, which cannot fail to sort."""
+    if any(reader.advance or not all(total.counts_items for total in reader.totals) for reader in readers):
+        return True
+    analysis = KindAnalysis(program.entry)
+    added = [
+        growth.is_item and within(kind_of(growth.added, kinds), NUMBER)
+        for block in blocks_from(program.entry)
+        for step, kinds in analysis.walk(block)
+        if isinstance(step, Step) and (growth := history.growths.get(step)) and not growth.instead
+    ]
+    return not all(added) or any(step.op != "list" or step.args for step in history.makers)
 
 
 class _Rewriter:
@@ -93,12 +112,16 @@ class _Rewriter:
         steps = []
         if growth.is_item:
             steps = [Step("tuple", (growth.added,), piece, step.span)]
-        elif not is_joined:
+        elif not is_joined and not growth.instead:
             kinds = (list, tuple, str, range) if growth.is_in_place else (kind,)
             steps = [Step("digest", (growth.added,), piece, step.span, partial(piece_of, kinds))]
         for reader, fields in self._fields.items():
             if results := [fields[each] for each in self._results(step) if each in fields]:
-                if is_joined:
+                if growth.instead:
+                    is_cleared = growth.instead is list.clear
+                    kept = [Const(value) for value in reader.empty] if is_cleared else fields[growth.subject]
+                    steps += _copies(kept, results[0], step)
+                elif is_joined:
                     steps += reader.join(results[0], fields[growth.subject], fields[growth.added], step.span)
                 else:
                     steps += reader.grow(results[0], fields[growth.subject], piece, step.span, growth.is_item)

@@ -24,6 +24,8 @@ class Growth(NamedTuple):
     #: Whether what is added is one item, rather than a sequence of them.
     is_item: bool
     is_in_place: bool
+    #: `list.clear` or `list.sort`, which add nothing.
+    instead: Any = None
 
 
 @dataclass(eq=False)
@@ -96,6 +98,8 @@ def _groups(links: list[tuple[Any, Any]]) -> dict[Register, set[Register]]:
 def _growth(step: Step, kind: type) -> Growth | None:
     action = library_callee(step) or step.op
     args = step.args[step.op == "call" :]
+    if action in (list.clear, list.sort) and kind is list and len(args) == 1 and isinstance(args[0], Register):
+        return Growth(args[0], Const(()), is_item=False, is_in_place=True, instead=action)
     if action not in ("add", "iadd", "append", list.append, list.extend) or len(args) != 2:
         return None
     if not isinstance(args[0], Register) or (kind is not list and action not in ("add", "iadd")):

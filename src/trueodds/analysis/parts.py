@@ -1,0 +1,103 @@
+"""An outcome with bookkeeping in it, taken part by part: the quick parts are solved, and the others are sampled."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from numbers import Real
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from trueodds.analysis.arithmetic import Sampled
+from trueodds.analysis.study import Study
+from trueodds.errors import TooLargeError, TrueOddsError
+from trueodds.request import Explore, Simulate
+from trueodds.results.numbers import Number
+from trueodds.results.sample import Sample
+
+_MOST_PARTS = 12
+_STATES_FOR_A_BOUND, _NEXT_TO_NOTHING = 200_000, 1e-100
+#: A part that is not the first is solved if it takes no more states than this.
+_QUICK_STATES = 5_000
+_GAMES_TO_LOOK_AT, _GAMES_TO_SAMPLE = 20, 2_000
+
+
+class SampledPart(NamedTuple):
+    of: str
+    #: Its mean, or the chance that it is true. None if it is neither a number nor a yes or no.
+    figure: Number | None
+    is_chance: bool
+
+
+def parts_of(study: Study) -> tuple[str, ...]:
+    """Expressions for the fields, and for the places of a tuple or a table of counts that always has the same ones."""
+    brief = study.but(limits=replace(study.request.limits, steps=100_000), engine="python")
+    with suppress(TrueOddsError):
+        outcomes = list(brief.ask(Simulate(_GAMES_TO_LOOK_AT, seed=0)).counts)
+        if study.fields and not study.is_drop:
+            return tuple(part for name in study.fields for part in _places(name, [_field(it, name) for it in outcomes]))
+        if not study.fields and len(found := tuple(_places("result", outcomes))) > 1:
+            return found
+    return ()
+
+
+def _field(outcome: Any, name: str) -> Any:
+    return outcome[name] if isinstance(outcome, Mapping) else getattr(outcome, name, None)
+
+
+def _places(name: str, values: list[Any]) -> Iterator[str]:
+    keys = {
+        tuple(it) if isinstance(it, Mapping) else tuple(range(len(it))) if type(it) is tuple else () for it in values
+    }
+    own = keys.pop() if len(keys) == 1 else ()
+    has_numbers = any(all(isinstance(it[key], Real) for it in values) for key in own)
+    if has_numbers and len(own) <= _MOST_PARTS and all(type(key) in (int, str) for key in own):
+        yield from (f"{name}[{key!r}]" for key in own)
+    else:
+        yield name
+
+
+def within_reach(study: Study) -> Study:
+    """A game with no last state is explored to the limit before its mean is given as a lower bound.
+
+    Far fewer states give the same bound, where next to nothing is left beyond them.
+    """
+    nearer = study.but(limits=replace(study.request.limits, states=_STATES_FOR_A_BOUND))
+    with suppress(TrueOddsError):
+        if study.request.limits.states is None and study.narrowed().distribution.unresolved:
+            try:
+                (distribution := nearer.narrowed().distribution).mean()
+            except TooLargeError as error:
+                return nearer if error.bounds and distribution.unresolved < _NEXT_TO_NOTHING else study
+    return study
+
+
+def split(study: Study, parts: tuple[str, ...]) -> tuple[Study, list[SampledPart]]:
+    """The study of the parts that can be solved. The first is the main one, and so gets all the usual room."""
+    quick = replace(study.request.limits, states=study.request.limits.states or _QUICK_STATES)
+    slow: list[str] = []
+    for of in parts[1:]:
+        # The places of one table are seldom apart in a state.
+        is_like_slow = not of.startswith("result[") and any(it.partition("[")[0] == of.partition("[")[0] for it in slow)
+        slow += [of] * (is_like_slow or not _is_solved(study.but(of=of, limits=quick)))
+    solved = replace(study, parts=tuple(of for of in parts if of not in slow))
+    if not slow:
+        return solved, []
+    sample = study.but(of=f"({', '.join(slow)},)").ask(Simulate(_GAMES_TO_SAMPLE, seed=0))
+    return solved, [_sampled(of, sample.of(itemgetter(place))) for place, of in enumerate(slow)]
+
+
+def _is_solved(study: Study) -> bool:
+    try:
+        study.ask(Explore("A quick answer"))
+    except TooLargeError:
+        return False
+    return True
+
+
+def _sampled(of: str, sample: Sample) -> SampledPart:
+    if all(isinstance(it, bool) for it in sample.counts):
+        return SampledPart(of, Sampled(sample.pmf(True), *sample.pmf_interval(True)), is_chance=True)
+    is_number = all(isinstance(it, Real) for it in sample.counts)
+    return SampledPart(of, Sampled(sample.mean(), *sample.mean_interval()) if is_number else None, is_chance=False)

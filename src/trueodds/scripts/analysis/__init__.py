@@ -1,1 +1,0 @@
-"""Reads what a script's statements may do, without running them."""

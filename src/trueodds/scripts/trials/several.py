@@ -1,0 +1,62 @@
+"""Tells apart the trials of a script that has several, as one does that compares two strategies."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from trueodds.program.heap import SCALARS
+from trueodds.scripts.running.plan import frozen
+from trueodds.scripts.trials.trial import Found, Trial
+
+
+def without_repeats(found: Sequence[Found]) -> list[Found]:
+    """Trials that come to the same code on the same values are one."""
+    kept: dict[object, Found] = {}
+    for each in found:
+        key: object = id(each)
+        if isinstance(trial := each.trial, Trial) and len(found) > 1:
+            values = {slot.name: frozen(value) for slot, value in trial.footprint.reads.items()}
+            key = trial.target, repr(sorted(values.items())), repr(frozen(dict(trial.brief.params)))
+        kept.setdefault(key, each)
+    return list(kept.values())
+
+
+def labels_of(found: Sequence[Found]) -> list[dict[str, Any]]:
+    """The same names for each: the plain values that differ between them, and their places if those do."""
+    views = [{name.strip("()"): value for name, value in it.activity.view.items()} for it in found]
+    shared = [name for name in views[0] if all(type(view.get(name, ...)) in SCALARS for view in views)]
+    names = [name for name in shared if len({view[name] for view in views}) > 1]
+    labels = [{name: view[name] for name in names} for view in views]
+    if len({tuple(it.values()) for it in labels}) == len(labels):
+        return labels
+    places = [_place(each) for each in found]
+    counts, seen = Counter(zip(places, map(repr, labels), strict=True)), Counter[str]()
+    for place, label in zip(places, labels, strict=True):
+        seen[place] += 1
+        own = {"trial": f"{place}, run {seen[place]}" if counts[place, repr(label)] > 1 else place} | label
+        label.clear()
+        label |= own
+    return labels
+
+
+def _place(found: Found) -> str:
+    site = found.activity.site
+    target = found.trial.target if isinstance(found.trial, Trial) else ""
+    if not target.isdecimal() and target:
+        return f"{target}()"
+    holder = (
+        f" in {site.functions[0].node.name}()"
+        if site and site.functions and hasattr(site.functions[0].node, "name")
+        else ""
+    )
+    return f"{getattr(site.node, 'name', 'line')} {site.span.line}{holder}" if site else "the script"
+
+
+def sweep_text(values: Sequence[Any]) -> str | None:
+    """As it would be typed."""
+    if isinstance(values, range) and values.step == 1 and len(values) > 3:
+        return f"{values[0]}..{values[-1]}"
+    is_plain = all(type(it) in (int, float, bool) or (type(it) is str and it.isidentifier()) for it in values)
+    return ",".join(dict.fromkeys(map(str, values))) if is_plain and len(set(values)) > 1 else None
