@@ -443,9 +443,16 @@ STATES_BEFORE_BOUNDS = (5_000, 40_000)
 STATES_FOR_BOUNDS = (500, 2_000, 8_000, 32_000)
 #: Bounds meet where the frontier is many moves away. The states for each one of the frontier's show how many.
 DEPTH_WORTH_BOUNDS = 60
+#: A frontier that stays as wide still rises and falls by a few states.
+FRONTIER_RIPPLE = 20
 #: Many bounds are tried, so the search over what a player sees gets only this many edges for each.
 BUDGET_FOR_A_BOUND = 20_000
 
 
 def is_deep(chain: Chain) -> bool:
-    return chain.states >= DEPTH_WORTH_BOUNDS * chain.frontier
+    """A frontier that has shrunk since half the states were explored may be about to close."""
+    if chain.states < DEPTH_WORTH_BOUNDS * chain.frontier:
+        return False
+    half = chain.states // 2
+    earlier = max(chain.targets[: chain.row_starts[half]], default=0) + 1 - half
+    return chain.frontier + FRONTIER_RIPPLE >= earlier
