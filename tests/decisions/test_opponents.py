@@ -26,6 +26,7 @@ def test_a_misspelt_opponent_is_refused_even_where_the_code_works_the_name_out()
 
 def test_moves_made_at_once_give_bounds():
     play = best(models.pennies, opponent="theirs")
+    assert "lies between 0 and 1" in run("odds", f"{FILE}:pennies", "--opponent", "theirs").err
     assert (play.optimal, play.value.low, play.value.high, play.bound) == (False, 0, 1, 1)
     assert (
         "Bounds on the highest chance that the result is True: 0% to 100%"

@@ -27,6 +27,10 @@ def test_dividing_says_so_and_gives_the_rate_beside_it(of):
     assert "not the rate" in str(answer["text"])
 
 
+def test_a_rate_is_of_the_first_other_field():
+    assert run("odds", CHEST, "keys=2", "--per", "gold", "-f", "json").json["rate"]["value"] == 0.5
+
+
 def test_dividing_by_a_parameter_is_no_ratio():
     assert "rate" not in run("odds", CHEST, "--of", "gold / keys").words
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from trueodds.analysis.par_sheet import STAKE, is_played_for_a_stake, win_field
 from trueodds.analysis.study import Study
+from trueodds.errors import ModelError
 from trueodds.request import Best
 from trueodds.request.deciding import sides_of
-from trueodds.results.numbers import Number
+from trueodds.results.numbers import Number, ends_of
 from trueodds.results.strategy import Strategy, is_for_a_chance, names_in
 
 HIGHEST, MOST = {"max": "highest", "min": "lowest"}, {"max": "most", "min": "least"}
@@ -80,6 +81,13 @@ def under_best_play(study: Study) -> Study:
 def following(study: Study, aim: Study, strategy: Strategy) -> Study:
     """The strategy is the aim's best, or the opponent's reply to the study's own."""
     request = study.request
+    if strategy.opponent and not strategy.optimal:
+        low, high = ends_of(strategy.value)
+        raise ModelError(
+            "A side cannot see all that matters, so there is no one way for both to play. "
+            f"The {aim.measure} lies between {low:.6g} and {high:.6g}.",
+            fix="To follow the tables behind those bounds, keep them with `best --save`, and give --strategy alone.",
+        )
     measure = f"chance that {aim.of or 'the result is True'}" if is_for_a_chance(strategy) else aim.measure
     if aim.is_directed:
         play, way = "best play" if strategy.optimal else "the best play found", HIGHEST[strategy.goal]
@@ -87,8 +95,6 @@ def following(study: Study, aim: Study, strategy: Strategy) -> Study:
     else:
         name = f"the strategy{'' if strategy.optimal else ' found'} that gives the {MOST[strategy.goal]}"
         name += f": the {HIGHEST[strategy.goal]} {measure}"
-    if strategy.opponent and not strategy.optimal:
-        name += ", in which a side cannot see all that matters"
     if not strategy.opponent and len(names_in(strategy)) > 1:
         name += ", and makes all the decisions"
     # A goal is about what is played for, and says nothing of any other figure.

@@ -69,7 +69,9 @@ class Study:
 
     def narrowed(self) -> Study:
         """The same question about one value: the first field, unless told."""
-        return self.about(self.fields[0]) if self.request.of is None and self.fields else self
+        if self.request.of is not None or not self.fields:
+            return self
+        return self.about(next((name for name in self.fields if name != self.request.per), self.fields[0]))
 
     def with_params(self, params: Mapping[str, Any]) -> Study:
         model = replace(self.request.model, params={**self.request.model.params, **params})

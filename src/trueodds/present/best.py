@@ -75,6 +75,10 @@ def best_answer(studies: Sequence[Study], solved: Sequence[Solved], *, at_any_le
             *tables,
             *(replace(table, rank="headline") for table in _beside(first, values[0], word)),
         ]
+        if not is_listed and "yours" not in values[0]:
+            blocks.append(
+                Table("values", [Column("strategy"), Column("value")], [(word, values[0]["value"])], rank="extra")
+            )
     else:
         blocks = [f"{opening}.{who}", *tables, *_over_sweep(studies, values, word)]
         data["settings"] = [{"params": dict(study.swept), **row} for study, row in zip(studies, values, strict=True)]
