@@ -87,7 +87,7 @@ def test_completion(monkeypatch):
         "COMP_CWORD": "2",
     }.items():
         monkeypatch.setenv(name, value)
-    assert run().out == "plain,dampe\n"
+    assert run().out == "plain,dampe\nplain,dampe-run\n"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without telling it")
