@@ -6,15 +6,21 @@ from math import comb
 from random import randint, randrange
 
 import pytest
+from language.oracle import brute_force
+from native.both import native_chances
+from random_models.props import load
 
 from trueodds import odds
 from trueodds.engine.exploring import ChoosingExplorer
 from trueodds.engine.native import explorer as native
 from trueodds.engine.native import store
+from trueodds.engine.native.bands import bands_of
 from trueodds.engine.native.kernel import Task
 from trueodds.engine.trials import _is_one_open_loop
 from trueodds.language.compiler import PASSES, Compiler, Options
 from trueodds.limits import Limits
+from trueodds.program.graph import blocks_from
+from trueodds.program.ir import Draw
 from trueodds.request.questions import question_for
 
 
@@ -178,3 +184,44 @@ def test_a_race_is_not_traced_at_length_but_a_counted_loop_is():
     assert _is_one_open_loop(Compiler(question_for(race, None, None)).compile())
     assert not _is_one_open_loop(Compiler(question_for(counted, None, None)).compile())
     assert odds(counted).pmf(True) == Fraction(comb(500, 250), 2**500)
+
+
+@pytest.mark.parametrize(
+    ("use", "is_banded"),
+    [
+        ("roll == 17", True),
+        ("20 >= roll", True),
+        ("5 < roll + 3", True),
+        ("1 if roll + -9 else 0", True),
+        ("roll < 99 or roll > -4", True),
+        ("roll % 2", False),
+        ("roll < 7.5", False),
+        ("roll < randint(8, 9)", False),
+        ("(roll + 1 if randrange(2) else roll + 2) > 9", False),
+        ("roll", False),
+    ],
+)
+def test_a_roll_is_banded_only_if_nothing_else_reads_it(use, is_banded):
+    model = load(
+        "from random import randint, randrange\nG = 0\ndef model():\n    roll = randint(1, 30)\n"
+        f"    return roll <= 3, roll > 25, {use}\n"
+    )
+    blocks = blocks_from(Compiler(question_for(model, None, None)).compile().entry)
+    draw = next(block.exit for block in blocks if isinstance(block.exit, Draw))
+    assert (bands_of(draw, blocks) is not None) == is_banded
+    assert native_chances(model) == brute_force(model)
+
+
+def test_a_drop_table_of_millions_runs_natively():
+    def drop():
+        roll = randrange(5_000_000)
+        return "pet" if roll == 0 else "rare" if roll < 1_000 else "common"
+
+    assert native_chances(drop)["rare"] == Fraction(999, 5_000_000)
+
+
+def test_more_edges_than_narrow_row_starts_hold(monkeypatch):
+    monkeypatch.setattr(store, "_MOST_NARROW_EDGES", 10_000)
+    chain, expected = explorer(spreads).explore(), explorer(spreads, "python").explore()
+    assert chain.row_starts.itemsize == 8
+    assert (list(chain.row_starts), list(chain.weights)) == (list(expected.row_starts), list(expected.weights))

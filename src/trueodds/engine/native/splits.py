@@ -43,6 +43,10 @@ class Splits:
         self._tables.append(table := array("q", [len(ways), total, *parts]))
         return table.buffer_info()[0]
 
+    def of_bands(self, bands: Sequence[range]) -> int:
+        """The address of a table in which the first of each band stands for it."""
+        return self._table([(band.start, Fraction(band.stop - band.start, bands[-1].stop)) for band in bands])
+
     def tabulating(self, draw: Callable[..., Any], span: Span) -> Callable[..., int]:
         """From a draw of the Python engine, which takes the paths first, to a function that gives its table."""
 

@@ -13,7 +13,9 @@ from trueodds.engine.native.machine import Words, address_of
 
 _FIRST_ROOM = 1 << 12
 # Pages that are never written cost no memory, so growing generously only saves copying.
-_GROWTH = 8
+_GROWTH = 16
+#: Where a row starts is kept in 32 bits for as long as it fits.
+_MOST_NARROW_EDGES = (1 << 31) - 1
 #: A direct index may always have this many spots, of four bytes each. A larger one must be filled well enough.
 _SMALL_VOLUME, _SPOTS_FOR_A_STATE = 1 << 22, 24
 #: Each time that a box grows, all states are put in again.
@@ -103,10 +105,11 @@ class Store:
         """For the leaves at hand."""
         leaves, known, edges = len(self._leaves()), self[Task.KNOWN], self[Task.EDGES]
         if edges + leaves > self[Task.EDGE_ROOM]:
-            self.task[Task.EDGE_ROOM] = room = _GROWTH * (edges + leaves)
+            room, fits = _GROWTH * (edges + leaves), edges + leaves <= _MOST_NARROW_EDGES
+            self.task[Task.EDGE_ROOM] = room = min(room, _MOST_NARROW_EDGES) if fits else 2 * (edges + leaves)
             for slot in self._of_edges:
                 self._put(slot, _grown(self.arrays[slot], edges, room))
-            if room >= 1 << 31 and not self[Task.IS_WIDE]:
+            if not fits and not self[Task.IS_WIDE]:
                 self.widen_amounts()
         if known + leaves > self[Task.STATE_ROOM]:
             self.task[Task.STATE_ROOM] = room = 1 << (known + leaves).bit_length()

@@ -13,6 +13,7 @@ from trueodds.chain import Outcome
 from trueodds.decision import Chooser, Decision
 from trueodds.engine.native import shuffles, splits
 from trueodds.engine.native.assembly import Value
+from trueodds.engine.native.bands import bands_of
 from trueodds.engine.native.kernel import Leaf, Task
 from trueodds.engine.native.packing import Packed
 from trueodds.engine.native.translator import DONE, Translator
@@ -23,6 +24,7 @@ from trueodds.engine.python.paths import Paths
 from trueodds.engine.python.transitions import LONGEST_STRETCH
 from trueodds.engine.python.uniform import compare_uniform
 from trueodds.engine.unsupported import UnsupportedError
+from trueodds.language.passes.lazy_draws import NARROW
 from trueodds.program.ir import Block, Const, Decide, Draw, Exit, Operand, Program, Register, Return, Step, Yield
 
 #: Cut points keep a path from splitting more often than this.
@@ -214,6 +216,13 @@ class TransitionTranslator(Translator):
             self._split_by_table(draw, BOOL, self._tabulated(partial(_compare_below, draw), draw.args))
         elif test:
             self._flip(draw, self._count(draw), self.read(draw.args[1]).bits)
+        elif (bands := bands_of(draw, self.blocks)) and len(bands) < (size := bands[-1].stop):
+            table = self.code.lift(self.splits.of_bands(bands))
+            if size <= NARROW:
+                # The Python engine goes through each result, and a small chain must be the same on both.
+                singly = self.splits.of_bands([range(each, each + 1) for each in range(size)])
+                table = self.task[Task.STRIDE].equals(LONG_STRIDE).choose(table, singly)
+            self._split_by_table(draw, INT, table)
         else:
             self._refuse_wide_state(draw)
             count = self._count(draw)
