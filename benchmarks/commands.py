@@ -22,6 +22,7 @@ GAMES = {
 #: Each with its target in seconds.
 LARGE = {
     "a million rows as CSV": (["table", "dampe", "--up-to", "1000000", "-o", "table.csv"], 5),
+    "Pig for two, to 100": (["best", f"{HERE.parent}/examples/pig.py:pig", "--opponent", "theirs"], 10),
     "a walk on a board of 500 by 500": (["odds", f"{HERE}/workloads.py:wander"], 10),
 }
 _OURS = "from summaries import pools; from trueodds import odds; [list(odds(vars(pools)[n]).items()) for n in {}]"

@@ -36,6 +36,7 @@ ROWS = {
     "crowds": Row("crowds", "crowds({}, {})", (6, 15), (0.1286536954,)),
     "nand": Row("nand", "nand({}, {})", (40, 4), (0.6186822208,)),
     "pity": Row("pity", "pity({}), exact table", (7, 650), (654.1219864161252, 0.4887418792486435), 10, peer="icepool"),
+    "pig-duel": Row("pig_duel", "Pig for two, to {}", (100,), (0.5305927253,), peer="by_hand"),
     "simulate": _SIMULATION,
     "simulate-2": _SIMULATION._replace(title="{:,} races, two cores", arguments=(200_000_000, 2), speed=0),
 }

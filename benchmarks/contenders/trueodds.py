@@ -35,6 +35,12 @@ def pig(goal):
     return [trueodds.best(workloads.pig, {"goal": goal}, goal="min", exact=True).value]
 
 
+def pig_duel(goal):
+    from pig import pig
+
+    return [trueodds.best(pig, {"goal": goal}, opponent="theirs").value]
+
+
 def exact_race(threshold, goal):
     return [trueodds.odds(workloads.race, {"threshold": threshold, "goal": goal}, exact=True).pmf(True)]
 

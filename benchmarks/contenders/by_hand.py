@@ -1,15 +1,13 @@
-"""Pig for two by value iteration in NumPy: `python pig_value_iteration.py [GOAL]` prints the first player's chance.
+"""Pig for two by value iteration in NumPy, for the first player's chance.
 
 It follows Neller and Presser in solving the pairs of scores by their sum, from the highest down, since holding only
 raises that sum. All pairs with one sum are iterated together, until nothing moves by more than 1e-12.
 """
 
-import sys
-
 import numpy as np
 
 
-def first_player_wins(goal):
+def pig_duel(goal):
     # The chance of winning for the player whose turn is about to start, by their score and the other's.
     starting = np.zeros((goal, goal))
     for both in range(2 * goal - 2, -1, -1):
@@ -27,8 +25,4 @@ def first_player_wins(goal):
                 np.maximum((wins[turn + 2 : turn + 7].sum(axis=0) + bust) / 6, holding[turn], out=wins[turn])
             opening, change = wins[0].copy(), np.abs(wins[0] - opening).max()
         starting[mine, theirs] = opening
-    return starting[0, 0]
-
-
-if __name__ == "__main__":
-    print(first_player_wins(int(sys.argv[1]) if len(sys.argv) > 1 else 100))
+    return [starting[0, 0]]
