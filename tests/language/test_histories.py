@@ -222,3 +222,41 @@ def test_a_variable_that_only_a_reader_sets_may_be_unset():
 
     # One roll comes 2 times in 9, and two rolls once.
     assert odds(model).pmf(-1) == 1 - Fraction(2, 9) * Fraction(1, 3) - Fraction(1, 9) * Fraction(5, 9)
+
+
+def since_the_last_one():
+    rolls = []
+    while len(rolls) < 12:
+        rolls.append(roll := randint(1, 20))
+        rolls.sort()
+        if roll == 1:
+            rolls.clear()
+    return roll
+
+
+def lowest_of_the_last_run():
+    rolls = []
+    while len(rolls) < 2:
+        rolls.append(roll := randint(1, 3))
+        rolls.sort()
+        if roll == 3:
+            rolls.clear()
+    return rolls[-1]
+
+
+def sorts_what_has_no_order():
+    rolls = []
+    while len(rolls) < 2:
+        rolls.append(choice([1, "miss"]))
+        rolls.sort()
+    return len(rolls)
+
+
+def test_a_counted_list_may_be_sorted_and_cleared():
+    assert odds(since_the_last_one).mean() == 11
+
+
+def test_sorting_still_counts_where_it_shows():
+    assert odds(lowest_of_the_last_run).pmf(2) == Fraction(3, 4)
+    with pytest.raises(ModelError, match="not supported between"):
+        odds(sorts_what_has_no_order).mean()

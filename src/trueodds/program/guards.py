@@ -9,7 +9,7 @@ from trueodds.errors import Span
 from trueodds.program.heap import Heap
 from trueodds.program.library import type_name
 from trueodds.program.signals import Deoptimisation, refusal
-from trueodds.program.snapshot import freeze
+from trueodds.program.snapshot import are_alike, freeze
 from trueodds.program.values import UNBOUND
 from trueodds.program.written import Written
 
@@ -49,7 +49,7 @@ def add_up_to(tally: Any, gain: Any, cap: int) -> Any:
 
 
 def expect_unchanged(heap: Heap, value: Any, original: Any, name: str) -> None:
-    if freeze([value], heap) != freeze([original], heap):
+    if not are_alike(freeze([value], heap), freeze([original], heap)):
         raise refusal(
             f"{name} carries over from one call to the next, so the first call and the long run have different odds.",
             "Say which you mean: --fresh or fresh(model) for one call from the start, "

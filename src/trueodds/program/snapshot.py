@@ -58,6 +58,15 @@ def freeze(values: Iterable[Any], heap: Heap) -> Key:
     return _freeze_all(values, heap, {})
 
 
+def are_alike(one: Any, other: Any) -> bool:
+    """Whether two keys are equal, but that one may hold as a plain float what the other holds as written."""
+    if type(one) is not tuple or type(other) is not tuple or len(one) != len(other):
+        return bool(one == other)
+    if {part for key in (one, other) for part in key[2:3] if isinstance(part, type)} == {float, Written}:
+        return bool(one[1] == other[1])
+    return one == other or all(map(are_alike, one, other))
+
+
 def thaw(key: Key) -> list[Any]:
     values = _thaw_all(key, thawed := _Thawed())
     for fill in thawed.unfilled:

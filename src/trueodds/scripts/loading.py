@@ -23,10 +23,12 @@ from trueodds.scripts.spec import parse
 from trueodds.scripts.trials.naming import named
 from trueodds.scripts.trials.picking import pick
 from trueodds.scripts.trials.several import labels_of, sweep_text, without_repeats
-from trueodds.scripts.trials.trial import Found, OtherTargetsError, Trial, attempt
+from trueodds.scripts.trials.trial import Found, OtherTargetsError, Trial, attempt, rehearse
 from trueodds.scripts.unknown import ARGUMENTS, DRAW, ORDER, PROMPT, Cause, Facts, Unknown, UnknownError, facts
 
 _MOST_ASKED = 8
+#: A value of no known kind may be a chance, and one of over 1 would hide what is needed on a miss.
+_CHANCE = 0.5
 
 
 @dataclass(frozen=True)
@@ -204,15 +206,17 @@ def _typed(script: Script, target: str, asked: Sequence[str] = ()) -> str:
     return " ".join(["trueodds odds", *words, *(["--", *map(shlex.quote, plan.argv)] if plan.argv else [])])
 
 
-def _needed(script: Script, depth: int = 0) -> list[str] | None:
+def _needed(script: Script, depth: int = 0, before: Facts | None = None) -> list[str] | None:
     """The NAME=VALUE words with which the script loads, as tried with a value of the right kind. None if none do."""
     try:
-        _every(script)
+        first = _every(script)[0][0]
     except UnknownError as error:
-        return _giving(script, error.facts, depth) if depth < _MOST_ASKED else None
+        is_same = before and (before.name, before.cause.span) == (error.facts.name, error.facts.cause.span)
+        return _giving(script, error.facts, depth) if depth < _MOST_ASKED and not is_same else None
     except TrueOddsError:
         return None
-    return []
+    is_guess = any(it is _CHANCE for it in script.plan.settings.params.values())
+    return None if is_guess and isinstance(rehearse(replace(first.model, calls="fresh")), TrueOddsError) else []
 
 
 def _giving(script: Script, about: Facts, depth: int = 0) -> list[str] | None:
@@ -222,9 +226,11 @@ def _giving(script: Script, about: Facts, depth: int = 0) -> list[str] | None:
     # A later value is larger, as a goal is than a stake.
     number = 2 + 3 * depth
     is_usable = about.like is not None and type(about.like) not in (int, str) and not is_own(type(about.like))
+    may_be_chance = cause.what == PROMPT and type(about.like) is not int
+    values = [*([about.like] if is_usable else [_CHANCE] * may_be_chance), number]
     for name in list(dict.fromkeys(name for name in names if name.isidentifier() and name not in params))[:4]:
-        for value in [about.like, number][not is_usable :]:
-            if (more := _needed(_with(script, {**params, name: value}), depth + 1)) is not None:
+        for value in values:
+            if (more := _needed(_with(script, {**params, name: value}), depth + 1, about)) is not None:
                 return [f"{name}={sweep_text(cause.values) or 'VALUE'}", *more]
     return None
 

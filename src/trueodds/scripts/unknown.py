@@ -139,7 +139,7 @@ class Unknown:
     __floordiv__ = __rtruediv__ = __truediv__
     __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __pow__ = _test
     __call__ = __setattr__ = __setitem__ = __delitem__ = _change
-    __bool__ = __iter__ = __next__ = __len__ = __contains__ = __index__ = __float__ = _use
+    __bool__ = __iter__ = __len__ = __contains__ = __index__ = __float__ = _use
     __str__ = __repr__ = __format__ = __bytes__ = __fspath__ = __mro_entries__ = __invert__ = __xor__ = _use
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import ChainMap, defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from types import CellType
 from typing import Any
 
@@ -87,10 +86,7 @@ def _copy_for_each_game(
         may_probe = catches and type(value) not in (list, dict) and assigned - _first_values(value, assigned).keys()
         is_read = key not in rebuilt or may_probe or (key, "") in assumptions["carried"]
         for block in lowered.checks if is_read and (key not in arguments or lowered.object_names.get(key)) else ():
-            # A rebuilt object holds its floats in another form, so it is compared with one that is built alike.
-            alike = _built_anew(value, first := Register(), lowered.span, assigned) if key in rebuilt else []
-            block.steps += [replace(step, op="copy", detail=None) if step.op == "start" else step for step in alike]
-            compared = registers[key], first if alike else Const(value)
+            compared = registers[key], Const(value)
             block.steps.append(Step("expect_unchanged", compared, None, lowered.span, registers[key].name))
 
 

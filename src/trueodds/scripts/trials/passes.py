@@ -101,6 +101,8 @@ class Pass:
         divisors = self.activity.uses.divisors
         if self.reading.is_counted:
             names = set(*divisors) if len(divisors) == 1 else set()
+            # A divisor that grows by more than 1 in a pass is no count of trials.
+            counts = {name: it for name, it in counts.items() if it.runs[1] <= 1}
         else:
             names = {name for name, it in counts.items() if self.reading.alone_ends_it(it)}
         if not names or not names <= counts.keys() or any(by - names for by in divisors):

@@ -167,7 +167,8 @@ class Stage:
 
     def name_of(self, thing: Any) -> str:
         """Errors speak of an object by the first name under which it is met, so the script's own is best."""
-        found = next((name for name in (*self.cells, *self.namespace) if self.value(name) is thing), None)
+        names = sorted((*self.cells, *self.namespace), key=lambda name: name.startswith("_"))
+        found = next((name for name in names if self.value(name) is thing), None)
         return found or self.constant(thing, type(thing).__name__.lower())
 
     def take_variables_of(self, site: Site, names: Iterable[str]) -> None:

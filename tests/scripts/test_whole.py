@@ -1,0 +1,162 @@
+"""Whole scripts, as people leave them. The figure that comes first is the one that the script estimates."""
+
+import re
+import shlex
+from collections.abc import Mapping
+from fractions import Fraction
+
+import pytest
+from cli.running import run
+
+from trueodds import odds, simulate
+from trueodds.scripts import load
+
+HIT = "import random\ndef hit(bonus=0):\n    return random.randint(1, 6) + bonus > 4\n"
+
+FIRST_FIGURES = {
+    "a total written out in full": (
+        "hits = 0\nfor i in range(50):\n    a = random.randint(0, 2)\n    hits = hits + a\nprint(hits / 50)",
+        1,
+    ),
+    "a driver with few passes": ("k = 0\nfor i in range(3):\n    k += hit()\nprint(k / 3)", Fraction(1, 3)),
+    "batches of trials": (
+        "means = []\nfor b in range(10):\n    k = 0\n    for i in range(100):\n        k += hit()\n"
+        "    means.append(k / 100)\nprint(sum(means) / 10)",
+        Fraction(1, 3),
+    ),
+    "a helper that draws, within a larger trial": (
+        "both = 0\nfor i in range(900):\n    if hit() and hit():\n        both += 1\nprint(both / 900)",
+        Fraction(1, 9),
+    ),
+    "one game with large numbers": (
+        "health = 20000\nturns = 0\nwhile health > 0:\n    turns += 1\n    health -= 10000 * hit()\nprint(turns)",
+        6,
+    ),
+    "passes that are thrown away": (
+        "kept = []\nwhile len(kept) < 500:\n    roll = random.randint(1, 6)\n    if roll > 4:\n"
+        "        kept.append(roll)\nprint(sum(kept) / len(kept))",
+        Fraction(11, 2),
+    ),
+    "a list that is left over and always refilled": (
+        "dice = [0, 0]\nk = 0\nfor i in range(900):\n    for at in range(2):\n        dice[at] = random.randint(1, 6)\n"
+        "    k += dice[0] == dice[1]\nprint(k / 900)",
+        Fraction(1, 6),
+    ),
+    "a helper that returns the results": (
+        "def many(n):\n    rolls = []\n    for i in range(n):\n        rolls.append(random.randint(1, 4))\n"
+        "    return rolls\nfound = many(1000)\nprint(sum(found) / len(found))",
+        Fraction(5, 2),
+    ),
+    "a guard against dividing by zero": (
+        "k = 0\nfor i in range(900):\n    if hit():\n        k += 1\nif k == 0:\n"
+        "    print('never')\nelse:\n    print(900 / k)",
+        Fraction(1, 3),
+    ),
+    "a ratio of two totals": (
+        "hits = misses = 0\nfor i in range(900):\n    for swing in range(2):\n        if hit():\n"
+        "            hits += 1\n            break\n        misses += 1\nprint(hits / misses)",
+        Fraction(5, 9),
+    ),
+    "an object with a float in it": (
+        "class Bow:\n    def __init__(self):\n        self.aim = 0.25\n        self.hits = 0\n    def shoot(self):\n"
+        "        self.hits += random.random() < self.aim\nbow = Bow()\nfor i in range(900):\n    bow.shoot()\n"
+        "print(bow.hits / 900)",
+        Fraction(1, 4),
+    ),
+}
+
+
+def first_mean(loaded):
+    model = loaded.brief or loaded.model
+    outcome = next(iter(simulate(model, runs=1, seed=0).counts))
+    return odds(model, of=next(iter(outcome)) if isinstance(outcome, Mapping) else None).mean()
+
+
+@pytest.mark.parametrize("kind", FIRST_FIGURES)
+def test_the_first_figure_is_the_scripts_own(write, kind):
+    text, mean = FIRST_FIGURES[kind]
+    assert first_mean(load(write(HIT + text))) == mean
+
+
+ASKING = f"""{HIT}import sys
+swings = int(sys.argv[1])
+bonus = int(input("Bonus? "))
+runs = int(input("Runs? "))
+wins = 0
+for _ in range(runs):
+    if all(hit(bonus) for _ in range(swings)):
+        wins += 1
+print(wins / runs)
+"""
+
+
+@pytest.mark.parametrize("words", ["--answer 1 -- 2", "swings=2 bonus=1"])
+def test_prompts_and_arguments_can_be_given(write, words):
+    assert "1/4" in run("odds", write(ASKING), "--fractions", *words.split()).words
+
+
+def test_the_suggested_values_are_all_that_is_needed(write):
+    command = re.search(r"trueodds (odds game.py( \w+=VALUE)+)", run("odds", write(ASKING)).err)[1]
+    assert "4/9" in run(*shlex.split(command.replace("VALUE", "2")), "--fractions").words
+
+
+def test_a_chance_that_is_only_used_on_a_miss_is_asked_for_too(write):
+    text = """
+    import random
+    first = eval(input())
+    second = eval(input())
+    wins = 0
+    for _ in range(900):
+        if random.random() < first or random.random() < second:
+            wins += 1
+    print(wins / 900)
+    """
+    assert "game.py first=VALUE second=VALUE" in run("odds", write(text)).err
+
+
+SIMULATE = (
+    f"{HIT}def simulate(bonus):\n    k = 0\n    for _ in range(900):\n        k += hit(bonus)\n    return k / 900\n"
+)
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "print(simulate(0))\nprint(simulate(1))",
+        "for bonus in (0, 1):\n    print(simulate(bonus))",
+        "if input('Which? ') == 'a':\n    print(simulate(0))\nelse:\n    print(simulate(1))",
+    ],
+    ids=["two calls", "a sweep", "a menu"],
+)
+def test_several_trials_are_shown_together_and_can_be_named(write, ending):
+    assert re.search(r"1/3.*1/2", run("odds", write(SIMULATE + ending), "--fractions").words)
+    assert first_mean(load("game.py:@2")) == Fraction(1, 2)
+
+
+def test_a_total_that_is_too_large_is_sampled_and_says_so(write):
+    text = """
+    import random
+    wins = gold = 0
+    for _ in range(900):
+        wins += random.random() < 0.25
+        purse = 1
+        for chest in range(40):
+            purse = (purse * 3 + random.randint(0, 1)) % 1_000_003
+        gold += purse
+    print(wins / 900, gold / 900)
+    """
+    assert re.search(r"wins.*1/4.*Sampled, not solved.*gold", run("odds", write(text), "--fractions").words)
+
+
+def test_a_float_that_does_change_carries_over(write):
+    text = """
+    import random
+    class Bow:
+        aim = 0.25
+    bow = Bow()
+    bow.aim = 0.5
+    def shoot():
+        bow.aim /= 2
+        return random.random() < bow.aim
+    """
+    assert "carries over" in run("odds", f"{write(text)}:shoot").err
