@@ -23,6 +23,7 @@ from types import CellType, FunctionType, GetSetDescriptorType, MemberDescriptor
 from typing import Any, NamedTuple
 
 from trueodds.errors import ModelError
+from trueodds.fields import attributes
 from trueodds.language.source import definition
 from trueodds.no_effects import is_library
 from trueodds.program.heap import SCALARS, contents
@@ -206,7 +207,12 @@ class _Walker:
                 self.entered[id(thing), "used"] = {}
                 for kind in [above for own in _kinds(thing) for above in own.__mro__ if is_own(above)]:
                     for name, member in vars(kind).items():
-                        if name.startswith("__") and name not in _NOT_BY_THEMSELVES and is_own(member):
+                        if (
+                            name.startswith("__")
+                            and name not in _NOT_BY_THEMSELVES
+                            and is_own(member)
+                            and not isinstance(member, type)
+                        ):
                             self._parts[id(thing), _ITEM] |= self._enter(member, [{id(thing): thing}], {})
         return things
 
@@ -368,7 +374,7 @@ class _Walker:
                 self.entered[key, "items"] = _things(
                     contents(thing) if is_plain else [thing] * (type(thing) is Unknown)
                 )
-                self._change({key: thing} if is_plain and isinstance(thing, Iterator) else {})
+                self._change({key: thing} if issubclass(type(thing), Iterator) else {})
             found |= self.entered[key, "items"] | self._parts[key, _ITEM]
         return found
 
@@ -392,7 +398,7 @@ class _Walker:
         elif isinstance(thing, type):
             return found | self._member(None, thing, name)
         elif type(thing) not in (_New, Unknown):
-            found |= _things([getattr(thing, "__dict__", {}).get(name)])
+            found |= _things([attributes(thing).get(name)])
         found |= _all(self._member(thing, kind, name) for kind in kinds)
         if type(thing) is Unknown:
             return found | {id(thing): thing}
