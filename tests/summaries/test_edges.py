@@ -1,11 +1,13 @@
 """Models on which a summary could go wrong, summarised although they are small, and judged against CPython."""
 
-from bisect import insort_left
+import re
+from bisect import bisect, insort_left
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import choice, randint, randrange
 from typing import NamedTuple, Protocol, runtime_checkable
 
+import numpy as np
 import pytest
 from language.oracle import CRASH, chances_under, every_path
 from random_models.asking import compiler_for, distribution_of, explorer_for, rows_of, summarising
@@ -329,3 +331,77 @@ def test_text_that_changes_its_object_is_not_summarised_away(kind):
     compiler = compiler_for(model, PASSES)
     with summarising(compiler, in_regions=False, as_if_large=False):
         assert distribution_of(explorer_for(compiler)).mean() == 2
+
+
+class Wand:
+    uses = 0
+
+    @property
+    def power(self):
+        self.uses += 1
+        return self.uses
+
+
+@dataclass
+class Summon:
+    army: list
+
+    def __post_init__(self):
+        self.army.append(1)
+
+
+def drained(wand):
+    wand.uses += 1
+    return 0
+
+
+def property_that_a_library_reads():
+    wand = Wand()
+    getattr(wand, choice(["power", "uses"]))
+    return wand.uses
+
+
+def initialiser_that_a_library_runs():
+    first = Summon([])
+    for _ in range(randrange(3)):
+        replace(first)
+    return len(first.army)
+
+
+def key_that_a_library_calls():
+    wands = [Wand(), Wand()]
+    bisect(wands, randrange(2) - 1, key=drained)
+    return wands[0].uses
+
+
+def method_that_a_library_calls():
+    found = []
+    re.sub("a", found.append, choice(["a", "aa"]))
+    return len(found)
+
+
+def output_of_a_ufunc():
+    health = np.array([1, 2])
+    np.add(health, randrange(2), health)
+    np.add(health, randrange(2), out=(health,))
+    return int(health[0])
+
+
+def output_of_an_array_method():
+    health = np.array([1, 5])
+    health.clip(0, randrange(3), health)
+    return int(health[1])
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        *(property_that_a_library_reads, initialiser_that_a_library_runs, key_that_a_library_calls),
+        *(method_that_a_library_calls, output_of_a_ufunc, output_of_an_array_method),
+    ],
+)
+def test_a_change_that_library_code_makes_is_not_lost(model):
+    compiler = compiler_for(model, PASSES)
+    with summarising(compiler, in_regions=False, as_if_large=False):
+        rows = rows_of(distribution_of(explorer_for(compiler)))
+    assert dict(rows) == chances_under(every_path(model))

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import gc
+from array import array
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from enum import Enum
 from functools import _lru_cache_wrapper
@@ -109,13 +110,13 @@ def _is_bookkeeping(name: str) -> bool:
     return name.startswith("__") or name in ("_value2member_map_", "_unhashable_values_", "_abc_impl")
 
 
-def reachable(roots: Iterable[Any]) -> dict[int, Any]:
+def reachable(roots: Iterable[Any], without: Container[int] = ()) -> dict[int, Any]:
     """Everything but scalars that the roots lead to, by id."""
     found: dict[int, Any] = {}
     pending = list(roots)
     while pending:
         thing = pending.pop()
-        if type(thing) not in SCALARS and id(thing) not in found:
+        if type(thing) not in SCALARS and id(thing) not in found and id(thing) not in without:
             found[id(thing)] = thing
             pending.extend(contents(thing))
     return found
@@ -224,7 +225,7 @@ class Heap:
         for key, thing in reachable(roots).items():
             if self.has_identity(thing) and key not in self.constants:
                 self.constants[key] = thing, objection
-                self.pinned[key] = thing, objection, _outline(thing)
+                self.pinned[key] = thing, objection, outline(thing)
 
 
 class Fingerprint:
@@ -232,17 +233,12 @@ class Fingerprint:
 
     def __init__(self, heap: Heap) -> None:
         known = (entry for key, entry in heap.constants.items() if key not in heap.pinned)
-        self._seen = [(thing, objection, _outline(thing)) for thing, objection in known]
+        self._seen = [(thing, objection, outline(thing)) for thing, objection in known]
         self._pinned = heap.pinned
 
     def verify(self) -> None:
         for thing, objection, before in (*self._seen, *self._pinned.values()):
-            now = _outline(thing)
-            if len(now) == len(before) and all(map(is_, now, before)):
-                continue
-            if len(now) != len(before) or any(
-                old is not new and not (type(old) is bytes and old == new) for old, new in zip(before, now, strict=True)
-            ):
+            if has_changed(thing, before):
                 if isinstance(objection, Deoptimisation) and objection.topic == "changing line":
                     raise objection
                 raise refusal(
@@ -251,5 +247,17 @@ class Fingerprint:
                 )
 
 
-def _outline(thing: Any) -> list[Any]:
-    return [thing.tobytes()] if is_array(thing) else list(contents(thing))
+def outline(thing: Any) -> list[Any]:
+    if is_array(thing):
+        return [thing.tobytes()]
+    return [*contents(thing), *([bytes(thing)] if isinstance(thing, bytearray | array) else ())]
+
+
+def has_changed(thing: Any, before: list[Any]) -> bool:
+    """Since it had that outline."""
+    now = outline(thing)
+    if len(now) == len(before) and all(map(is_, now, before)):
+        return False
+    return len(now) != len(before) or any(
+        old is not new and not (type(old) is bytes and old == new) for old, new in zip(before, now, strict=True)
+    )

@@ -11,11 +11,12 @@ from trueodds.errors import Span
 from trueodds.language.passes.lazy_draws import wide_registers
 from trueodds.program.bytecode import operations_in
 from trueodds.program.graph import blocks_from, instructions, split
-from trueodds.program.heap import reachable
+from trueodds.program.heap import Fingerprint, reachable
 from trueodds.program.ir import Block, Branch, Const, Draw, Exit, Jump, Program, Register, Return, Step
 from trueodds.program.library import is_made_by_dataclass, is_user_code
 from trueodds.program.liveness import Liveness
 from trueodds.program.loops import blocks_in, nested
+from trueodds.program.signals import Refusal
 from trueodds.summaries.bounds import region_round, seeds
 from trueodds.summaries.effort import WHOLE, Declined, Effort
 from trueodds.summaries.inference.totals import as_weights
@@ -79,7 +80,7 @@ def replace_region(program: Program, region: Region, algebra: Algebra, name: Has
     summary, entry = Summary(region, program.heap, algebra, name), region.origin
     try:
         if not region.reads:
-            summary.solve(())
+            _solve_now(summary, program)
     except Declined:
         return False
     if not region.ways_out:
@@ -92,6 +93,19 @@ def replace_region(program: Program, region: Region, algebra: Algebra, name: Has
         program.counters = ("the result",)
     program.summaries = (*program.summaries, summary)
     return True
+
+
+def _solve_now(summary: Summary, program: Program) -> None:
+    """No engine is running yet, to notice a constant that library code changes."""
+    fingerprint = Fingerprint(program.heap)
+    try:
+        summary.solve(())
+    finally:
+        try:
+            fingerprint.verify()
+        except Refusal as refused:
+            refused.error.span = summary.span
+            raise refused.error from None
 
 
 def _draw_an_outcome(entry: Block, summary: Summary) -> None:

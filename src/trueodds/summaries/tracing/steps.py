@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import cache
@@ -12,6 +12,7 @@ from typing import Any
 from trueodds.program import library
 from trueodds.program.calls import arguments_of, changed_by, class_attribute, is_method
 from trueodds.program.graph import use_counts
+from trueodds.program.heap import has_changed, outline, reachable
 from trueodds.program.ir import Block, Operand, Step
 from trueodds.program.kinds import library_callee
 from trueodds.program.operations import COMPARISONS, IN_PLACE, OPERATIONS, evaluate
@@ -62,7 +63,7 @@ def perform(machine: Machine, step: Step, args: list[Any]) -> Any:
         function, positional, keywords = _callee(step, args)
         is_changing = function is None or Ref in map(type, _changed(function, positional, keywords))
     name = op, step.detail if op != "call" else (step.detail.keywords, step.detail.dotted, step.detail.packed)
-    return machine.run(name, lambda *values: _for_real(machine, step, list(values)), args, is_changing)
+    return machine.run(name, lambda *values: _for_real(machine, step, list(values), is_changing), args, is_changing)
 
 
 def taking_blanks(blocks: list[Block]) -> set[Step]:
@@ -95,12 +96,20 @@ def _on_one_of(machine: Machine, step: Step, args: list[Any]) -> Any:
     return calls.add_to_one_of(machine, target, positional[1])
 
 
-def _for_real(machine: Machine, step: Step, values: list[Any]) -> Any:
+def _for_real(machine: Machine, step: Step, values: list[Any], is_changing: bool) -> Any:
     if step.op == "call" and (lasting := machine.algebra.leaves.objects):
         targets = _changed(*arguments_of(values[0], tuple(values[1:]), step.detail))
         if any(id(target) in lasting for target in targets):
             raise Declined("something is changed that was taken to stay as it is")
-    return evaluate(step, values, machine.heap)
+    if is_changing or not (step.op in ("call", "format") or machine.heap.runs_user_code):
+        return evaluate(step, values, machine.heap)
+    # A callback, a special method or an `out` may change its arguments. Constants have their own guard.
+    things = reachable(values, without=machine.heap.constants).values()
+    outlines = [(thing, outline(thing)) for thing in things if type(thing) is not defaultdict]
+    result = evaluate(step, values, machine.heap)
+    if any(has_changed(*each) for each in outlines):
+        raise Declined("something is changed out of sight")
+    return result
 
 
 def _changed(function: Any, positional: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
