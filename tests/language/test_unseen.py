@@ -4,8 +4,9 @@
 """
 
 import re
+from fractions import Fraction
 from pathlib import Path
-from random import uniform
+from random import choice, random, randrange, uniform
 
 import pytest
 from language.oracle import CRASH, chances_under, every_path
@@ -13,7 +14,7 @@ from language.oracle import CRASH, chances_under, every_path
 from trueodds import TrueOddsError, fresh, odds
 
 IMPORTS = """
-import bisect, dataclasses, enum, functools, math, operator, re
+import bisect, collections, dataclasses, enum, functools, math, operator, re
 from collections import Counter, OrderedDict, deque
 from dataclasses import dataclass
 from decimal import Decimal
@@ -62,3 +63,20 @@ def test_it_is_refused_with_its_line(name, tmp_path):
 
 def test_a_draw_just_below_zero_rounds_to_minus_zero():
     assert odds(lambda: str(round(uniform(-1, 1), 0))).pmf("-0.0") == 1 / 4
+
+
+def test_a_scaled_draw_is_compared_with_an_integer_that_no_float_holds():
+    def model():
+        limit = choice([1, 10**400])
+        return random() * 3 < limit
+
+    assert odds(model).pmf(True) == (Fraction(1, 3) + 1) / 2
+
+
+class Disguised:
+    __class__ = Fraction
+
+
+def test_a_class_that_poses_as_another_is_refused():
+    with pytest.raises(TrueOddsError, match="its own `__class__`"):
+        odds(lambda: isinstance(Disguised(), Fraction) and randrange(2)).mean()

@@ -21,7 +21,7 @@ from trueodds.program.library import is_user_code
 
 #: The members that a class is made with, and those that it does not get afterwards.
 _SKELETON = ("__module__", "__doc__", "__slots__", "__annotations__", "__orig_bases__", "__parameters__")
-_LEFT_OUT = {*_SKELETON, "__dict__", "__weakref__", "__init_subclass__", "_abc_impl", COPIER}
+_LEFT_OUT = {*_SKELETON, "__class__", "__dict__", "__weakref__", "__init_subclass__", "_abc_impl", COPIER}
 #: Code that uses one of these may read any name of a module.
 _ANY_NAME = {"getattr", "hasattr", "attrgetter", "vars"}
 #: These hold the interpreter's state, or ours.
@@ -208,6 +208,9 @@ class Copier(DataCopier):
         members = vars(kind)
         skeleton = {name: copy.copy(members[name]) for name in _SKELETON if name in members}
         skeleton |= {"__qualname__": kind.__qualname__, COPIER: self}
+        if "__class__" in members:
+            # To set it later would change the class of the class.
+            skeleton["__class__"] = self.copy(members["__class__"])
         maker: Any = abc.ABCMeta if isinstance(kind, abc.ABCMeta) else type
         made: type = maker.__new__(self.copy(type(kind)), kind.__name__, self.copy(kind.__bases__), skeleton)
         for name, member in members.items():

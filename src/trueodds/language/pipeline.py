@@ -266,7 +266,7 @@ _RELEASE_FIRST_VALUES = Pass(None, _release_first_values)
 _PARTIAL_EVALUATION = Pass(
     "partial evaluation", _evaluate_and_shrink, _is_yet_to_be_evaluated, keeps_draws=True, reports=True
 )
-_COARSE = Pass("coarse", lambda b: fuse_comparisons(b.entry), keeps_draws=True)
+_COARSE = Pass("coarse", lambda b: fuse_comparisons(b.program), keeps_draws=True)
 _CUT_POINTS = Pass(None, lambda b: place_cut_points(b.entry, b.options.deciding), _is_exploring)
 _NOTE_ROUNDING = Pass(None, _note_rounding)
 _COUNTERS = Pass("counters", _make_counters, _may_count)

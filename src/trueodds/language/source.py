@@ -16,6 +16,7 @@ from types import CodeType, FunctionType
 from typing import Any, cast
 
 from trueodds.errors import ModelError, Span
+from trueodds.language.private_names import spell_out
 
 FunctionNode = ast.FunctionDef | ast.Lambda
 
@@ -119,6 +120,8 @@ def _parse(text: str, flags: int) -> tuple[dict[_Key, list[FunctionNode]], dict[
             nodes.setdefault((node.name, first), []).append(node)
         elif isinstance(node, ast.Lambda):
             nodes.setdefault(("<lambda>", node.lineno), []).append(node)
+    for node in [each for each in ast.walk(module) if isinstance(each, ast.ClassDef)][::-1]:
+        spell_out(node)
     codes: dict[_Key, list[CodeType]] = {}
     for code in _nested(top):
         codes.setdefault((code.co_name, code.co_firstlineno), []).append(code)

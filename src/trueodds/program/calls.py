@@ -24,6 +24,7 @@ from trueodds.program.written import Written, total
 
 #: Library functions that the prelude stands in for when they are given a `key`.
 KEYED = (sorted, min, max, list.sort)
+_READING_HOOKS = ("__getattr__", "__getattribute__")
 
 
 @dataclass(frozen=True)
@@ -40,14 +41,17 @@ class CallSite:
 
 def look_up(thing: Any, name: str) -> Any:
     """`thing.name`, for calling. A method is left unbound, so that the result is the same for every instance."""
-    if not isinstance(thing, type) and name not in getattr(thing, "__dict__", ()):
+    if not isinstance(thing, type) and name not in getattr(thing, "__dict__", ()) and not _has_hook(type(thing), "get"):
         found = class_attribute(type(thing), name)
         if is_method(found):
             return method_for(found)
         if isinstance(found, partialmethod | singledispatchmethod):
             # It gives a new function each time, so its callees could never all be learned.
             raise refusal(f"A {type(found).__name__} cannot be followed.", "Write an ordinary method.")
-    return getattr(thing, name)
+    found = getattr(thing, name)
+    if type(found) is FunctionType and any(f".{hook}.<locals>." in found.__qualname__ for hook in _READING_HOOKS):
+        raise refusal(f"{found.__qualname__} is made anew at each look-up.", "Write an ordinary method.")
+    return found
 
 
 def look_up_above(thing: Any, above: type, name: str) -> Any:
@@ -80,8 +84,25 @@ def special_method(kind: type, name: str) -> Method | None:
     role, _, attribute = name.rpartition(" ")
     found = class_attribute(kind, attribute)
     if role:
-        found = getattr(found, f"f{role}") if isinstance(found, property) else None
+        is_plain = isinstance(found, property) and not _has_hook(kind, role)
+        is_plain = is_plain and not isinstance(class_attribute(type(found), f"__{role}__"), FunctionType)
+        found = getattr(found, f"f{role}") if is_plain else None
     return method_for(found) if isinstance(found, FunctionType) and library.is_user_code(found) else None
+
+
+def _has_hook(kind: type, role: str) -> bool:
+    """Whether Python code comes between its objects and every "get" or "set" of an attribute."""
+    return type(kind.__getattribute__ if role == "get" else kind.__setattr__) is FunctionType
+
+
+def function_attribute(thing: Any, name: str) -> Any:
+    """`thing.name`, where a function has such an attribute."""
+    if type(thing) is not Closure:
+        return getattr(thing, name)
+    # A decorator may rename it, and a lambda may stand for a `partial`.
+    if name == "__name__" and getattr(thing.code.node, "decorator_list", None) == []:
+        return thing.code.name
+    raise refusal(f"The `{name}` of a nested function cannot be followed.", "Keep it in a variable.")
 
 
 def callee_key(callee: Any) -> Any:
@@ -206,7 +227,10 @@ def matches_class(value: Any, kinds: Any, by_descent: bool = False) -> bool:
     """For a `case`, or for an `except`, which goes by descent whatever a metaclass says."""
     if not by_descent:
         return is_instance(value, kinds)
-    return any(type.__instancecheck__(kind, value) for kind in (kinds if isinstance(kinds, tuple) else [kinds]))
+    listed = kinds if isinstance(kinds, tuple) else [kinds]
+    if not all(isinstance(kind, type) and issubclass(kind, BaseException) for kind in listed):
+        raise TypeError("catching classes that do not inherit from BaseException is not allowed")
+    return any(type.__instancecheck__(kind, value) for kind in listed)
 
 
 def goes_by_class(kinds: Any) -> bool:

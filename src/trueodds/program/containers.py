@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from enum import Enum
 from typing import Any
 
 from trueodds.errors import InputError, nearest_names
 from trueodds.fields import attributes, fields_of, is_dict, items_of
 from trueodds.program.calls import iterator_refusal
 from trueodds.program.heap import SCALARS, Heap, is_instance_of_user_class, is_shared
+from trueodds.program.library import is_user_code
 from trueodds.program.set_order import refuse_sets_within
 from trueodds.program.signals import Refusal, refusal
 from trueodds.program.values import Closure
@@ -101,7 +103,16 @@ def to_text(heap: Heap, value: Any, spec: str, conversion: str) -> str:
         return format(convert(value), spec)
     refuse_sets_within(value)
     with watching(heap):
-        return format(convert(value), spec)
+        text = format(converted := convert(value), spec)
+    if not all(map(_acts_as_text, [text, converted] if conversion else [text])):
+        raise refusal("An object gives its text as a subclass of `str`.", "Return a plain `str`.")
+    return text
+
+
+def _acts_as_text(text: str) -> bool:
+    """The passes take every text that is made for a plain one."""
+    kind = type(text)
+    return kind is str or (issubclass(kind, Enum) and not any(is_user_code(getattr(kind, name)) for name in vars(str)))
 
 
 def is_sequence(value: Any) -> bool:

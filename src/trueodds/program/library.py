@@ -38,6 +38,8 @@ CHANGERS = {
     *("appendleft", "extendleft", "popleft", "rotate", "move_to_end", "fill", "resize", "partition"),
     *("heappush", "heappop", "heapify", "heapreplace", "heappushpop", "insort_left", "insort_right"),
     *("setitem", "delitem", "iadd", "isub", "imul", "ior", "iand", "ixor", "iconcat"),
+    *("itruediv", "ifloordiv", "imod", "ipow", "ilshift", "irshift", "imatmul", "__isub__", "__iand__", "__ixor__"),
+    *("put_along_axis", "itemset", "byteswap", "setfield", "fromlist", "frombytes"),
     *("__init__", "__setitem__", "__delitem__", "__setattr__", "__delattr__", "__iadd__", "__imul__", "__ior__"),
 }
 #: These give the same result whatever the order of a set among their arguments.

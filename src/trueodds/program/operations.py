@@ -131,6 +131,7 @@ OPERATIONS: dict[str, Operation] = {
     "sort_by": Operation(_sort_by, allocates=True),
     "computed": Operation(walking.computed, allocates=True),
     "getattr": Operation(getattr),
+    "function_attribute": Operation(calls.function_attribute),
     "setattr": Operation(containers.set_attribute, on_heap=True, has_effect=True),
     "init_attr": _changer(lambda thing, value, name: object.__setattr__(thing, name, value)),
     "delattr": _changer(delattr),

@@ -109,6 +109,10 @@ class Written(float):
         return written, (float(self), *self.ratio)
 
 
+# The user's special methods may read this, and errors quote it.
+Written.__name__ = "float"
+
+
 def divide(left: Any, right: Any) -> Any:
     value = left / right
     if type(value) is float and isinstance(left, int) and isinstance(right, int):

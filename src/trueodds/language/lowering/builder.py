@@ -225,9 +225,28 @@ class Builder:
         assert isinstance(error, Register)
         return error
 
-    def throw(self, kind: type[Exception], message: str) -> Operand:
-        self.close(Raise(span=self.span, args=(self.library_call(kind, Const(message)),)))
+    def attempt(
+        self, body: Callable[[], Value], kind: type[Exception], otherwise: Callable[[Register], Value]
+    ) -> Value:
+        """Lowers `body`, and `otherwise` for the errors of that kind which it raises."""
+        handler, other = self.new_block(), self.new_block()
+        with self.within(handler=handler):
+            value = body()
+        ends = [(self.block, value)]
+        error = self.catch(handler)
+        self.require(self.emit("is_instance", error, Const(kind), detail=True), other)
+        value = otherwise(error)
+        ends.append((self.block, value))
+        self.block = other
+        self.rethrow(error)
+        return self.join(ends)
+
+    def rethrow(self, error: Operand) -> Operand:
+        self.close(Raise(span=self.span, args=(error,)))
         return NONE
+
+    def throw(self, kind: type[Exception], message: str) -> Operand:
+        return self.rethrow(self.library_call(kind, Const(message)))
 
     def refuse(self, cause: str, fix: str) -> Operand:
         return self.refuse_with(ModelError(cause, span=self.span, fix=fix))

@@ -163,7 +163,7 @@ class Calls:
                 self._code.emit("narrate", self._code.emit("tuple", *shown), Const(callee is print))
             return NONE
         if callee is len and len(args) == 1:
-            return self._classes.special("__len__", args[0], [], lambda: self._code.emit("len", args[0]))
+            return self._classes.length(args[0])
         if (callee is str or callee is repr) and len(args) == 1 and not keywords:
             return self._code.emit("format", args[0], Const(""), detail=callee.__name__[0])
         if callee is getattr and len(args) == 2 and isinstance(fixed[1], str):
@@ -175,8 +175,8 @@ class Calls:
             return self._code.emit("setattr", args[0], args[2], args[1])
         if callee is next and args and isinstance(args[0], Generator):
             exhausted = self._code.new_block()
-            got = self._generators.next_value(args[0], exhausted)
-            otherwise = (lambda: args[1]) if args[1:] else self._generators.stop_iteration
+            got = self._generators.next_value(generator := args[0], exhausted)
+            otherwise = (lambda: args[1]) if args[1:] else lambda: self._generators.stop_iteration(generator)
             return self._code.join_results([(self._code.block, lambda: got), (exhausted, otherwise)])
         return None
 

@@ -4,18 +4,25 @@ from __future__ import annotations
 
 import dataclasses
 import inspect
+import operator
+from collections import OrderedDict, defaultdict, deque
 from collections.abc import Callable, Sequence
-from types import FunctionType, ModuleType
+from random import Random
+from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 from trueodds.language.lowering.builder import NONE, Builder
 from trueodds.language.lowering.lowerer import Lowerer
 from trueodds.language.lowering.names import Names
 from trueodds.language.lowering.scope import Value
+from trueodds.language.prelude import protocols
 from trueodds.program.calls import class_attribute
-from trueodds.program.ir import Const
+from trueodds.program.ir import Const, Register
 from trueodds.program.library import is_generator, is_made_by_dataclass, is_user_code
 from trueodds.program.values import UNBOUND
+
+#: Their `__new__` makes an empty object, which `__init__` then fills.
+_MADE_EMPTY = (object, list, dict, set, bytearray, deque, defaultdict, OrderedDict, SimpleNamespace, Random.__base__)
 
 
 class Classes:
@@ -24,16 +31,46 @@ class Classes:
         self._front = front
         self._names = names
 
-    def special(self, name: str, receiver: Value, args: Sequence[Value], plain: Callable[[], Value]) -> Value:
-        """Follows a property or special method where the receiver's class has one, and does `plain` otherwise."""
+    def special(
+        self,
+        name: str,
+        receiver: Value,
+        args: Sequence[Value],
+        plain: Callable[[], Value],
+        around: Callable[[Callable[[], Value]], Value] = operator.call,
+    ) -> Value:
+        """Follows a property or special method where the receiver's class has one, and does `plain` otherwise.
+
+        `around` lowers the call, with whatever Python does about its result.
+        """
         if name not in self._code.assumptions["special"]:
             return plain()
         thing = self._code.operand(receiver)
         method = self._code.emit("special", thing, detail=name)
         site = self._code.span, name
         return self._code.either(
-            self._code.emit("is", method, NONE), plain, lambda: self._front.call_unknown(site, method, thing, args, {})
+            self._code.emit("is", method, NONE),
+            plain,
+            lambda: around(lambda: self._front.call_unknown(site, method, thing, args, {})),
         )
+
+    def length(self, thing: Value) -> Value:
+        def checked(call: Callable[[], Value]) -> Value:
+            return self._front.call(Const(protocols.as_length), [call()])
+
+        return self.special("__len__", thing, [], lambda: self._code.emit("len", thing), checked)
+
+    def property_or(self, owner: Value, name: str, plain: Callable[[], Value]) -> Value:
+        """Where a property raises an AttributeError, Python goes on to `__getattr__`."""
+
+        def fall_back(error: Register) -> Value:
+            return self.special("__getattr__", owner, [Const(name)], lambda: self._code.rethrow(error))
+
+        def read(call: Callable[[], Value]) -> Value:
+            has_fallback = "__getattr__" in self._code.assumptions["special"]
+            return self._code.attempt(call, AttributeError, fall_back) if has_fallback else call()
+
+        return self.special(f"get {name}", owner, [], plain, read)
 
     def attribute(self, owner: Value, name: str) -> Value:
         if name == "__dict__":
@@ -50,8 +87,8 @@ class Classes:
             )
         if name == "__class__":
             return self._code.library_call(type, owner)
-        return self.fixed_attribute(owner, name) or self.special(
-            f"get {name}", owner, [], lambda: self._code.emit("getattr", owner, detail=name)
+        return self.fixed_attribute(owner, name) or self.property_or(
+            owner, name, lambda: self._code.emit("getattr", owner, detail=name)
         )
 
     def fixed_attribute(self, owner: Value, name: str) -> Value | None:
@@ -91,8 +128,12 @@ class Classes:
         new = getattr(new, "__func__", new)
         if hasattr(kind, "_fields") and issubclass(kind, tuple) and not is_user_code(new):
             fields = self._bind_fields(kind, inspect.signature(kind), args, keywords)
-            return NONE if fields is None else self._code.emit("record", Const(kind), *fields.values())
-        if isinstance(new, FunctionType) or is_user_code(type(kind)) or issubclass(kind, int | float | str | tuple):
+            made = NONE if fields is None else self._code.emit("record", Const(kind), *fields.values())
+            if class_attribute(kind, "__init__") is not object.__init__:
+                self._initialise(kind, made, args, keywords)
+            return made
+        is_known = getattr(new, "__self__", None) in _MADE_EMPTY or issubclass(kind, BaseException)
+        if isinstance(new, FunctionType) or is_user_code(type(kind)) or not is_known:
             return self._code.refuse(
                 f"{kind.__name__} has a `__new__`, a metaclass or a base that cannot be followed.",
                 "Use a plain class, a dataclass or a NamedTuple.",
@@ -101,12 +142,19 @@ class Classes:
             return self._code.throw(TypeError, f"Can't instantiate abstract class {kind.__name__}")
         self._names.object_names.setdefault(id(kind), kind.__name__)
         made = self._code.emit("new", Const(kind), *(args if issubclass(kind, BaseException) else ()))
-        initialiser = class_attribute(kind, "__init__")
-        if initialiser is not object.__init__:
-            self._front.call(Const(initialiser), [made, *args], keywords)
+        if class_attribute(kind, "__init__") is not object.__init__:
+            self._initialise(kind, made, args, keywords)
         elif args or keywords:
             self._code.throw(TypeError, f"{kind.__name__}() takes no arguments")
         return made
+
+    def _initialise(self, kind: type, made: Value, args: Sequence[Value], keywords: dict[str, Value]) -> None:
+        result = self._front.call(Const(initialiser := class_attribute(kind, "__init__")), [made, *args], keywords)
+        if is_user_code(initialiser):
+            is_none = self._code.emit("is", result, NONE)
+            self._code.either(
+                is_none, lambda: NONE, lambda: self._code.throw(TypeError, "__init__() should return None")
+            )
 
     def initialise_dataclass(self, init: FunctionType, args: Sequence[Value], keywords: dict[str, Value]) -> Value:
         """The `__init__` that `dataclass` wrote, of which there is no text."""

@@ -29,8 +29,9 @@ from trueodds.language.lowering.scope import (
     Scope,
     Value,
     free_names,
+    is_prelude,
 )
-from trueodds.language.prelude import iteration
+from trueodds.language.prelude import iteration, protocols
 from trueodds.language.stand_ins import can_be_computed
 from trueodds.program.ir import Block, Const, Operand
 from trueodds.program.written import literal
@@ -67,7 +68,7 @@ class Expressions:
             case ast.Name(id=name):
                 self._names.write(name, value)
             case ast.Attribute():
-                self._classes.set_attribute(self.expression(target.value), self._names.mangled(target.attr), value)
+                self._classes.set_attribute(self.expression(target.value), target.attr, value)
             case ast.Subscript():
                 self._classes.set_item(self.expression(target.value), self.expression(target.slice), value)
             case ast.Tuple(elts=parts) | ast.List(elts=parts):
@@ -115,7 +116,7 @@ class Expressions:
                 self.assign_to(node.target, result := self.expression(node.value))
                 return result
             case ast.Attribute():
-                return self._classes.attribute(self.expression(node.value), self._names.mangled(node.attr))
+                return self._classes.attribute(self.expression(node.value), node.attr)
             case ast.Subscript():
                 return self._classes.item(self.expression(node.value), self.expression(node.slice))
             case ast.Slice():
@@ -204,10 +205,18 @@ class Expressions:
         made = self._code.emit("dict")
         for key, value in pairs:
             if key is None:
-                self._code.library_call(dict.update, made, self.expression(value))
+                self._code.library_call(dict.update, made, self._mapping(value))
             else:
                 self._code.emit("setitem", made, self.expression(key), self.expression(value))
         return made
+
+    def _mapping(self, node: ast.expr) -> Value:
+        value = self.expression(node)
+        return (
+            value
+            if is_prelude(self._code.context.scope.home)
+            else self._calls.call(Const(protocols.as_mapping), [value])
+        )
 
     def _call(self, node: ast.Call) -> Value:
         callee, receiver, name = self._callee(node.func)
@@ -223,7 +232,7 @@ class Expressions:
     def _callee(self, node: ast.expr) -> tuple[Value, Operand | None, str]:
         if not isinstance(node, ast.Attribute):
             return self.expression(node), None, ""
-        name = self._names.mangled(node.attr)
+        name = node.attr
         if isinstance(above := node.value, ast.Call) and isinstance(above.func, ast.Name) and above.func.id == "super":
             kind, thing = map(self.expression, above.args or self._implicit_super())
             return self._code.emit("look_up_above", thing, kind, detail=name), self._code.operand(thing), name
@@ -233,7 +242,7 @@ class Expressions:
         if f"get {name}" in self._code.assumptions["special"]:
             thing = self._code.operand(owner)
             return (
-                self._classes.special(f"get {name}", thing, [], lambda: self._code.emit("look_up", thing, detail=name)),
+                self._classes.property_or(thing, name, lambda: self._code.emit("look_up", thing, detail=name)),
                 thing,
                 name,
             )
@@ -285,7 +294,7 @@ class Expressions:
         args, named = NONE if lone else self._display("tuple", node.args), self._code.emit("dict")
         separators = []
         for word in node.keywords:
-            value = self.expression(word.value)
+            value = self.expression(word.value) if word.arg else self._mapping(word.value)
             separators += [value] if word.arg in ("sep", "end") else []
             named = self._code.emit(
                 "merge_keywords", named, self._code.emit("dict", Const(word.arg), value) if word.arg else value

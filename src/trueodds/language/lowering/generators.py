@@ -149,6 +149,8 @@ class Generators:
         with self._code.within(generator.context):
             self._go_on_at_new_continuation(generator)
             generator.lower_body()
+            results = (value for _, value in self._code.context.returns)
+            generator.has_result = any(not isinstance(value, Const) or value.value is not None for value in results)
             self._code.join([(self._code.block, NONE), *((block, NONE) for block, _ in self._code.context.returns)])
             if _outlives_errors(generator):
                 self._code.assign(generator.resume, Const(_FINISHED))
@@ -168,10 +170,12 @@ class Generators:
             self._code.refuse("StopIteration is raised inside a generator or an iterator.", "Use `return` or `break`.")
             self._code.block = other
 
-    def stop_iteration(self) -> Operand:
+    def stop_iteration(self, generator: Generator) -> Operand:
         if self._errors_leave_a_generator():
             return self._code.refuse("next() runs out inside a generator or an iterator.", "Give next() a default.")
-        return self._code.throw(StopIteration, "")
+        if generator.has_result and self._code.is_in_try:
+            return self._code.refuse("What a generator returns cannot be followed.", "Give next() a default.")
+        return self._code.rethrow(self._code.library_call(StopIteration))
 
     def yield_value(self, value: Value) -> None:
         generator = self._code.context.generator

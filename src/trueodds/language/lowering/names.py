@@ -71,7 +71,8 @@ class Names:
             if variable.boxed
             else variable.register
         )
-        problem: tuple[Any, str] = UnboundLocalError, f"{name} is used before it is assigned"
+        error = UnboundLocalError if self._code.context.scope.is_local(name) else NameError
+        problem: tuple[Any, str] = error, f"{name} is used before it is assigned"
         loaded = self._code.emit("load", held, detail=(_outdated, name) if variable.is_inlined else problem)
         return variable.known or loaded
 
@@ -136,14 +137,6 @@ class Names:
             self.classes_met[type(value)] = None
         self.object_names.setdefault(id(value), name)
         return Const(remembered(value))
-
-    def mangled(self, attribute: str) -> str:
-        """What Python calls `self.__attribute` inside a class."""
-        owner = self._code.context.scope.home.__qualname__.split(".")[:-1]
-        while owner[-1:] == ["<locals>"]:
-            del owner[-2:]
-        is_private = attribute.startswith("__") and not attribute.endswith("__")
-        return f"_{owner[-1].lstrip('_')}{attribute}" if owner and is_private else attribute
 
 
 def _current_value(home: Home, name: str) -> Any:

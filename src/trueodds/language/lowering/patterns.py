@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Mapping
+from functools import partial
 
-from trueodds.language.lowering.builder import Builder
+from trueodds.language.lowering.builder import NONE, Builder
 from trueodds.language.lowering.classes import Classes
 from trueodds.language.lowering.lowerer import Lowerer
 from trueodds.language.lowering.names import Names
 from trueodds.language.lowering.scope import Value
 from trueodds.program.calls import goes_by_class
-from trueodds.program.ir import Block, Const, Operand, Raise
+from trueodds.program.ir import Block, Const, Operand
 
 _MATCH_THEMSELVES = (bool, bytearray, bytes, dict, float, frozenset, int, list, set, str, tuple)
 
@@ -19,7 +20,7 @@ Captures = dict[str, Operand]
 
 
 class _Absent:
-    """Stands for the value under a key that a mapping lacks."""
+    """Stands for the value under a key or an attribute that the subject lacks."""
 
 
 class Patterns:
@@ -100,7 +101,19 @@ class Patterns:
     def _mapping(self, node: ast.MatchMapping, subject: Operand, missed: Block) -> Captures:
         self._code.require(self._code.emit("is_instance", subject, Const(Mapping)), missed)
         keys = [self._front.expression(key) for key in node.keys]
-        values = [self._value_under(key, subject, node, missed) for key in keys]
+        # Keys that are written out cannot be equal, but named ones can.
+        may_repeat = len(keys) > 1 and any(isinstance(key, ast.Attribute) for key in node.keys)
+        if may_repeat:
+            self._code.require(self._code.emit("ge", self._classes.length(subject), Const(len(keys))), missed)
+        values = []
+        for place, key in enumerate(keys):
+            if may_repeat:
+                self._code.either(
+                    self._code.emit("in", key, self._code.emit("tuple", *keys[:place])),
+                    lambda: self._code.throw(ValueError, "mapping pattern checks duplicate key"),
+                    lambda: NONE,
+                )
+            values.append(self._value_under(key, subject, node, missed))
         captures: Captures = {}
         for value, part in zip(values, node.patterns, strict=True):
             captures |= self._pattern(part, value, missed)
@@ -122,24 +135,19 @@ class Patterns:
             return self._code.either(is_there, lambda: self._classes.item(subject, key), lambda: Const(_Absent))
 
         value = self._code.operand(self._code.either(self._code.emit("is_instance", subject, Const(dict)), got, item))
-        self._code.require(self._code.emit("not", self._code.emit("is", value, Const(_Absent))), missed)
-        return value
+        return self._present(value, missed)
 
-    def _attribute(self, subject: Operand, name: str, kind: type, missed: Block) -> Operand:
-        if not isinstance(getattr(kind, name, None), property):
-            self._code.require(self._code.library_call(hasattr, subject, Const(name)), missed)
-            return self._code.operand(self._classes.attribute(subject, name))
-        handler, after, other = (self._code.new_block() for _ in range(3))
-        with self._code.within(handler=handler):
-            self._code.assign(
-                value := self._code.register(), self._code.operand(self._classes.attribute(subject, name))
-            )
-        self._code.jump(after)
-        error = self._code.catch(handler)
-        self._code.branch(self._code.emit("is_instance", error, Const(AttributeError), detail=True), missed, other)
-        self._code.block = other
-        self._code.close(Raise(span=self._code.span, args=(error,)))
-        self._code.block = after
+    def _attribute(self, subject: Operand, name: str, missed: Block) -> Operand:
+        """It is read just once, since reading may run the user's code."""
+        if name.startswith("__") or f"get {name}" in self._code.assumptions["special"]:
+            read = partial(self._classes.attribute, subject, name)
+            value = self._code.operand(self._code.attempt(read, AttributeError, lambda _: Const(_Absent)))
+        else:
+            value = self._code.library_call(getattr, subject, Const(name), Const(_Absent))
+        return self._present(value, missed)
+
+    def _present(self, value: Operand, missed: Block) -> Operand:
+        self._code.require(self._code.emit("not", self._code.emit("is", value, Const(_Absent))), missed)
         return value
 
     def _instance(self, node: ast.MatchClass, subject: Operand, missed: Block) -> Captures:
@@ -152,6 +160,9 @@ class Patterns:
         else:
             self._code.require(self._code.library_call(isinstance, subject, kind), missed)
         positional = getattr(kind.value, "__match_args__", ("",) if issubclass(kind.value, _MATCH_THEMSELVES) else ())
+        if node.patterns and type(positional) is not tuple:
+            self._code.throw(TypeError, f"{kind.value.__name__}.__match_args__ must be a tuple")
+            return {}
         if len(node.patterns) > len(positional):
             self._code.throw(TypeError, f"{kind.value.__name__}() accepts {len(positional)} positional sub-patterns")
         captures: Captures = {}
@@ -160,7 +171,7 @@ class Patterns:
         for place, name in enumerate(names):
             if name in names[:place]:
                 self._code.throw(TypeError, f"{kind.value.__name__}() got multiple sub-patterns for attribute {name!r}")
-            values.append(self._attribute(subject, name, kind.value, missed) if name else subject)
+            values.append(self._attribute(subject, name, missed) if name else subject)
         for value, part in zip(values, parts, strict=False):
             captures |= self._pattern(part, value, missed)
         return captures

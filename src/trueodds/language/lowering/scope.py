@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -69,6 +70,8 @@ class Generator:
     continuations: list[Block] = field(default_factory=list)
     #: For each place that asks it for a value: where to go with one, and where to go without.
     callers: list[tuple[Block, Block]] = field(default_factory=list)
+    #: Whether it may return a value, which its StopIteration would hold.
+    has_result: bool = False
 
 
 Value = Register | Const | Function | Generator
@@ -106,6 +109,11 @@ class Scope:
     def openings(self) -> list[Place]:
         """Where this scope and those around it are entered anew."""
         return [*([self.opened_at] if self.opened_at else []), *(self.parent.openings() if self.parent else [])]
+
+    def is_local(self, name: str) -> bool:
+        """Whether CPython has it in this frame. From 3.12 on, only a generator's comprehension gets one of its own."""
+        is_inlined = sys.version_info >= (3, 12) and isinstance(self.node, ast.ListComp | ast.SetComp | ast.DictComp)
+        return name in self.variables or (is_inlined and self.parent is not None and self.parent.is_local(name))
 
     def find(self, name: str) -> Variable | None:
         if name in self.variables:

@@ -15,7 +15,8 @@ from trueodds.language.lowering.functions import Functions
 from trueodds.language.lowering.generators import Generators
 from trueodds.language.lowering.names import Names
 from trueodds.language.lowering.patterns import Patterns
-from trueodds.language.lowering.scope import Finally, Generator, Loop, Value
+from trueodds.language.lowering.scope import Finally, Generator, Loop, Value, own_nodes
+from trueodds.language.prelude import protocols
 from trueodds.program.ir import Const, Operand, Raise
 from trueodds.program.values import UNBOUND
 
@@ -32,6 +33,16 @@ def _unbinding(clause: ast.ExceptHandler) -> list[ast.stmt]:
         return clause.body
     final = ast.increment_lineno(ast.parse(f"{clause.name} = None; del {clause.name}"), clause.lineno - 1).body
     return [ast.copy_location(ast.Try(clause.body, [], [], final), clause)]
+
+
+def _sees_closing(node: ast.Try) -> bool:
+    """Whether it would catch the GeneratorExit that Python throws into a generator which is dropped half read."""
+    names = {"BaseException", "GeneratorExit"}
+    catches = any(
+        clause.type is None or any(getattr(part, "id", "") in names for part in ast.walk(clause.type))
+        for clause in node.handlers
+    )
+    return catches and any(isinstance(part, ast.Yield | ast.YieldFrom) for part in own_nodes(ast.Module(node.body, [])))
 
 
 class Statements:
@@ -138,7 +149,7 @@ class Statements:
             case ast.Name():
                 self._names.write(target.id, changed(self._names.read(target.id)))
             case ast.Attribute():
-                owner, name = self._expressions.expression(target.value), self._names.mangled(target.attr)
+                owner, name = self._expressions.expression(target.value), target.attr
                 self._classes.set_attribute(owner, name, changed(self._classes.attribute(owner, name)))
             case ast.Subscript():
                 container, key = self._expressions.expression(target.value), self._expressions.expression(target.slice)
@@ -150,9 +161,7 @@ class Statements:
                 self._names.read(target.id)
                 self._names.write(target.id, Const(UNBOUND))
             case ast.Attribute():
-                self._code.emit(
-                    "delattr", self._expressions.expression(target.value), detail=self._names.mangled(target.attr)
-                )
+                self._code.emit("delattr", self._expressions.expression(target.value), detail=target.attr)
             case ast.Subscript():
                 self._code.emit(
                     "delitem", self._expressions.expression(target.value), self._expressions.expression(target.slice)
@@ -215,11 +224,7 @@ class Statements:
         if isinstance(raised, Const) and isinstance(raised.value, type):
             raised = self._calls.call(raised, [])
         if node.cause is not None:
-            cause, other = self._expressions.expression(node.cause), self._code.new_block()
-            is_fit = self._code.emit("is_instance", cause, Const((BaseException, type, type(None))))
-            self._code.require(self._code.emit("not", is_fit), other)
-            self._code.throw(TypeError, "exception causes must derive from BaseException")
-            self._code.block = other
+            self._calls.call(Const(protocols.require_cause), [self._expressions.expression(node.cause)])
         self._generators.refuse_stopping(error := self._code.operand(raised))
         self._code.close(Raise(span=self._code.span, args=(error,)))
 
@@ -251,6 +256,11 @@ class Statements:
     def _try_except(self, node: ast.Try) -> None:
         if not node.handlers:
             self.statements(node.body)
+            return
+        if _sees_closing(node):
+            self._code.refuse(
+                "A `yield` inside a `try` that catches GeneratorExit cannot be followed.", "Write `except Exception`."
+            )
             return
         handler, after = self._code.new_block(), self._code.new_block()
         with self._code.within(handler=handler):

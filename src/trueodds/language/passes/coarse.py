@@ -11,8 +11,9 @@ import math
 import sys
 from collections import Counter
 
+from trueodds.language.passes.freak_errors import Freaks
 from trueodds.program.graph import blocks_from, predecessors, use_counts
-from trueodds.program.ir import Block, Branch, Const, Draw, Operand, Register, Step
+from trueodds.program.ir import Block, Branch, Const, Draw, Operand, Program, Register, Step
 from trueodds.program.kinds import NUMBER, WHOLE, KindAnalysis, kind_of, within
 from trueodds.program.operations import COMPARISONS, MIRRORED
 
@@ -20,7 +21,8 @@ _INVERSE = {"add": "sub", "mul": "truediv", "truediv": "mul"}
 _POWERS_OF_TWO = {2**power for power in range(54)}
 
 
-def fuse_comparisons(entry: Block) -> None:
+def fuse_comparisons(program: Program) -> None:
+    entry, freaks = program.entry, Freaks(program.entry, program.heap)
     blocks = blocks_from(entry)
     before, uses, analysis = predecessors(blocks), use_counts(blocks), KindAnalysis(entry)
     kinds = {
@@ -34,10 +36,12 @@ def fuse_comparisons(entry: Block) -> None:
         if isinstance(draw, Draw) and draw.kind in ("below", "bits", "uniform") and draw.test is None:
             after = draw.to[0]
             if before[after] == [block] and after.handler is block.handler:
-                _fuse(block, draw, after, uses, kinds)
+                _fuse(block, draw, after, uses, kinds, freaks)
 
 
-def _fuse(block: Block, draw: Draw, after: Block, uses: Counter[Register], kinds: dict[Step, list[int]]) -> None:
+def _fuse(
+    block: Block, draw: Draw, after: Block, uses: Counter[Register], kinds: dict[Step, list[int]], freaks: Freaks
+) -> None:
     """The steps between the draw and its comparison move before the draw; shifts and scalings go to the other side."""
     drawn: Register | None = draw.target
     moved: list[Step] = []
@@ -59,6 +63,9 @@ def _fuse(block: Block, draw: Draw, after: Block, uses: Counter[Register], kinds
             is_exact = within(kind, WHOLE) or (keeps_floats and within(kind, NUMBER))
             # An error's text names the two sides in their order.
             if (undone and not is_exact) or (place and block.handler and not within(kind, NUMBER)):
+                return
+            # Python compares a float with an integer of any size, but cannot divide one that no float holds.
+            if any(change.op == "truediv" for change in undone) and freaks.may_outgrow_floats(step):
                 return
             for change in reversed(undone):
                 moved.append(Step(change.op, (limit, *change.args), limit := Register(), change.span))

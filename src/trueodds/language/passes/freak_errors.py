@@ -54,6 +54,9 @@ class Freaks:
     def _may_leap(self) -> bool:
         return may_leap(self._entry)
 
+    def may_outgrow_floats(self, step: Step) -> bool:
+        return self._may_leap and any(size.exact > _PAST_FLOATS for size in self._without_loops.given_to(step))
+
     def may_have_no_text(self, step: Step) -> list[bool]:
         if not self._may_leap:
             return [False] * len(step.args)

@@ -10,6 +10,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
+from fractions import Fraction
 from functools import cached_property
 from numbers import Rational, Real
 from typing import Any, NamedTuple
@@ -18,7 +19,19 @@ from trueodds.language.lowering.root import OpenParameter
 from trueodds.program.graph import blocks_from, blocks_in_cycles, flow_forward, instructions
 from trueodds.program.heap import SCALARS, Heap, contents, reachable
 from trueodds.program.ir import Block, Const, Decide, Draw, Exit, Register, Step
-from trueodds.program.kinds import RANGE, SCALAR, UNIFORM, UNSET, KindAnalysis, kind_of, within
+from trueodds.program.kinds import (
+    OTHER,
+    RANGE,
+    SCALAR,
+    STR,
+    UNIFORM,
+    UNSET,
+    KindAnalysis,
+    Kinds,
+    kind_of,
+    library_callee,
+    within,
+)
 from trueodds.program.library import changes_first_argument, is_array, is_pure
 from trueodds.program.liveness import Liveness
 from trueodds.program.operations import COMPARISONS, IN_PLACE
@@ -117,6 +130,8 @@ class Magnitudes:
         self._origins: dict[Instruction, set[Instruction]] = {}
         self._reading_objects: set[Instruction] = set()
         self._stores: list[Step] = []
+        #: The calls that read a number from a text, whose length is not followed.
+        self._parsing: set[Instruction] = set()
         self._in_objects: Size | None = None
         self._sizes: dict[Instruction, Size] = {}
 
@@ -157,6 +172,8 @@ class Magnitudes:
                 given = (kind_of(it, kinds) for it in step.args if isinstance(it, Register))
                 if _makes_object(step) or not all(within(kind, SCALAR | UNIFORM | RANGE | UNSET) for kind in given):
                     self._reading_objects.add(step)
+                if isinstance(step, Step) and _parses_text(step, kinds):
+                    self._parsing.add(step)
                 if isinstance(step, Step) and _is_store(step):
                     self._stores.append(step)
                     if block in cyclic and _place(step):
@@ -237,7 +254,7 @@ class Magnitudes:
         if name in _STEEP:
             bits = _value(size.overall) * max(size.overall, 2)
             return Size(bits, bits)
-        if callable(callee) and not is_pure(callee) and self._slack:
+        if self._slack and (step in self._parsing or (callable(callee) and not is_pure(callee))):
             return _ENDLESS
         if callee is min or callee is max or callee is abs or callee is sum:
             return size
@@ -249,7 +266,7 @@ class Magnitudes:
             return None
         left, right = given
         fixed = step.args[-1].value if isinstance(step.args[-1], Const) else None
-        if op in ("add", "sub"):
+        if op in ("add", "sub", "or", "xor"):
             is_fed_back = [any(step in self._behind(maker) for maker in makers) for makers in self._makers[step]]
             if is_fed_back.count(True) != 1:
                 return Size(*map(_sum, left, right))
@@ -292,6 +309,13 @@ def _is_leap(step: Instruction) -> bool:
         name = getattr(getattr(step.args[0], "value", None), "__name__", "")
         return name in _STEEP or name in _FUNCTIONS_AS_OPERATIONS
     return IN_PLACE.get(op, op) in ("pow", "lshift", "bits") and not (type(last) is int and last <= _LOOP_BITS)
+
+
+def _parses_text(step: Step, kinds: Kinds) -> bool:
+    if (callee := library_callee(step)) not in (int, float, Fraction) or len(step.args) < 2:
+        return False
+    has_base = callee is int and len(step.args) > 2
+    return has_base or kind_of(step.args[1], kinds) & (STR | OTHER) == STR
 
 
 def _makes_object(step: Instruction) -> bool:

@@ -11,7 +11,12 @@ from trueodds.errors import ModelError, Span
 from trueodds.fields import attributes
 from trueodds.language.lowering.root import Lowered
 from trueodds.language.passes.text_methods import survey_text_methods
-from trueodds.language.passes.unfollowed import refuse_stale_attributes, survey_classes, survey_factories
+from trueodds.language.passes.unfollowed import (
+    guard_function_attributes,
+    refuse_stale_attributes,
+    survey_classes,
+    survey_factories,
+)
 from trueodds.program.graph import blocks_from, instructions
 from trueodds.program.heap import Heap, contents, holders, is_shared, reachable
 from trueodds.program.ideal import require_ideal
@@ -32,6 +37,7 @@ def build_heap(lowered: Lowered, assumptions: Assumptions) -> Heap:
     survey_classes(objects, heap, assumptions)
     survey_text_methods(objects, blocks_from(lowered.entry), heap)
     survey_factories(objects, everything, heap)
+    guard_function_attributes(everything)
     changing = holders(objects, _changed(objects, assumptions))
     for key in changing:
         if is_shared(holder := objects[key]):

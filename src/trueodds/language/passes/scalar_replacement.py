@@ -111,6 +111,9 @@ class _Record:
     def _made_with(self, maker: Step) -> dict[Any, Operand] | None:
         first = maker.args[0] if maker.args else None
         if maker.op == "copy" and isinstance(first, Const):
+            if getattr(first.value, "__dict__", None):
+                # Its attributes are in none of its places.
+                return None
             return {place: Const(remembered(item)) for place, item in enumerate(tuple.__iter__(first.value))}
         if maker.op in ("tuple", "list", "record"):
             return dict(enumerate(maker.args[maker.op == "record" :]))

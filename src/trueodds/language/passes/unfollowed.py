@@ -21,7 +21,7 @@ from trueodds.program.library import is_made_by_dataclass, is_user_code
 from trueodds.program.signals import Assumptions, Deoptimisation
 from trueodds.program.watch import is_self_contained
 
-_FOLLOWED = ("__len__", "__getitem__", "__setitem__", "__iter__")
+_FOLLOWED = ("__len__", "__getitem__", "__setitem__", "__iter__", "__getattr__")
 #: These are followed when called, or watched one call at a time.
 _NEVER_IMPLICIT = {"__init__", "__post_init__", "__call__", "__str__", "__repr__", "__format__", "__annotate_func__"}
 #: Before these run, every card that their arguments lead to is turned up.
@@ -29,6 +29,7 @@ _GIVEN_OPEN_CARDS = {"__str__", "__repr__", "__format__", "__call__", "__hash__"
 _GIVEN_OPEN_CARDS |= {f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge")}
 _PEEKING_NAMES = {"isinstance", "type", "callable", "id", "hasattr", "getattr"}
 _PEEKING_OPERATIONS = ("IS_OP", "_NONE", "MATCH_")
+_FUNCTION_ATTRIBUTES = {*vars(FunctionType), "__wrapped__", "func", "args", "keywords"}
 _READING_ANY_ATTRIBUTE = (getattr, hasattr, attrgetter)
 
 
@@ -40,6 +41,10 @@ def survey_classes(objects: dict[int, Any], heap: Heap, assumptions: Assumptions
         heap.has_fractions |= kind is Fraction or type(kind) is Fraction
         if not isinstance(kind, type) or not is_user_code(kind):
             continue
+        if "__class__" in vars(kind):
+            raise ModelError(
+                f"{kind.__name__} has its own `__class__`, which cannot be followed.", fix="Give it a base class."
+            )
         for name, member in vars(kind).items():
             specials = [f"get {name}", f"set {name}", *([name] if name in _FOLLOWED else [])]
             found += [special for special in specials if special_method(kind, special)]
@@ -51,7 +56,9 @@ def survey_classes(objects: dict[int, Any], heap: Heap, assumptions: Assumptions
                 heap.needs_watching |= name not in _NEVER_IMPLICIT and not is_self_contained(function)
                 names = names_in(function.__code__)
                 heap.asks_for_floats |= {"isinstance", "float"} <= names
-                heap.sees_unread_cards |= name not in _GIVEN_OPEN_CARDS and _peeks(function, objects.values(), set())
+                heap.sees_unread_cards |= name not in _GIVEN_OPEN_CARDS and any(
+                    map(_peeks, _with_callees(function, objects.values()))
+                )
                 if name == "__bool__" and "STORE_ATTR" in operations_in(function.__code__):
                     raise _unfollowed(function, "changes the object, and Python does not fix how often it is called")
             heap.needs_watching |= is_user_code(type(member)) and is_descriptor(member)
@@ -68,21 +75,33 @@ def _unfollowed(function: FunctionType, why: str) -> ModelError:
     )
 
 
-def _peeks(function: FunctionType, objects: Collection[Any], met: set[FunctionType]) -> bool:
-    """Whether it, or what it may call, looks at a value in a way that an unread card would not notice."""
-    met.add(function)
-    names = names_in(function.__code__)
-    if names & _PEEKING_NAMES or any(
-        word in name for name in operations_in(function.__code__) for word in _PEEKING_OPERATIONS
-    ):
-        return True
-    homes = [function.__globals__, *(vars(kind) for kind in objects if isinstance(kind, type) and is_user_code(kind))]
-    members = (home[name] for home in homes for name in names & home.keys())
-    callees = (getattr(each, "fget", getattr(each, "__func__", each)) for each in members)
-    return any(
-        isinstance(each, FunctionType) and is_user_code(each) and each not in met and _peeks(each, objects, met)
-        for each in callees
+def _peeks(function: FunctionType) -> bool:
+    """Whether it looks at a value in a way that an unread card would not notice."""
+    operations = operations_in(function.__code__)
+    return not names_in(function.__code__).isdisjoint(_PEEKING_NAMES) or any(
+        word in name for name in operations for word in _PEEKING_OPERATIONS
     )
+
+
+def _with_callees(function: FunctionType, objects: Collection[Any]) -> list[FunctionType]:
+    """It, and all the user's functions that it may call, going by their names."""
+    classes = [vars(kind) for kind in objects if isinstance(kind, type) and is_user_code(kind)]
+    found = [function]
+    for caller in found:
+        names = names_in(caller.__code__)
+        members = (home[name] for home in (caller.__globals__, *classes) for name in names & home.keys())
+        callees = (getattr(each, "fget", getattr(each, "__func__", each)) for each in members)
+        found += {each for each in callees if isinstance(each, FunctionType) and is_user_code(each)}.difference(found)
+    return found
+
+
+def guard_function_attributes(everything: list[Step | Exit]) -> None:
+    """A nested function that has become a value lacks the attributes of a real one."""
+    steps = [step for step in everything if isinstance(step, Step)]
+    if any(step.op == "closure" for step in steps):
+        for step in steps:
+            if step.op == "getattr" and step.detail in _FUNCTION_ATTRIBUTES:
+                step.op = "function_attribute"
 
 
 def survey_factories(objects: dict[int, Any], everything: list[Step | Exit], heap: Heap) -> None:
