@@ -8,6 +8,7 @@ from collections import defaultdict, deque
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from enum import Enum
+from fractions import Fraction
 from functools import _lru_cache_wrapper
 from operator import is_
 from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, MethodWrapperType, ModuleType
@@ -60,6 +61,8 @@ def contents(thing: Any) -> Iterable[Any]:
     """The values that can be reached from this one in one step."""
     if (kind := type(thing)) is tuple or kind is list:
         return tuple(thing)
+    if kind is Fraction or kind in SCALARS:
+        return ()
     return (*thing, *thing.values()) if kind is dict else _contents_of_any(thing)
 
 

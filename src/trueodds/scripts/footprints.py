@@ -40,6 +40,20 @@ _UNCHANGING = (tuple, frozenset, Number, Enum, PurePath, Logger, ModuleType, Fun
 _NOT_BY_THEMSELVES = ("__init__", "__new__", "__post_init__", "__call__", "__del__", "__init_subclass__")
 
 
+#: In nodes walked and objects met. Each is about a microsecond.
+_MOST_WORK = 20_000_000
+
+
+class TangledError(ModelError):
+    """The code leads to too much, or too deep, to be walked."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "The script's code is too involved to tell what its lines may change.",
+            fix="Import the function in Python, and give it to `trueodds.odds`.",
+        )
+
+
 class Slot(NamedTuple):
     """A variable or an attribute. Its home is a namespace, a cell, an object, or None for the frame in hand."""
 
@@ -129,21 +143,27 @@ def footprint(
     namespace: dict[str, Any],
     variables: Mapping[str, Any] | None = None,
     ignoring: Collection[ast.AST] = (),
+    most_work: int = _MOST_WORK,
 ) -> Footprint:
     """`variables` are those of the code's frame. What the functions in `ignoring` set and change is left out."""
-    walker = _Walker(variables or {}, namespace, ignoring)
+    walker = _Walker(variables or {}, namespace, ignoring, most_work)
     size = -1
     while size != (size := walker.size()):
         walker.entered.clear()
         for node in code:
-            walker.found.result |= walker.walk(node, walker.frame)
+            try:
+                walker.found.result |= walker.walk(node, walker.frame)
+            except RecursionError:
+                raise TangledError from None
     walker.found.result = real(walker.found.result)
     return walker.found
 
 
-def footprint_of_calling(function: Any, arguments: Mapping[str, Any], ignoring: Collection[ast.AST] = ()) -> Footprint:
+def footprint_of_calling(
+    function: Any, arguments: Mapping[str, Any], ignoring: Collection[ast.AST] = (), most_work: int = _MOST_WORK
+) -> Footprint:
     call = ast.parse(f"__function__({', '.join(f'{name}={name}' for name in arguments)})").body
-    found = footprint(call, {}, {"__function__": function, **arguments}, ignoring)
+    found = footprint(call, {}, {"__function__": function, **arguments}, ignoring, most_work)
     del found.reads[Slot(None, "__function__")]
     return found
 
@@ -176,8 +196,10 @@ def _all(groups: Iterable[Things]) -> Things:
 
 
 class _Walker:
-    def __init__(self, variables: Mapping[str, Any], namespace: dict[str, Any], ignoring: Collection[ast.AST]) -> None:
-        self.found = Footprint()
+    def __init__(
+        self, variables: Mapping[str, Any], namespace: dict[str, Any], ignoring: Collection[ast.AST], most_work: int
+    ) -> None:
+        self.found, self._work_left = Footprint(), most_work
         self.frame = _Scope(namespace, variables.keys())
         self.frame.values.update({name: _things([value]) for name, value in variables.items()})
         #: The calls that were followed in this round, with their results.
@@ -198,6 +220,9 @@ class _Walker:
 
     def walk(self, node: ast.AST | None, scope: _Scope) -> Things:
         things = self._walk(node, scope) if node else {}
+        self._work_left -= 10 + len(things)
+        if self._work_left < 0:
+            raise TangledError
         for thing in list(things.values()):
             if type(thing) is Unknown:
                 self.found.unknowns[id(thing)] = thing
