@@ -94,3 +94,23 @@ def chest(keys=1):
 def forge(heat=1):
     risky = choose("way", ["careful", "risky"]) == "risky"
     return {"destroyed": heat * randint(0, 2 if risky else 1), "cost": 1 if risky else 5}
+
+
+def drifting(prize=True, safe=None):
+    """The walk comes home half the time, and otherwise never ends."""
+    if safe is not None and choose("mine", ["walk", "stay"]) == "stay":
+        return safe
+    distance = 1
+    while distance:
+        distance += 1 if randrange(choose("step", [3, 4], distance=distance)) else -1
+    return prize
+
+
+def kept_waiting():
+    while choose("theirs", ["wait", "go"]) == "wait":
+        pass
+    return {"gold": choose("mine", [1, 2]), "seconds": 1}
+
+
+def back_and_forth():
+    return {"gold": 1, "seconds": 1001 if randrange(2) else -1000}

@@ -76,3 +76,14 @@ def test_a_simulated_rate_has_an_interval():
     # Gold less seconds is 9 or -9, and a game takes 5 seconds on average.
     assert found["kind"] == "sampled" and found["low"] < 1 < found["high"]
     assert found["high"] - found["low"] == pytest.approx(2 * 1.96 * 9 / 100 / 5, rel=0.1)
+
+
+def test_a_rate_is_not_scored_as_a_chance_where_what_is_left_is_0_or_1():
+    assert best(models.kept_waiting, of="gold", per="seconds", opponent="theirs", goal="min").value == 1
+
+
+def test_no_rate_is_simulated_per_what_may_be_nothing():
+    for seed in range(4):
+        model = f"{models.__file__}:back_and_forth"
+        answer = run("simulate", model, "--of", "gold", "--per", "seconds", "--runs", "100", "--seed", str(seed))
+        assert "no rate per it" in answer.err or "could be of any size" in answer.err

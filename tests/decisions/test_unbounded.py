@@ -83,3 +83,16 @@ def test_the_code_shows_the_range_of_a_result(model, of, low, high):
     offset, scale, steps = explorer(question_for(model, None, of), deciding=True).results
     whole = offset + scale * steps.repeated()
     assert (whole.low, whole.high) == (low, high)
+
+
+@pytest.mark.parametrize("opponent, truth", [(None, 1 / 2), ("step", 1 / 3)])
+def test_play_that_drifts_off_for_ever_is_not_counted_as_true(opponent, truth):
+    with pytest.raises(TooLargeError) as refusal:
+        best(models.drifting, opponent=opponent, max_states=300)
+    assert refusal.value.bounds == pytest.approx((truth, 1))
+
+
+def test_play_that_drifts_off_for_ever_wins_no_prize():
+    with pytest.raises(TooLargeError):
+        best(models.drifting, {"prize": 5}, opponent="step", max_states=300)
+    assert best(models.drifting, {"prize": 5, "safe": 5}, max_states=300).choice("mine") == "stay"

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from trueodds.analysis.arithmetic import Sampled
 from trueodds.analysis.study import Study
-from trueodds.errors import TrueOddsError
+from trueodds.errors import ModelError, TrueOddsError
 from trueodds.model import Selector
 from trueodds.request import Simulate
-from trueodds.request.rates import require_some, surplus
+from trueodds.request.rates import name_of, require_some, surplus
 from trueodds.results.numbers import Number, Rated
 
 
@@ -69,6 +69,11 @@ def sampled_rate(study: Study, verb: Simulate) -> Rated:
 
     of, per = mean(request.of), mean(request.per)
     require_some(request.per, float(per))
+    if per.low <= 0:
+        raise ModelError(
+            f"These games cannot tell the mean of {name_of(request.per)} from 0, so the rate could be of any size.",
+            fix="Play more games with --runs, or ask `odds` for the rate.",
+        )
     price = Fraction(f"{of / per:.4e}")
     left = mean(surplus(request, price))
     return Rated(Sampled(of / per, float(price + left.low / per), float(price + left.high / per)), of, per)

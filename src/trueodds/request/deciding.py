@@ -84,7 +84,7 @@ def _for_the_mean(request: Request[Strategy], verb: Best, host: Host, slack: flo
         working = host.working(request.limits.memory) if sides or slack is not None else estimating.working()
         try:
             with working, asked.trying():
-                how: dict[str, Any] = {"sides": sides, "slack": slack or 0.0, "without": explorer_without}
+                how: dict[str, Any] = {"sides": sides, "slack": slack, "without": explorer_without}
                 strategy = best_play(
                     explorer_without(frozenset()), goal=verb.goal, exact=request.exact, model=described, **how
                 )

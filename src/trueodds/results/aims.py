@@ -33,6 +33,8 @@ class Aim:
     budget: int = SEARCH_BUDGET
     #: Bounds this close count as meeting, however small the value.
     slack: float = 0.0
+    #: What is left after a rate's price is no chance, even where it happens to be 0 or 1.
+    is_for_a_rate: bool = False
 
     @property
     def sign(self) -> int:

@@ -38,11 +38,14 @@ def best_play(
     model: str,
     budget: int = SEARCH_BUDGET,
     sides: Sides | None = None,
-    slack: float = 0.0,
+    slack: float | None = None,
     without: Callable[[frozenset[str]], Explorer] | None = None,
 ) -> Strategy:
-    """`without` explores the same game for players who are not shown some of what they see."""
-    aim = Aim(goal, exact, sides, budget, slack)
+    """`without` explores the same game for players who are not shown some of what they see.
+
+    With a `slack`, the mean is a step towards a rate.
+    """
+    aim = Aim(goal, exact, sides, budget, slack or 0.0, slack is not None)
     search = _Search(explorer, aim)
     for stage in (*plan.STATES_BEFORE_BOUNDS, None):
         found, chain = search.within(stage), search.chain
@@ -124,7 +127,8 @@ class _Search:
         return table
 
     def refusal(self) -> TooLargeError:
-        limit, (low, high) = self.chain.limit, self._brackets[max(self._brackets)][1].ends
+        limit, found = self.chain.limit, self._brackets[max(self._brackets)][1]
+        low, high = found.ends
         assert limit is not None
         known = {
             (True, True): f"The mean under best play lies between {low:.10g} and {high:.10g}.",
@@ -132,6 +136,7 @@ class _Search:
             (False, True): f"The mean under best play is at most {high:.10g}. The rest could make it any lower.",
             (False, False): "The states at hand put no bounds on the mean under best play.",
         }[math.isfinite(low), math.isfinite(high)]
+        known += " That holds if the game is sure to end, which is not proved." * found.presumes_an_end
         cap = "If a counter has no bound, give it a cap, past which the game ends or the choice is made for you."
         error = TooLargeError(f"{limit.cause}\n  {known}", span=limit.span, fix=f"{cap}\n  {limit.fix or ''}".strip())
         error.bounds = (low, high) if math.isfinite(low) or math.isfinite(high) else None

@@ -3,6 +3,9 @@
 In the *hopeful* one, whoever reaches the frontier gets the most that the code allows, so no strategy can pass its
 value. In the *wary* one the frontier is avoided, or gives the least, so its table is sure of its value.
 
+Play past the frontier may also never end. For a chance, that is False. Any other result has no such score, so the wary
+table must be all but sure to keep within the frontier.
+
 Where the code allows any amount, a bound on the result's mean square stands in. Any x is at most K + x²/4K. So for a
 huge K, the frontier can give K, and all that lies beyond adds next to nothing to the mean.
 """
@@ -18,7 +21,7 @@ from typing import NamedTuple
 from trueodds.chain import Chain, Outcome
 from trueodds.errors import ModelError, TooLargeError
 from trueodds.program.ranges import Results
-from trueodds.results.aims import Aim, Table
+from trueodds.results.aims import Aim, Table, Worth
 from trueodds.results.exploration import TOLERANCE
 from trueodds.results.numbers import Bounded, Number, ends_of
 from trueodds.results.rows import Row
@@ -34,6 +37,8 @@ class Bracket(NamedTuple):
     sure: Number
     limit: Number
     table: Table | None = None
+    #: Whether `sure` holds only if play past the frontier can be brought to an end.
+    presumes_an_end: bool = False
 
     @property
     def ends(self) -> tuple[float, float]:
@@ -62,6 +67,10 @@ class Beyond(NamedTuple):
         huge = _HUGE * (math.isqrt(math.ceil(mean_square)) + 1)
         return cls(Outcome(sign * huge), sign * mean_square / (4 * huge))
 
+    def allowing_false(self, sign: int) -> Beyond:
+        """Play that never ends is False, even where every end is True."""
+        return Beyond(Outcome(Fraction(0))) if sign < 0 and self.end and self.end.value > 0 else self
+
     def added_to(self, value: Number) -> Number:
         return value + self.rest if self.rest else value
 
@@ -77,15 +86,27 @@ def bracket(
         except (ModelError, TooLargeError):
             return None
 
+    is_chance = Worth(chain, aim.sign).is_chance and not aim.is_for_a_rate
+    if is_chance:
+        best, worst = (it and it.allowing_false(way) for it, way in ((best, aim.sign), (worst, -aim.sign)))
     hopeful = attempt(best.end) if best else None
     found = Bracket(-aim.sign * math.inf, best.added_to(hopeful.bound) if best and hopeful else aim.sign * math.inf)
     # An opponent would be only too glad to lead play into a frontier that has to be avoided.
     for beyond in [Beyond(None)] * (aim.sides is None) + ([worst] if worst else []):
         wary = attempt(beyond.end, () if beyond.end else (UnboundedError,))
         if wary and aim.sign * (sure := beyond.added_to(wary.value)) > aim.sign * found.sure:
-            found = found._replace(sure=sure)
-            if hopeful and _meet(found, aim):
-                return found._replace(table=_table(found, wary, hopeful, aim.sides.opponent if aim.sides else ()))
+            closer = found._replace(sure=sure)
+            if not (hopeful and _meet(closer, aim)):
+                found = closer._replace(presumes_an_end=bool(beyond.end) and not is_chance)
+                continue
+            if beyond.end and not beyond.rest and not is_chance:
+                # If a fine for getting past changes next to nothing, then next to nobody gets past.
+                fine = 1 + abs(beyond.end.value) + math.ceil(max(map(abs, closer.ends)))
+                if not (wary := attempt(replace(beyond.end, value=beyond.end.value - aim.sign * fine))):
+                    continue
+                if not _meet(closer := found._replace(sure=wary.value), aim):
+                    continue
+            return closer._replace(table=_table(closer, wary, hopeful, aim.sides.opponent if aim.sides else ()))
     return found
 
 

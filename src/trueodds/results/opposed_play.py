@@ -58,7 +58,7 @@ class _Duel:
     def __init__(self, chain: Chain, aim: Aim, sides: Sides, worth: Worth) -> None:
         self._chain, self._aim, self._sides, self._worth = chain, aim, sides, worth
         self._large: LargeContest | None = None
-        self._is_for_true = worth.is_chance and chain.yields is None
+        self._is_for_true = worth.is_chance and chain.yields is None and not aim.is_for_a_rate
         if plan.encloses_natively(chain) and chain.ends and chain.yields is None:
             with suppress(ImportError, OSError, OverflowError):
                 from trueodds.solve.decisions.large_contest import LargeContest
@@ -102,7 +102,7 @@ class _Duel:
                 fix="Yield something on every turn, or limit the turns between yields.",
             )
         choices, play, optimal, least, most, sees_enough = best_tables(contest, arithmetic, self._fixed)
-        scoring = _NONE_ENDLESS if contest.always_ends else _FALSE if worth.is_chance else _WORST[contest.finisher]
+        scoring = _NONE_ENDLESS if contest.always_ends else _FALSE if self._is_for_true else _WORST[contest.finisher]
         notes, rows = (
             [scoring] * (contest.has_cycles and not self._process.endless),
             partial(self._rows, arithmetic, play, choices),
