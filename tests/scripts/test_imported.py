@@ -106,3 +106,12 @@ def test_a_value_drawn_in_a_cell_is_refused(cells):
 )
 def test_no_false_alarm_in_cells(cells):
     assert run_cells(*cells) is None
+
+
+def test_a_caller_that_leads_deep_into_a_program_does_not_stop_the_question(tmp_path):
+    steps = "\n".join(f"def step{number}():\n    return step{number + 1}()" for number in range(300))
+    (tmp_path / "deep.py").write_text(
+        f"import random, trueodds\nFACES = [1, 2]\ndef roll():\n    return random.choice(FACES)\n{steps}\n"
+        "def step300():\n    return trueodds.odds(roll).mean()\nmean = step0()\n"
+    )
+    assert runpy.run_path(str(tmp_path / "deep.py"), run_name="__main__")["mean"] == 1.5

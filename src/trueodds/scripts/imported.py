@@ -6,17 +6,19 @@ import ast
 import copy
 import inspect
 import os
+import random
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from trueodds.errors import ModelError, Span, TrueOddsError
 from trueodds.no_effects import SCRIPT_MODULE, is_library
 from trueodds.program.heap import reachable
+from trueodds.program.library import is_user_code
 from trueodds.scripts import syntax
 from trueodds.scripts.footprints import Footprint, Slot, TangledError, footprint, footprint_of_calling
 from trueodds.scripts.notebooks import Notebook, history, notebook
@@ -69,7 +71,7 @@ def refuse_drawn_constants(function: Callable[..., Any], given: Iterable[str] = 
         _passed.add(key)
         return
     varying = _Varying(function, model, frozenset(given))
-    for module in modules:
+    for module in modules if _reads_data(model) else ():
         varying.follow(module)
     if found := varying.defaults or varying.among(model):
         name, (what, span) = next(iter(found.items()))
@@ -83,6 +85,21 @@ def refuse_drawn_constants(function: Callable[..., Any], given: Iterable[str] = 
             else f"Make {name} a parameter of the model and give it a value, or draw it within the model.",
         )
     _passed.add(key)
+
+
+def _reads_data(model: Footprint) -> bool:
+    """Whether it reads more than libraries, plain functions and defaults that are written out."""
+    functions = [node for node in model.called if isinstance(node, ast.FunctionDef | ast.Lambda)]
+    defaults = [default for node in functions for default in syntax.defaults(node).values()]
+    return not all(isinstance(default, ast.Constant) for default in defaults) or not all(
+        slot.home is None or _is_code(slot.name, value) for slot, value in model.reads.items()
+    )
+
+
+def _is_code(name: str, value: Any) -> bool:
+    if is_user_code(value):
+        return type(value) is FunctionType and value.__name__ == name and not vars(value)
+    return type(value) is ModuleType or (callable(value) and value is getattr(random, name, None))
 
 
 def _module(namespace: dict[str, Any], line: int | None, function: FunctionType) -> _Module | None:
