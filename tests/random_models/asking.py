@@ -13,6 +13,7 @@ from trueodds.engine.exploring import ChoosingExplorer
 from trueodds.engine.python import joint
 from trueodds.engine.python.compared import Compared
 from trueodds.language.compiler import PASSES, Compiler, Options
+from trueodds.language.selectors import Expression
 from trueodds.program.values import Undrawn
 from trueodds.request.questions import question_for
 from trueodds.summaries.effort import WHOLE
@@ -47,9 +48,15 @@ _MOST_OUTCOMES = 5_000
 
 
 def compiler_for(model, passes, meaning=lambda model: model, deciding=False):
-    """`meaning` may be `fresh` or `repeated`. The module's `OF`, if it has one, names the field to ask for."""
-    question = question_for(meaning(model), None, model.__globals__.get("OF"))
+    """`meaning` may be `fresh` or `repeated`."""
+    question = question_for(meaning(model), None, asked_of(model))
     return Compiler(question, Options(frozenset(passes), deciding=deciding))
+
+
+def asked_of(model):
+    """The module's `OF` names the field to ask for, or else its `ITEM` a key that the outcome may lack."""
+    item = model.__globals__.get("ITEM")
+    return model.__globals__.get("OF") or (item and Expression(item, frozenset([item])))
 
 
 @contextmanager

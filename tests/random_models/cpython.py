@@ -89,6 +89,10 @@ class Module:
             result = names["model"]()
         except Exception as error:
             raise error if self._may_crash and not isinstance(error, MemoryError) else CannotTellError from None
+        if "ITEM" in names and "OF" not in names:
+            if not isinstance(result, dict):
+                raise CannotTellError
+            return outcome_of({getattr(key, "name", key): it for key, it in result.items()}.get(names["ITEM"], 0))
         if "OF" in names and type(result) is not dict:
             raise CannotTellError
         return outcome_of(result[names["OF"]] if "OF" in names else result)

@@ -10,7 +10,15 @@ from typing import NamedTuple
 
 from language.oracle import CRASH, UNFINISHED, CannotTellError, chances_under, mean_of_every_table
 from native.both import assert_same_games, by_the_clock
-from random_models.asking import compiler_for, distribution_of, explorer_for, noting_lazy_values, rows_of, summarising
+from random_models.asking import (
+    asked_of,
+    compiler_for,
+    distribution_of,
+    explorer_for,
+    noting_lazy_values,
+    rows_of,
+    summarising,
+)
 from random_models.cpython import PathsByVolume, outcome_of
 from random_models.later_calls import judge_later_calls
 from random_models.props import load, with_props
@@ -85,7 +93,7 @@ def _extras(case, model, compiler, check):
             yield "declined, native"
     if check not in ("odds", "best play"):
         return
-    if "simulation" in case.extras and "OF" not in model.__globals__:
+    if "simulation" in case.extras and not asked_of(model):
         with suppress(UnsupportedError):
             seen = assert_same_games(fresh(model), runs=50, all_native=False)
             possible = [outcome_of(path.outcome, keeping_class=False) for path in case.paths]

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import count, islice
 
 from language.oracle import CannotTellError
-from random_models.asking import explorer_for
+from random_models.asking import asked_of, explorer_for
 from random_models.cases import case_for, family_for, paths_of
 from random_models.judge import _check
 from random_models.props import load, with_props
@@ -50,7 +50,7 @@ def test_each_setting_is_answered_as_if_alone(monkeypatch):
         model = cases and load(with_props(source))
         with compiled_once():
             for place, (value, case) in enumerate(cases.items()):
-                copies = copies_of(question_for(fresh(model), {"setting": value}, model.__globals__.get("OF")))
+                copies = copies_of(question_for(fresh(model), {"setting": value}, asked_of(model)))
                 compiler = Compiler(copies.question, Options(), compiled=copies.compiled)
                 with suppress(TrueOddsError, CannotTellError):
                     if found := compiler.generic():
@@ -80,7 +80,7 @@ def test_a_loop_that_something_waits_for_is_summarised_rightly(monkeypatch):
         if not (case := case_for(number)._replace(goal=None)).paths:
             continue
         model = load(with_props(case.body + WAITING))
-        swept, of = fresh(model.__globals__["swept"]), model.__globals__.get("OF")
+        swept, of = fresh(model.__globals__["swept"]), asked_of(model)
         with compiled_once(), suppress(TrueOddsError, CannotTellError):
             for setting in (1, 2, 3, 4):
                 copies = copies_of(question_for(swept, {"setting": setting}, of))

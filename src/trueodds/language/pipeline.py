@@ -260,7 +260,7 @@ def _has_fused_comparisons(build: Build) -> bool:
 
 _TIDY = Pass(None, lambda b: tidy(b.entry))
 _FIND_FIRST_VALUES = Pass(None, _find_first_values)
-_SLICING = Pass("scalar replacement", _slice_tallies, lambda b: b.is_on(SLICING), keeps_draws=True, reports=True)
+_SLICING = Pass(SLICING, _slice_tallies, keeps_draws=True, reports=True)
 _SATURATION = Pass("saturation", lambda b: saturate_tallies(b.entry))
 _RELEASE_FIRST_VALUES = Pass(None, _release_first_values)
 _PARTIAL_EVALUATION = Pass(
