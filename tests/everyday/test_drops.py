@@ -10,6 +10,11 @@ import pytest
 from cli.running import run
 
 import trueodds as t
+from trueodds.analysis.drop_table import other_items
+from trueodds.analysis.study import Study
+from trueodds.host import Host
+from trueodds.request import Odds
+from trueodds.request.questions import request_for
 
 HERE = __file__
 
@@ -208,3 +213,97 @@ def test_an_expression_may_name_parameters():
 def test_a_field_hides_a_parameter_of_its_name():
     assert t.odds(hunt, of="cap").pmf(True) == Fraction(3, 4) ** 3
     assert t.odds(kill, {"pet": 0.5}, of="pet").pmf(0) == Fraction(1, 2)
+
+
+class Row(NamedTuple):
+    item: str
+    tier: str
+
+
+TUPLES = [("coins", "common", 9), ("fang", "rare", 1)]
+LISTS = [["coins", "common"], ["fang", "rare"]]
+DICTS = [{"item": "coins", "tier": "common"}, {"item": "fang", "tier": "rare"}]
+ROWS = [Row("coins", "common"), Row("fang", "rare")]
+TIERS = {"common": ["coins"], "rare": ["fang"]}
+
+
+def from_tuples(lucky=True):
+    item, _, _ = TUPLES[lucky and randrange(2)]
+    return {item: 1}
+
+
+def from_lists(lucky=True):
+    return {LISTS[lucky and randrange(2)][0]: 1}
+
+
+def from_dicts(lucky=True):
+    item, _ = DICTS[lucky and randrange(2)].values()
+    return {item: 1}
+
+
+def from_rows(lucky=True):
+    item, _ = ROWS[lucky and randrange(2)]
+    return {item: 1}
+
+
+def from_tiers(lucky=True):
+    return Counter(TIERS["rare" if lucky and randrange(2) else "common"])
+
+
+@pytest.mark.parametrize("model", [from_tuples, from_lists, from_dicts, from_rows, from_tiers])
+def test_another_word_in_an_items_row_is_no_item(model):
+    with pytest.raises(t.InputError, match="has no field 'rare'"):
+        t.odds(model, of="rare").mean()
+    assert [t.odds(model, {"lucky": lucky}, of="fang").mean() for lucky in (True, False)] == [Fraction(1, 2), 0]
+
+
+def hoard(relic_0=7):
+    bag = Counter(dust=1)
+    for _ in range(8):
+        bag[f"gem_{randrange(3)}"] += randint(1, 4)
+    if randrange(10_000) == 0:
+        bag["relic_" + choice("01")] += 1
+    return bag
+
+
+def counted_hoard():
+    bag = hoard()
+    bag["kinds"] = len(bag)
+    return bag
+
+
+def with_an_id():
+    return {"bones": 1, 4151: 1} if randrange(100_000) == 0 else {"bones": 1}
+
+
+def test_a_rare_name_that_a_large_model_makes_up_is_found():
+    chances = {drop.item: drop.chance for drop in t.drop_table(hoard)}
+    assert chances["relic_0"] == chances["relic_1"] == Fraction(1, 20_000) and len(chances) == 6
+    assert t.odds(hoard, of="relic_0").mean() == Fraction(1, 20_000)
+
+
+def test_one_row_covers_the_items_that_cannot_be_named():
+    assert t.drop_table(with_an_id)[-1][:2] == ("(any other item)", Fraction(1, 100_000))
+    assert t.drop_table(with_an_id, repeat=2)[-1].chance == 1 - Fraction(99_999, 100_000) ** 2
+
+
+def test_that_row_is_sampled_where_the_model_is_too_large():
+    (others,) = other_items(Study.of_request(request_for(Odds(), counted_hoard, None), Host()))
+    assert others.chance.low <= 1 / 10_000 <= others.chance.high < 1 / 1_000
+
+
+Armour = enum.Enum("Armour", "SHIELD HELM")
+
+
+def two_shields():
+    return {choice([Item.SHIELD, Armour.SHIELD]): 1}
+
+
+def shield_twice():
+    return {Item.SHIELD: randint(1, 2), "SHIELD": 5}
+
+
+@pytest.mark.parametrize("model", [two_shields, shield_twice])
+def test_two_items_of_one_name_are_refused(model):
+    with pytest.raises(t.InputError, match="Two different items are called SHIELD"):
+        t.odds(model, of="SHIELD").mean()

@@ -13,7 +13,7 @@ from trueodds.engine.exploring import ChoosingExplorer
 from trueodds.engine.python import joint
 from trueodds.engine.python.compared import Compared
 from trueodds.language.compiler import PASSES, Compiler, Options
-from trueodds.language.selectors import Expression
+from trueodds.language.selectors import Expression, other_key
 from trueodds.program.values import Undrawn
 from trueodds.request.questions import question_for
 from trueodds.summaries.effort import WHOLE
@@ -54,9 +54,13 @@ def compiler_for(model, passes, meaning=lambda model: model, deciding=False):
 
 
 def asked_of(model):
-    """The module's `OF` names the field to ask for, or else its `ITEM` a key that the outcome may lack."""
-    item = model.__globals__.get("ITEM")
-    return model.__globals__.get("OF") or (item and Expression(item, frozenset([item])))
+    """The module's `OF` names the field to ask for, or else its `ITEM` a key that the outcome may lack.
+
+    A tuple of items asks for the first key that is none of them.
+    """
+    if "OF" in (names := model.__globals__) or (item := names.get("ITEM")) is None:
+        return names.get("OF")
+    return other_key(item) if isinstance(item, tuple) else Expression(item, frozenset([item]))
 
 
 @contextmanager

@@ -90,9 +90,7 @@ class Module:
         except Exception as error:
             raise error if self._may_crash and not isinstance(error, MemoryError) else CannotTellError from None
         if "ITEM" in names and "OF" not in names:
-            if not isinstance(result, dict):
-                raise CannotTellError
-            return outcome_of({getattr(key, "name", key): it for key, it in result.items()}.get(names["ITEM"], 0))
+            return outcome_of(_item_of(result, names["ITEM"]))
         if "OF" in names and type(result) is not dict:
             raise CannotTellError
         return outcome_of(result[names["OF"]] if "OF" in names else result)
@@ -101,6 +99,18 @@ class Module:
         self._passes += 1
         if self._passes > _MOST_PASSES:
             raise CannotTellError
+
+
+def _item_of(bag, item):
+    if not isinstance(bag, dict):
+        raise CannotTellError
+    named = {getattr(key, "name", key): amount for key, amount in bag.items()}
+    if len(named) < len(bag):
+        raise CannotTellError
+    if isinstance(item, str):
+        return named.get(item, 0)
+    others = [name for name in named if isinstance(name, str) and name not in item]
+    return others[0] if others else any(named[name] for name in named if not isinstance(name, str))
 
 
 def _compiled(source):

@@ -5,12 +5,16 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from trueodds.analysis.arithmetic import at_least_once, product, total
+from trueodds.analysis.arithmetic import Sampled, at_least_once, product, total
 from trueodds.analysis.study import Study
 from trueodds.analysis.summary import Figure, moments
 from trueodds.analysis.tails import extremes, just_below, upper_tail
+from trueodds.language.selectors import other_key
+from trueodds.request import Simulate
 from trueodds.results.averages import square_root
-from trueodds.results.numbers import Number
+from trueodds.results.numbers import Bounded, Number
+
+OTHERS, GAMES_FOR_OTHERS = "(any other item)", 10_000
 
 
 class Drop(NamedTuple):
@@ -86,8 +90,32 @@ def _over(plays: int, one: Described) -> Described:
 def drop_table(study: Study) -> list[Drop]:
     """The likeliest first. A field that is no number is no item."""
     found = (drop_of(study, item) for item in study.fields if is_an_item(study, item))
-    return likeliest_first([each.drop for each in found if each])
+    return likeliest_first([*(each.drop for each in found if each), *other_items(study)])
+
+
+def other_items(study: Study) -> list[Drop]:
+    """One row for all that the table may lack. It is sampled, if the model was too large to find every name."""
+    if not (items := study.outline.items) or (items.are_all and not items.has_nameless):
+        return []
+    if study.request.repeat > 1 and not _adds_plays_up(study):
+        return [Drop(OTHERS, Bounded(0.5, 0.0, 1.0), None, None, None)]
+    if OTHERS not in study.drops:
+        other = study.one_play.but(of=other_key(study.fields))
+        chance: Number
+        if items.are_all:
+            chance = other.distribution.pmf(True)
+        else:
+            sample = other.ask(Simulate(GAMES_FOR_OTHERS, seed=0)).of(lambda key: key is not False)
+            chance = Sampled(sample.pmf(True), *sample.pmf_interval(True))
+        study.drops[OTHERS] = Drop(OTHERS, _in_any_play(chance, study), None, None, None)
+    return [study.drops[OTHERS]]
+
+
+def _in_any_play(chance: Number, study: Study) -> Number:
+    if not isinstance(chance, Sampled):
+        return at_least_once(chance, study.request.repeat)
+    return Sampled(*(1 - (1 - it) ** study.request.repeat for it in (float(chance), chance.low, chance.high)))
 
 
 def likeliest_first(drops: list[Drop]) -> list[Drop]:
-    return sorted(drops, key=lambda drop: drop.chance, reverse=True)
+    return sorted(drops, key=lambda drop: (drop.item != OTHERS, drop.chance), reverse=True)

@@ -8,17 +8,19 @@ from __future__ import annotations
 import ast
 import dataclasses
 import inspect
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from enum import Enum
 from functools import cached_property
 from types import FunctionType
 from typing import Any
 
 from trueodds.errors import ModelError
 from trueodds.fields import key_name
-from trueodds.language.mentions import Mentions, names_outside
+from trueodds.language.mentions import LISTED, MADE_UP, Mentions, Place, names_outside
 from trueodds.language.source import definition
 from trueodds.model import Model
+from trueodds.program.containers import namesakes_error
 from trueodds.program.library import is_user_code
 
 _MAKERS = ("dict", "Counter", "defaultdict", "OrderedDict", "fromkeys")
@@ -40,10 +42,36 @@ class WrittenKeys:
     @cached_property
     def keys(self) -> list[str]:
         """In the order of the code, as far as it has one."""
-        found = [key for literal in self._literals for key in literal]
+        return list(dict.fromkeys(key for key, _ in self._placed if key))
+
+    def keys_like(self, real: Collection[str]) -> set[str]:
+        """Not every word in a table is a key. These are plainly keys, or stand in one column with a `real` one."""
+        columns = {(), (LISTED,), *(place for key, place in self._placed if key in real)}
+        return {key for key, place in self._placed if key and place in columns}
+
+    def refuse_namesakes(self, names: Collection[str]) -> None:
+        """Members of two enums would pass for one item, if they stand in one column and no outcome has both."""
+        members: dict[tuple[str, Place], Enum] = {}
+        for value, place in self._values:
+            if isinstance(value, Enum) and value.name in names:
+                first = members.setdefault((value.name, place), value)
+                if first is not value:
+                    raise namesakes_error(value.name, (first, value))
+
+    @property
+    def makes_names_up(self) -> bool:
+        return (None, MADE_UP) in self._placed
+
+    @cached_property
+    def _placed(self) -> list[tuple[str | None, Place]]:
+        return [(key_name(value), place) for value, place in self._values]
+
+    @cached_property
+    def _values(self) -> list[tuple[Any, Place]]:
+        found: list[tuple[Any, Place]] = [(key, ()) for literal in self._literals for key in literal]
         for node in [] if self.are_fixed else sorted([*self._added, *self._raised], key=lambda node: node.lineno):
-            found += filter(None, map(key_name, reversed(self._mentions.behind(node))))
-        return list(dict.fromkeys(found))
+            found += reversed(list(self._mentions.placed_behind(node)))
+        return found
 
     @property
     def are_fixed(self) -> bool:

@@ -27,6 +27,11 @@ _MOST_OBJECTS = 200_000
 _COLLECTIONS = (list, tuple, set, frozenset, deque)
 #: The one argument that these calls pick from. None picks from none.
 _PICKING = {"choice": 0, "choices": 0, "sample": 0, "choose": 1, "len": None, "count": None, "index": None}
+_TEXT_MAKERS = {"str", "chr", "repr", *dir(str)} - {"count", "index", "split"}
+
+#: The column in each table round a value, from the outside in. A plain list has the one column `LISTED`.
+Place = tuple[Any, ...]
+LISTED, MADE_UP, _DEEPEST = "<listed>", ("<made up>",), 4
 
 
 class Mentions:
@@ -56,6 +61,24 @@ class Mentions:
                 else:
                     pending += self._behind(each) if isinstance(each, ast.AST) else self._inside(each)
         return found
+
+    def placed_behind(self, source: ast.expr) -> Iterator[tuple[Any, Place]]:
+        """Each value behind an expression, with where it stands in the tables that hold it."""
+        pending: list[tuple[Any, Place]] = [(source, ())]
+        seen: dict[tuple[int, Place], Any] = {}
+        while pending and len(seen) < _MOST_OBJECTS:
+            each, place = pending.pop()
+            if (key := (id(each), place)) in seen:
+                continue
+            seen[key] = each
+            if each is None or isinstance(each, str | int | float | Enum):
+                yield each, place
+            elif (cells := _cells(each, is_row=bool(place))) is not None:
+                pending += [(cell, (*place, column)[:_DEEPEST]) for column, cell in cells]
+            elif _makes_text(each):
+                yield None, MADE_UP
+            else:
+                pending += [(it, place) for it in (self._behind if isinstance(each, ast.AST) else self._inside)(each)]
 
     def _behind(self, node: ast.AST) -> Iterable[Any]:
         match node:
@@ -115,6 +138,34 @@ class Mentions:
                         self._bind(zip(inspect.signature(outer[name]).parameters, arguments, strict=False))
                 case ast.FunctionDef(name):
                     self._bind(_results(name, node))
+
+
+def _cells(thing: Any, *, is_row: bool) -> list[tuple[Any, Any]] | None:
+    """What a table holds, whether it is written out or an object, each part with its column."""
+    if isinstance(thing, ast.Dict | Mapping):
+        pairs = zip(thing.keys, thing.values, strict=True) if isinstance(thing, ast.Dict) else thing.items()
+        return [
+            cell
+            for key, item in pairs
+            for cell in (("<key>", key), (str(key.value if isinstance(key, ast.Constant) else key) * is_row, item))
+        ]
+    if isinstance(thing, (ast.Tuple, ast.List, ast.Set, *_COLLECTIONS)):
+        has_columns = isinstance(thing, ast.Tuple | tuple) or (is_row and isinstance(thing, ast.List | list))
+        items = list(islice(thing.elts if isinstance(thing, ast.AST) else thing, _MOST_OBJECTS))
+        is_table = any(isinstance(item, (ast.Tuple, *_COLLECTIONS)) for item in items[:1])
+        return [(at if has_columns and not is_table else LISTED, item) for at, item in enumerate(items)]
+    if not isinstance(thing, type | FunctionType) and is_user_code(type(thing)):
+        return [*attributes(thing).items(), (LISTED, type(thing))]
+    return None
+
+
+def _makes_text(node: Any) -> bool:
+    match node:
+        case ast.Call(ast.Name(name) | ast.Attribute(_, name)):
+            return name in _TEXT_MAKERS
+        case ast.BinOp(left, _, right):
+            return any(isinstance(getattr(it, "value", None), str) or _makes_text(it) for it in (left, right))
+    return isinstance(node, ast.JoinedStr)
 
 
 def names_outside(function: FunctionType) -> dict[str, Any]:

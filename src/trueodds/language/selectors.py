@@ -7,13 +7,13 @@ import builtins
 import linecache
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
 from keyword import iskeyword
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from trueodds.errors import InputError, Span, abridged
 from trueodds.language import equality, intrinsics, source
@@ -36,7 +36,7 @@ _COSTLY: dict[str, Callable[..., Any]] = {
     "math.comb": affordable.comb,
 }
 #: Our own names are no identifiers, so that no name in an expression can reach or hide them.
-_APPLY = "<apply>"
+_APPLY, _OTHER_KEY = "<apply>", "<any other item>"
 _NAMESPACE = {
     **{name: getattr(builtins, name) for name in _FUNCTIONS.split()},
     **{f"<{name}>": function for name, function in _COSTLY.items()},
@@ -76,6 +76,11 @@ class Expression(str):
         return not self == other
 
     __hash__ = str.__hash__
+
+
+def other_key(known: Iterable[str]) -> Expression:
+    """Asks a dict for a key that is none of these. It gives False if there is none."""
+    return Expression(_OTHER_KEY, frozenset([_OTHER_KEY, *known]))
 
 
 def _as_expression(text: str) -> Expression:
@@ -269,8 +274,11 @@ def _reader(name: str, expression: Expression) -> str:
 def _field(name: str, expression: Expression) -> ast.expr:
     if (value := dict(expression.values).get(name)) is not None:
         return ast.parse(value, mode="eval").body
-    arguments = [ast.Constant(_reader(name, expression)), ast.Name("result", ast.Load())]
-    return ast.Call(ast.Name(_APPLY, ast.Load()), arguments, [ast.keyword("detail", ast.Constant(name))])
+    op, detail = _reader(name, expression), ast.Constant(name)
+    if name == _OTHER_KEY:
+        op, detail = "other_key", ast.Constant(cast(Any, tuple(sorted(expression.keys - {name}))))
+    arguments = [ast.Constant(op), ast.Name("result", ast.Load())]
+    return ast.Call(ast.Name(_APPLY, ast.Load()), arguments, [ast.keyword("detail", detail)])
 
 
 def _is_small(node: ast.expr) -> bool:

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from trueodds.analysis.arithmetic import Sampled
 from trueodds.present.numbers import amount, percent, ratio, rounded_down
-from trueodds.present.values import printable, shown, with_interval
+from trueodds.present.values import give_or_take, is_a_range, printable, shown, with_interval
 from trueodds.results.long_table import Columns
 from trueodds.results.numbers import Bounded, Number
 
@@ -63,7 +63,7 @@ def _signed(number: Any, scale: int, digits: int) -> str:
             return f"0 ± {amount(max(-number.low, number.high), 2)}"
     else:
         number *= scale
-    text = amount(number, digits)
+    text = (type(number) is Bounded and is_a_range(number) and give_or_take(number)) or amount(number, digits)
     return f"+{text}" if number > 0 and not text.startswith("-") else text
 
 

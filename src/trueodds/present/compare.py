@@ -8,11 +8,32 @@ from trueodds.analysis.head_to_head import head_to_head
 from trueodds.analysis.study import Study
 from trueodds.analysis.summary import change, overruns
 from trueodds.present import context
-from trueodds.present.answer import Answer, AtLeast, Block, Cell, Chance, Change, Column, Points, Quantity, Ratio, Table
+from trueodds.present.answer import (
+    Answer,
+    AtLeast,
+    Block,
+    Cell,
+    Chance,
+    Change,
+    Column,
+    Percentile,
+    Points,
+    Quantity,
+    Ratio,
+    Table,
+)
 from trueodds.present.measures import headline
 from trueodds.present.numbers import one_in
 from trueodds.present.sweep import aligned
-from trueodds.present.values import settings, shown
+from trueodds.present.values import give_or_take, settings, shown
+from trueodds.results.numbers import Bounded
+
+
+class _Brief(Percentile):
+    """Three ranges side by side would not fit across a screen."""
+
+    def __str__(self) -> str:
+        return (isinstance(self.number, Bounded) and give_or_take(self.number)) or super().__str__()
 
 
 def compare_answer(studies: Sequence[Study]) -> Answer:
@@ -82,6 +103,7 @@ def _by_measure(first: Study, labels: list[str], names: list[str], cells: list[l
         *(Column(label, key=f"side_{number}") for number, label in enumerate(labels, 1)),
         *(Column(heading, key=f"difference_{number}") for number, heading in enumerate(headings, 2)),
     ]
+    cells = [[_Brief(it.number) if isinstance(it, Percentile) else it for it in row] for row in cells]
     return Table("comparison", columns, list(zip(names, *cells, *changes, strict=True)))
 
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 
-from trueodds.analysis.arithmetic import meant
-from trueodds.analysis.drop_table import Drop, likeliest_first
+from trueodds.analysis.arithmetic import Sampled, meant
+from trueodds.analysis.drop_table import GAMES_FOR_OTHERS, Drop, likeliest_first
 from trueodds.analysis.study import Study
 from trueodds.present.answer import Between, Cell, Chance, Column, Quantity, Table
 from trueodds.present.measures import cell_of
+from trueodds.present.numbers import percent
 
 
 class _Range(Between):
@@ -29,6 +30,15 @@ def drops_table(study: Study, drops: list[Drop]) -> Table:
     ]
     rows = [(it.item, Chance(it.chance), _quantity(it), cell_of("mean", it.mean)) for it in likeliest_first(drops)]
     return Table("drops", columns, rows)
+
+
+def note_on_others(others: Drop) -> list[str]:
+    if not isinstance(others.chance, Sampled):
+        return []
+    return [
+        f"The model is too large to find every name that it makes up. By {GAMES_FOR_OTHERS:,} games, the chance of "
+        f"any other item is under {percent(others.chance.high)}, with 95% confidence."
+    ]
 
 
 def _quantity(drop: Drop) -> Cell:

@@ -10,7 +10,7 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
-from trueodds.analysis.drop_table import Drop, drop_of, is_an_item
+from trueodds.analysis.drop_table import Drop, drop_of, is_an_item, other_items
 from trueodds.analysis.par_sheet import Returns, is_played_for_a_stake
 from trueodds.analysis.study import Study
 from trueodds.analysis.summary import MOST_OUTCOMES, landmarks, moments, stakes
@@ -18,8 +18,8 @@ from trueodds.analysis.tails import between, first_outcomes, round_edges, shape_
 from trueodds.copying.moment import classes_with_field
 from trueodds.errors import TooLargeError
 from trueodds.present import context
-from trueodds.present.answer import Answer, Block, Chance, Column, Hint, Ratio, Row, Table
-from trueodds.present.drop_table import drops_table
+from trueodds.present.answer import Answer, Aside, Block, Chance, Column, Hint, Ratio, Row, Table
+from trueodds.present.drop_table import drops_table, note_on_others
 from trueodds.present.measures import LEAST_MEAN, RETURN, band_name, extremes, headline, never_row, worded
 from trueodds.present.numbers import percent
 from trueodds.present.rates import rate_answer, with_rate_beside
@@ -105,7 +105,8 @@ def _of_fields(study: Study) -> tuple[list[Block], list[str]]:
         if study.is_drop and is_an_item(study, name):
             if found := drop_of(study, name):
                 drops.append(found.drop)
-                notes += (own := worded(one, found.figures)).notes
+                own = worded(one, found.figures)
+                notes += [note for note in own.notes if not isinstance(note, Aside)]
                 numbers[one.label] = own.figures
         elif (shape := shape_of(one)) == "number":
             own = worded(one, moments(one))
@@ -116,6 +117,9 @@ def _of_fields(study: Study) -> tuple[list[Block], list[str]]:
         else:
             others.append(_outcomes(one, f"outcomes_of_{name}"))
     truths += never_row(study.narrowed())
+    for rest in other_items(study) if study.is_drop else ():
+        drops.append(rest)
+        notes += note_on_others(rest)
     tables: list[Block] = [drops_table(study, drops)] if drops else []
     if numbers:
         headings = sorted(
@@ -126,8 +130,6 @@ def _of_fields(study: Study) -> tuple[list[Block], list[str]]:
         tables.append(Table("summary", columns, rows, rank="extra" if drops else "body"))
         example = next(name for name in study.fields if study.but(of=name).label in numbers)
         notes.insert(0, Hint(f"For the odds of one field's values, add --of {shlex.quote(example)}."))
-    if study.is_drop and (items := study.outline.items) and not items.are_all:
-        notes.append("The code makes its items' names up, and is too large to go through. A rare item may be missing.")
     if truths:
         tables.append(Table("events", [Column("event"), Column("chance", one_in=True)], truths))
     return [*tables, *others], notes

@@ -160,15 +160,27 @@ def _between(value: Bounded) -> str:
     return f"{low} to {high} {_LARGE[group]}"
 
 
+def give_or_take(value: Bounded) -> str | None:
+    """For a large number with close bounds. The margin allows for its rounding.
+
+    >>> give_or_take(Bounded(-1_567_195_136, -1_578_106_880, -1_556_283_392)), give_or_take(Bounded(5, 4, 6))
+    ('-1.567 billion ±0.8%', None)
+    """
+    if not (1e6 <= (size := abs(float(value))) < 1e15 and 0 < value.high - value.low < size / 5):
+        return None
+    group = (len(str(int(size))) - 1) // 3
+    middle = float((text := amount(value / 1000**group, 4)).replace(",", "")) * 1000**group
+    share = max(middle - value.low, value.high - middle) / abs(middle)
+    return f"{text} {_LARGE[group]} ±{math.ceil(1000 * share) / 10:g}%"
+
+
 def with_interval(value: Bounded) -> str:
     """
     >>> with_interval(Bounded(305, 302, 307)), with_interval(Bounded(22_945_479_200, 22.75e9, 23.14e9))
     ('305 (302 to 307)', '22.95 billion ±0.9%')
     """
-    size, reach = abs(value), max(value - value.low, value.high - value)
-    if 1e6 <= size < 1e15 and 0 < reach < size / 10:
-        group = (len(str(int(size))) - 1) // 3
-        return f"{amount(value / 1000**group, 4)} {_LARGE[group]} ±{math.ceil(1000 * reach / size) / 10:g}%"
+    if brief := give_or_take(value):
+        return brief
     middle, low, high = (amount(it) if it % 1 else _bound(it) for it in (float(value), value.low, value.high))
     if not math.isfinite(value.high - value.low):
         ends = [f"{low} or more"] * math.isfinite(value.low) + [f"{high} or less"] * math.isfinite(value.high)

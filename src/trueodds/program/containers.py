@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum
 from typing import Any
 
 from trueodds.errors import InputError, nearest_names
-from trueodds.fields import attributes, fields_of, is_dict, items_of
+from trueodds.fields import attributes, fields_of, is_dict, items_of, key_name
 from trueodds.program.calls import iterator_refusal
 from trueodds.program.heap import SCALARS, Heap, is_instance_of_user_class, is_shared
 from trueodds.program.library import is_user_code
@@ -93,7 +93,25 @@ def quantity(outcome: Any, name: str) -> Any:
     """A field that a dict may lack: an item that did not drop is none of it."""
     if not is_dict(outcome):
         return field(outcome, name)
-    return outcome[name] if name in outcome else items_of(outcome).get(name, 0)
+    keys = [key for key in outcome if (key if type(key) is str else key_name(key)) == name]
+    if len(keys) > 1:
+        raise Refusal(namesakes_error(name, keys))
+    return outcome[keys[0]] if keys else 0
+
+
+def namesakes_error(name: str, keys: Iterable[Any]) -> InputError:
+    return InputError(
+        f"Two different items are called {name}: {' and '.join(sorted(map(repr, keys))[:2])}.",
+        fix="An enum's member goes by its name. Give each item a name of its own.",
+    )
+
+
+def other_key(outcome: Any, known: tuple[str, ...]) -> str | bool:
+    """The name of a dict's first key beyond these. Failing that, whether it has any of an item with no name."""
+    if not is_dict(outcome):
+        return False
+    name = next((name for name in items_of(outcome) if name not in known), None)
+    return any(value for key, value in outcome.items() if key_name(key) is None) if name is None else name
 
 
 def to_text(heap: Heap, value: Any, spec: str, conversion: str) -> str:

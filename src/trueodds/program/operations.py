@@ -137,6 +137,7 @@ OPERATIONS: dict[str, Operation] = {
     "delattr": _changer(delattr),
     "field": Operation(containers.field),
     "quantity": Operation(containers.quantity),
+    "other_key": Operation(containers.other_key),
     "unpack": Operation(walking.unpack, allocates=True),
     "to_tuple": Operation(walking.to_tuple),
     "is_instance": Operation(calls.matches_class),

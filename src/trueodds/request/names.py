@@ -28,17 +28,18 @@ def bound(model: Model, selector: Text) -> Text | str:
     if text in (keys := set(getattr(selector, "keys", ()))):
         return selector
     written, outline, values = WrittenKeys(model), Outline(model), parameters(model)
-    keys.update(written.keys)
+    written.refuse_namesakes(names)
+    keys.update(written.keys_like(()))
     unknown = set() if text in keys else names - {*keys, *written.fields, *outline.declared_fields}
     try:
         fields, is_dict = (outline.keys, outline.is_dict) if unknown else ((), False)
     except TrueOddsError:
         # The question itself will meet the error again, and say more about it.
         fields, is_dict = (), False
-    keys.update(fields if is_dict else ())
+    keys.update([*fields, *written.keys_like(fields)] if is_dict else ())
     if text in keys:
         names, unknown = {text}, set()
-    unknown -= set(fields)
+    unknown -= {*fields, *keys}
     if is_dict and not written.are_fixed and (slips := sorted(unknown - values.keys())):
         raise InputError(f"The outcome has no field {slips[0]!r}.", fix=nearest_names(slips[0], fields))
     lacking = frozenset(name for name in names & keys if not (written.are_fixed and name.isidentifier()))

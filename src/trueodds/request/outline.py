@@ -19,6 +19,7 @@ from trueodds.fields import fields_of, is_dict, items_of
 from trueodds.language.compiler import SAMPLING, Compiler, Options
 from trueodds.language.keys import WrittenKeys
 from trueodds.language.reuse import copies_of
+from trueodds.language.selectors import other_key
 from trueodds.limits import Limits
 from trueodds.model import Model, Question
 from trueodds.program.graph import blocks_from
@@ -27,7 +28,7 @@ from trueodds.program.sizes import OutOfMemoryError
 from trueodds.request.models import ready
 
 _DECIDING = Options(deciding=True)
-_GAMES = 30
+_GAMES, _ROUNDS_FOR_KEYS = 30, 6
 _STATES = (10, 100, 1_000)
 _MOST_WORK = 30_000
 _STATES_FOR_NAMES = (500, 20_000, None)
@@ -41,6 +42,8 @@ class Items(NamedTuple):
     names: tuple[str, ...]
     #: False if the code makes names up, and the model is too large to be gone through for them.
     are_all: bool
+    #: Whether there are also keys with no name, such as numbers.
+    has_nameless: bool
 
 
 class Outline:
@@ -93,29 +96,40 @@ class Outline:
         """Set where the outcome is a dict that may lack some of its keys."""
         if not self.is_dict or (written := WrittenKeys(self._model)).are_fixed:
             return None
-        outcomes, is_whole = [self._example, *self._played()], False
+        outcomes = [it for it in (self._example, *self._played()) if is_dict(it)]
         sets = {frozenset(items_of(outcome)) for outcome in outcomes}
-        is_named = frozenset().union(*sets) <= set(written.keys)
-        if not is_named or (len(sets) == 1 and sets != {frozenset(written.keys)}):
-            explored, is_whole = self._explored()
-            sets |= {frozenset(items_of(outcome)) for outcome in explored}
-        if any(is_dict(outcome) and len(items_of(outcome)) < len(outcome) for outcome in outcomes):
-            return None
-        seen = frozenset().union(*sets)
+        has_nameless = any(len(items_of(outcome)) < len(outcome) for outcome in outcomes)
+        seen = {name for each in sets for name in each}
+        is_named = seen <= set(written.keys) and not written.makes_names_up
+        for _ in range(_ROUNDS_FOR_KEYS):
+            others, is_whole = self._explored(other_key(seen))
+            has_nameless |= True in others
+            seen |= (further := {it for it in others if isinstance(it, str)})
+            if not further:
+                break
+        is_whole &= not further
         names = [*(key for key in written.keys if key in seen), *sorted(seen - set(written.keys))]
+        written.refuse_namesakes(seen)
         names += [key for key in written.keys if key not in seen and not is_whole]
-        return None if sets == {frozenset(names)} else Items(tuple(names), is_whole or is_named)
+        items = Items(tuple(names), is_whole or is_named, has_nameless)
+        return None if not names or (sets == {frozenset(names)} and self._are_always_there(items)) else items
+
+    def _are_always_there(self, items: Items) -> bool:
+        """Whether every outcome has just these keys, as far as can be seen."""
+        if items.has_nameless or not items.are_all:
+            return False
+        return all(items_of(it).keys() == set(items.names) for it in self._explored(None)[0] if is_dict(it))
 
     def _played(self) -> Iterator[Any]:
         with suppress(TrueOddsError):
             for stream in range(_GAMES):
                 yield from self._sampler.sample(1, stream, [1])[0]
 
-    def _explored(self) -> tuple[list[Any], bool]:
+    def _explored(self, of: str | None) -> tuple[list[Any], bool]:
         """Some outcomes, and whether they are all."""
         found: list[Any] = []
         with suppress(TrueOddsError, OutOfWork):
-            explorer = PythonExplorer(self._compiler(_DECIDING), None, _LIMITS)
+            explorer = PythonExplorer(self._compiler(_DECIDING, of), None, _LIMITS)
             for states in _STATES:
                 chain = explorer.explore(states, _MOST_WORK)
                 found = [end.value for end in chain.ends if isinstance(end, Outcome)]
@@ -142,8 +156,8 @@ class Outline:
         ends = ChoosingExplorer(self._compiler(_DECIDING), None, "python", self._limits or Limits()).explore(2_000).ends
         return next((end.value for end in ends if isinstance(end, Outcome)), None)
 
-    def _compiler(self, options: Options) -> Compiler:
-        copies = copies_of(Question(ready(self._model)))
+    def _compiler(self, options: Options, of: str | None = None) -> Compiler:
+        copies = copies_of(Question(ready(self._model), of))
         return Compiler(copies.question, options, compiled=copies.compiled)
 
     @property

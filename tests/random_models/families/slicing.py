@@ -1,4 +1,4 @@
-"""A dict of counts is added to under keys that are drawn, and one item of it is asked for."""
+"""A dict of counts is added to under keys that are drawn, and one item of it is asked for, or any further one."""
 
 from random_models.templates import family
 
@@ -7,7 +7,7 @@ FAMILY = family(
     untwisted=60,
     HELPER=(
         """
-        ITEM = $NAME
+        ITEM = $ASKED
         Loot = Enum('Loot', 'a b')
         def give(loot, item, amount):
             loot[item] = loot.get(item, 0) + amount
@@ -43,6 +43,7 @@ FAMILY = family(
         return $EITHER
         """,
     ),
+    ASKED="$NAME  $NAME  $NAME  $NAME  ('a',)  ('b', 'c')",
     NAME="'a'  'a'  'b'",
     BAG="""Counter()  Counter()  Counter()  defaultdict(int)  defaultdict(int)  {}  Counter(a=$K)  Counter({'b': $COIN})
         defaultdict(int, a=1)  defaultdict(int, {'a': 2})  dict(b=1)  {'a': 1, 'b': $AMOUNT, 'a': $COIN}  $ODD_BAG""",

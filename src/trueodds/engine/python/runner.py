@@ -6,6 +6,7 @@ import random
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 from functools import lru_cache
 from itertools import accumulate, count, islice
 from typing import Any, TypeVar
@@ -46,6 +47,13 @@ def draw_weighted(generator: random.Random, weights: tuple[int, ...]) -> int:
     return bisect_right(totals, draw_below(generator, totals[-1]))
 
 
+def _as_float(chance: Any) -> Any:
+    """To compare a float with a Fraction takes twenty times as long, and no sample could tell."""
+    if type(chance) is Fraction and 0 < (top := chance.numerator) < (bottom := chance.denominator):
+        return top / bottom
+    return chance
+
+
 def too_long(steps: int) -> Refusal:
     return Refusal(
         TooLargeError(
@@ -83,8 +91,13 @@ class RunPrinter(Printer):
         return "{} / {}".format(*self.arguments(step)) if step.op == "truediv" else super().expression(step)
 
     def draw(self, draw: Draw) -> str:
-        args = self.arguments(draw)
+        args = list(self.arguments(draw))
         drawn = self._drawn(draw, args)
+        if draw.test and draw.kind == "uniform" and not draw.made:
+            if isinstance(limit := draw.args[-1], Const):
+                args[-1] = repr(near) if (near := _as_float(limit.value)) is not limit.value else args[-1]
+            elif not self.has_kind(limit, WHOLE):
+                args[-1] = f"({args[-1]} if type({args[-1]}) is float else {self.apply(_as_float, args[-1])})"
         return f"{drawn} {COMPARISONS[draw.test]} {args[-1]}" if draw.test else drawn
 
     def _drawn(self, draw: Draw, args: Sequence[str]) -> str:

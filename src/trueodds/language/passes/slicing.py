@@ -3,12 +3,14 @@
 In `bag[item] += amount`, another item's count goes only back into itself. So a drop table's items are solved one at a
 time, and the others' amounts are never looked at. Every use of the dict must be such an update, a store, or a read of
 a key that is written out. Guards see that keys are text and counts are whole, since nothing can then raise.
+
+The question may also be for the first key beyond some that are known. That is one more variable.
 """
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,6 +22,9 @@ from trueodds.program.liveness import Liveness
 
 SLICING = "slicing"
 _ADDING = {"add": "add", "iadd": "add", "sub": "sub", "isub": "sub"}
+_QUESTIONS = ("quantity", "other_key")
+#: A key, or all those that are not among some.
+_Part = str | tuple[str, ...]
 
 
 class _DeclinedError(Exception):
@@ -28,7 +33,7 @@ class _DeclinedError(Exception):
 
 def slice_a_tally(program: Program) -> bool:
     blocks = blocks_from(program.entry)
-    is_asked = any(step.op == "quantity" for block in blocks for step in block.steps)
+    is_asked = any(step.op in _QUESTIONS for block in blocks for step in block.steps)
     if not is_asked or any(block.handler for block in blocks):
         return False
     for group in alias_groups(blocks, _tally_made):
@@ -56,9 +61,10 @@ class _Tally:
     blocks: list[Block]
     entry: Block
     first_values: dict[Step, dict[str, Operand]] = field(default_factory=dict)
-    reads: dict[Step, str] = field(default_factory=dict)
+    reads: dict[Step, _Part] = field(default_factory=dict)
     stores: dict[Step, _Store] = field(default_factory=dict)
     dropped: set[Step] = field(default_factory=set)
+    adding_reads: set[Step] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         self._places = {it: (block, at) for block in self.blocks for at, it in enumerate(block.instructions)}
@@ -75,8 +81,11 @@ class _Tally:
         for use in uses:
             if use not in self.stores:
                 self._note_read(use)
-        if not any(step.op == "quantity" for step in self.reads):
+        if not any(step.op in _QUESTIONS for step in self.reads):
             _decline()
+        if self.group.kind is defaultdict and any(step.op == "other_key" for step in self.reads):
+            # To read a key of it adds that key.
+            self.adding_reads = {use for use in uses if use.op == "getitem"}
         liveness = Liveness(self.entry)
         for maker in self.group.makers:
             block, at = self._places[maker]
@@ -106,7 +115,7 @@ class _Tally:
 
     def _note_read(self, use: Step) -> None:
         group, callee = self.group, library_callee(use)
-        if use.op == "quantity":
+        if use.op in _QUESTIONS:
             self.reads[use] = use.detail
         elif use.op == "look_up" and use.detail == "get" and all(map(self._is_get, self._only_users(use))):
             self.dropped.add(use)
@@ -131,7 +140,7 @@ class _Tally:
     def _note_copy(self, copy: Step) -> None:
         """As in `return dict(bag)`: the copy is read before anything can change."""
         for use in self._only_users(copy):
-            if not isinstance(use, Step) or use.op != "quantity" or not self._follows(use, copy, None):
+            if not isinstance(use, Step) or use.op not in _QUESTIONS or not self._follows(use, copy, None):
                 _decline()
             else:
                 self.reads[use] = use.detail
@@ -182,37 +191,56 @@ class _Tally:
             steps, last = block.steps, block.exit
             block.steps = []
             for step in steps:
+                if step in self.adding_reads:
+                    block = _stored(block, step, _Store(step.args[1], Const(0), "add"), counts)
                 if step in self.stores:
                     block = _stored(block, step, self.stores[step], counts)
                 else:
                     block.steps += self._in_place_of(step, counts)
             block.exit = last
 
-    def _in_place_of(self, step: Step, counts: dict[str, Register]) -> Iterator[Step]:
+    def _in_place_of(self, step: Step, counts: dict[_Part, Register]) -> Iterator[Step]:
         if step in self.reads:
             yield Step("copy", (counts[self.reads[step]],), step.target, step.span)
         elif step not in self.dropped:
             if (values := self.first_values.get(step)) is not None:
                 yield from (Step("expect_int", (value,), None, step.span, SLICING) for value in values.values())
-                yield from (Step("copy", (values.get(name, Const(0)),), it, step.span) for name, it in counts.items())
+                yield from (Step("copy", (_first(part, values),), it, step.span) for part, it in counts.items())
             yield step
 
 
-def _stored(block: Block, step: Step, store: _Store, counts: dict[str, Register]) -> Block:
+def _first(part: _Part, values: dict[str, Operand]) -> Operand:
+    if isinstance(part, str):
+        return values.get(part, Const(0))
+    return Const(next((name for name in values if name not in part), False))
+
+
+def _stored(block: Block, step: Step, store: _Store, counts: dict[_Part, Register]) -> Block:
     """Adds the store to the block, and gives the one in which the code goes on."""
     span = step.span
     block.steps.append(Step("expect_text", (store.key,), None, span, SLICING))
     block.steps.append(Step("expect_int", (store.value,), None, span, SLICING))
     for name, count in counts.items():
+        if isinstance(name, tuple):
+            tests = [("is", count, Const(False)), *(("ne", store.key, Const(known)) for known in name)]
+            block = _only_if(block, tests, Step("copy", (store.key,), count, span))
+            continue
         change = Step(store.op, (store.value,) if store.op == "copy" else (count, store.value), count, span)
         if isinstance(store.key, Const):
             block.steps += [change] * (_text(store.key) == name)
-            continue
-        taken, after = Block([change]), Block()
-        block.steps.append(Step("eq", (store.key, Const(name)), is_it := Register(), span))
-        block.exit, taken.exit = Branch(span=span, args=(is_it,), to=(taken, after)), Jump(span=span, to=(after,))
-        block = after
+        else:
+            block = _only_if(block, [("eq", store.key, Const(name))], change)
     return block
+
+
+def _only_if(block: Block, tests: Iterable[tuple[str, Operand, Operand]], change: Step) -> Block:
+    after, span = Block(), change.span
+    for op, *sides in tests:
+        block.steps.append(Step(op, tuple(sides), holds := Register(), span))
+        block.exit = Branch(span=span, args=(holds,), to=(taken := Block(), after))
+        block = taken
+    block.steps, block.exit = [change], Jump(span=span, to=(after,))
+    return after
 
 
 def _tally_made(step: Step | Exit) -> Any:

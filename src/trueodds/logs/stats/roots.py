@@ -30,6 +30,7 @@ class Survey:
     def __init__(self, figure: Curve, thrifty: Curve, wanted: float) -> None:
         self._figure, self._thrifty, self._wanted = figure, thrifty, wanted
         self._found: dict[float, float] = {}
+        self._start, self._too_large = 0.0, list[float]()
         #: What stopped the walk out from the start, if a limit did.
         self.limit: TooLargeError | None = None
 
@@ -42,6 +43,7 @@ class Survey:
 
     def roots(self, axis: Axis) -> list[Root]:
         """Ascending. Far values can make a model huge, so they are tried only if no near one will do."""
+        self._start = axis.start
         return self._roots(axis, patient=False) or self._roots(axis, patient=True)
 
     def _roots(self, axis: Axis, patient: bool) -> list[Root]:
@@ -67,11 +69,14 @@ class Survey:
         return self._found[value] - self._wanted
 
     def _glance(self, value: float) -> float:
-        """The figure, unless the model is too large there."""
+        """The figure, unless the model is too large there, or at a value on the way there from the start."""
         if value not in self._found:
+            if any(min(self._start, value) <= large <= max(self._start, value) for large in self._too_large):
+                return math.nan
             try:
                 self._found[value] = self._thrifty(value)
             except TooLargeError:
+                self._too_large.append(value)
                 return math.nan
         return self._found[value]
 
