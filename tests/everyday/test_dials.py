@@ -1,5 +1,6 @@
 """A designer's dials: tuning over a sweep, tuning several at once, and which side comes out ahead."""
 
+import math
 from fractions import Fraction
 from random import choice, randint, random
 
@@ -7,6 +8,9 @@ import pytest
 from cli.running import run
 
 import trueodds as t
+from trueodds.language.compiler import Compiler
+from trueodds.logs.stats.roots import Survey
+from trueodds.logs.stats.search import Axis
 
 HERE = __file__
 
@@ -125,3 +129,36 @@ def test_costs_with_huge_steps_are_compared_by_bands(monkeypatch):
     either = 1 - 0.98 * 0.99
     more, same = 0.02 * 0.99 / either, 0.02 * 0.01 / either
     assert found.higher.low <= more + same / 2 <= found.higher.high < found.higher.low + 0.03
+
+
+def forge(chance=0.2):
+    level = gold = 0
+    while level < 3:
+        gold += (12_345_678, 29_876_543, 61_234_567)[level]
+        level = level + 1 if random() < (0.5, 0.3, chance)[level] else max(level - 1, 0)
+    return gold
+
+
+def test_two_huge_costs_fit_one_screen():
+    lines = run("compare", f"{HERE}:forge", "chance=0.2,0.25").out.splitlines()
+    assert len(lines) <= 24 and sum(line.startswith("99% at most") for line in lines) == 1
+
+
+def test_a_search_does_not_go_past_a_value_that_was_too_large():
+    refused = []
+
+    def thrifty(value):
+        if value > 1_000:
+            refused.append(value)
+            raise t.TooLargeError("Too many states.")
+        return value
+
+    (root,) = Survey(float, thrifty, 1_500).roots(Axis(100, 0, math.inf, whole=True))
+    assert root.value == 1_500 and refused == sorted(set(refused), reverse=True) and refused
+
+
+def test_a_summary_that_fails_is_not_tried_at_every_setting(monkeypatch):
+    tried = []
+    monkeypatch.setattr(Compiler, "summarise", lambda _, allowance: tried.append(allowance))
+    found = t.tune("drops", {"rate": 1 / 512}, parameter="tries", of="result >= 1", chance=0.9)
+    assert found.value == round(math.log(0.1) / math.log(511 / 512)) and len(tried) <= 4

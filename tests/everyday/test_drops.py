@@ -307,3 +307,9 @@ def shield_twice():
 def test_two_items_of_one_name_are_refused(model):
     with pytest.raises(t.InputError, match="Two different items are called SHIELD"):
         t.odds(model, of="SHIELD").mean()
+
+
+def test_an_item_that_never_came_up_is_not_said_to_have_a_mean_of_none():
+    rows = run("simulate", f"{HERE}:hoard", "-n", 50, "--seed", 1, "-f", "json").json["tables"]["estimates"]
+    high = {row["measure"]: row["estimate"] for row in rows}["relic_0_mean"]["high"]
+    assert high is None or high >= 1 / 20_000

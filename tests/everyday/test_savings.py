@@ -225,3 +225,16 @@ def test_a_sweep_shows_percentiles():
         list(stats.geom.ppf([0.5, 0.9, 0.99], rate)) for rate in (1 / 10, 1 / 512)
     ]
     assert "median" not in run("odds", "drop", "rate=1/10,1/512", "--no-percentiles").words
+
+
+def two_rolls(rates):
+    return sum(random() < rates[turn] for turn in range(2)) + (random() < rates[0])
+
+
+def test_a_simulation_compares_no_float_with_a_fraction(monkeypatch):
+    compared, compare = [], Fraction._richcmp
+    monkeypatch.setattr(Fraction, "_richcmp", lambda *sides: compared.append(1) or compare(*sides))
+    sample = t.simulate(two_rolls, {"rates": [Fraction(1, 3), Fraction(1, 7)]}, runs=5000, seed=1, engine="python")
+    assert len(compared) < 500
+    low, high = sample.mean_interval(0.9999)
+    assert low < 2 / 3 + 1 / 7 < high

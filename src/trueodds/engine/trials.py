@@ -30,14 +30,18 @@ class SummaryTrials:
 
     @property
     def paths_before(self) -> float:
-        """How far to explore before the first try."""
-        return _PATHS_BEFORE / max(_items_at_start(self._compiler.compile()) / _ITEMS_FOR_A_PATH, 1)
+        """How far to explore before the first try. It is further, if tries have failed under other settings."""
+        patience: int = 4 ** min(self._compiler.compiled.failed_summaries, 2)
+        return patience * _PATHS_BEFORE / max(_items_at_start(self._compiler.compile()) / _ITEMS_FOR_A_PATH, 1)
 
     def try_first(self, looks_hopeless: bool) -> bool:
         program = self._compiler.compile()
         if not looks_hopeless and _is_one_open_loop(program):
             return self._try(_LEAST)
-        return self._try(_MUCH if looks_hopeless and not _keeps_only_sizes(program) else _LITTLE)
+        found = self._try(_MUCH if looks_hopeless and not _keeps_only_sizes(program) else _LITTLE)
+        compiled = self._compiler.compiled
+        compiled.failed_summaries = 0 if found else compiled.failed_summaries + 1
+        return found
 
     def try_at_limit(self, moves: int) -> bool:
         """It may take about as long again as exploring did."""

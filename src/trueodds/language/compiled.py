@@ -65,6 +65,8 @@ class CompiledModel:
 
     def __init__(self) -> None:
         self.laws = SolvedLaws()
+        #: How many first tries at a summary have failed in a row.
+        self.failed_summaries = 0
         self._kept: list[_Kept] = []
         self._facts: dict[tuple[Topic, Any], None] = {}
         self._first_params: Mapping[str, Any] | None = None

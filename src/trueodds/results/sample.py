@@ -202,6 +202,9 @@ class Sample:
         if all(isinstance(outcome, bool) for outcome in self.counts):
             return self.pmf_interval(True, confidence)
         (low, high), (lowest, highest) = self._around(mean, level), self._span()
+        if low == high and self._foreseen is False:
+            # One value shows nothing of how large another would be, as with an item that never dropped.
+            low, high = lowest, highest
         return self._widened(mean, max(low, lowest), min(high, highest))
 
     def _span(self) -> tuple[float, float]:
