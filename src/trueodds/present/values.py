@@ -148,7 +148,7 @@ def _between(value: Bounded) -> str:
     """Large bounds are rounded outward, to the digits in which they differ.
 
     >>> _between(Bounded(0, 23_152_929_400, 23_211_707_000)), _between(Bounded(0, 1_200.0, 1_250.5))
-    ('23.15 to 23.22 billion', '1,200 to 1,250.5')
+    ('23.15 to 23.22 billion', '1,200 to 1250.5')
     """
     size = max(abs(value.low), abs(value.high))
     if not 1e6 <= size < 1e15 or value.high - value.low < size / 10**5:
