@@ -162,3 +162,14 @@ def test_a_summary_that_fails_is_not_tried_at_every_setting(monkeypatch):
     monkeypatch.setattr(Compiler, "summarise", lambda _, allowance: tried.append(allowance))
     found = t.tune("drops", {"rate": 1 / 512}, parameter="tries", of="result >= 1", chance=0.9)
     assert found.value == round(math.log(0.1) / math.log(511 / 512)) and len(tried) <= 4
+
+
+def loss(chance=0.2):
+    return -forge(chance)
+
+
+def test_losses_are_compared_as_costs_are(monkeypatch):
+    monkeypatch.setattr("trueodds.analysis.head_to_head._BANDS", 40)
+    # Two sides that are alike are higher and lower equally often, and seldom the same.
+    (found,) = t.compare(loss, loss).head_to_head
+    assert 0.4 < found.higher.low < 0.5 < found.higher.high + 0.01 and 0.4 < found.lower.low < 0.5

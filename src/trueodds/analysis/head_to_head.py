@@ -5,6 +5,7 @@ from __future__ import annotations
 import heapq
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import groupby
@@ -18,6 +19,7 @@ from trueodds.analysis.tails import first_outcomes, just_below, shape_of, upper_
 from trueodds.errors import TooLargeError
 from trueodds.results.distribution import Distribution, can_list
 from trueodds.results.numbers import ALMOST_ONE, Bounded, Number, ends_of
+from trueodds.solve.table import TooFarError
 
 _MOST_SUMMED, _MOST_ROWS, _BANDS = 500, 200_000, 500
 #: With fewer states than this, solving again in floats is quicker than going on in fractions.
@@ -58,16 +60,18 @@ def head_to_head(first: Study, other: Study) -> HeadToHead | None:
 
 def _chances(first: Study, other: Study) -> tuple[Number, Number, Number]:
     sides = first.distribution, other.distribution
-    if all(can_list(side, top) for side in sides if math.isfinite(top := _ppf(side, Fraction(99, 100)))):
+    least = None
+    # A counter that runs downward has its far end below.
+    shares = Fraction(1, 100), Fraction(99, 100)
+    if all(can_list(side, end) for side in sides for share in shares if math.isfinite(end := _ppf(side, share))):
         for listed, against, order in ((first, other, 1), (other, first, -1)):
             if listed.distribution.finite and all(map(math.isfinite, listed.distribution.support())):
                 rows, are_all = first_outcomes(listed, _MOST_SUMMED)
                 if are_all:
                     higher, tie, lower = _summed(rows, against)[::order]
                     return higher, tie, lower
-        least = _merged(first, other)
-    else:
-        least = None
+        with suppress(TooFarError):
+            least = _merged(first, other)
     least = least or _banded(first, other)
     ending = math.prod(1 - ends_of(side.never)[0] for side in sides)
     slack = max(ending - sum(least), 0) + _FLOAT_ERROR
