@@ -111,7 +111,7 @@ class Outline:
         names = [*(key for key in written.keys if key in seen), *sorted(seen - set(written.keys))]
         written.refuse_namesakes(seen)
         names += [key for key in written.keys if key not in seen and not is_whole]
-        items = Items(tuple(names), is_whole or is_named, has_nameless)
+        items = Items(tuple(names), is_whole or (is_named and not has_nameless), has_nameless)
         return None if not names or (sets == {frozenset(names)} and self._are_always_there(items)) else items
 
     def _are_always_there(self, items: Items) -> bool:
