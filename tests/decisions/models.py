@@ -114,3 +114,13 @@ def kept_waiting():
 
 def back_and_forth():
     return {"gold": 1, "seconds": 1001 if randrange(2) else -1000}
+
+
+def three_good_digs():
+    digs = 0
+    while True:
+        digs += 1
+        if randrange(4) == 0:
+            return {"record": int(digs <= 3), "seconds": 5 + digs}
+        if choose("move", ["dig", "reset"], digs=digs) == "reset":
+            return {"record": 0, "seconds": 5 + digs}

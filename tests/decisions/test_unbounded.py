@@ -96,3 +96,9 @@ def test_play_that_drifts_off_for_ever_wins_no_prize():
     with pytest.raises(TooLargeError):
         best(models.drifting, {"prize": 5}, opponent="step", max_states=300)
     assert best(models.drifting, {"prize": 5, "safe": 5}, max_states=300).choice("mine") == "stay"
+
+
+def test_a_rate_where_digging_on_for_ever_ties_while_time_is_free():
+    found = [1 - Fraction(3, 4) ** limit for limit in (1, 2, 3)]
+    play = best(models.three_good_digs, of="record", per="seconds")
+    assert play.value == max(chance / (5 + 4 * chance) for chance in found)

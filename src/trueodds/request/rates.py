@@ -8,7 +8,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from trueodds.errors import InputError, ModelError
+from trueodds.errors import InputError, ModelError, TooLargeError
 from trueodds.host import Host
 from trueodds.language.selectors import selector_function
 from trueodds.language.source import from_text
@@ -16,11 +16,13 @@ from trueodds.model import Selector
 from trueodds.request import Best, Odds, Rate, Request, ask
 from trueodds.request.questions import question_of
 from trueodds.results.numbers import CONTEXT, Bounded, Number, Rated, as_decimal, ends_of, floating
-from trueodds.results.strategy import Strategy, restated
+from trueodds.results.strategy import Strategy, is_open_ended, restated
 from trueodds.solve.decisions.search import UnboundedError
 
 _SURPLUS = "def surplus(result):\n    return of(result) - price * per(result)\n"
 _MOST_ROUNDS = 60
+#: Following a table with no end may take this many times the states that finding it took.
+_TABLES_AHEAD = 10
 #: Two rates in floats that are this close are one.
 _CLOSE = 1e-11
 
@@ -65,14 +67,21 @@ def best_rate(request: Request[Strategy], verb: Best, host: Host, best_mean: Cal
     low: Fraction | float = -math.inf
     high: Fraction | float = math.inf
     price, slack, unbounded = Fraction(0), 0.0, None
-    for _ in range(_MOST_ROUNDS):
+    for step in range(_MOST_ROUNDS):
         try:
             strategy = best_mean(replace(request, of=surplus(request, sign * price), per=None), slack)
         except UnboundedError as error:
             low, unbounded = price, error
             price = _between(low, high)
             continue
-        found = rate(replace(request.to(Rate()), strategy=strategy, given=(), repeat=1), Rate(), host)
+        try:
+            found = _rate_under(strategy, request, host)
+        except TooLargeError:
+            if step or not is_open_ended(strategy):
+                raise
+            # While time is free, playing on for ever ties with giving up. Any price breaks that tie.
+            price = Fraction(1)
+            continue
         own, slack = _as_price(sign * found.rate), _CLOSE * abs(float(found.of))
         is_exact = isinstance(found.rate, Fraction) and isinstance(strategy.value, Fraction)
         if own == price or (not is_exact and math.isclose(own, price, rel_tol=_CLOSE)):
@@ -85,6 +94,21 @@ def best_rate(request: Request[Strategy], verb: Best, host: Host, best_mean: Cal
         else "The search for the best rate did not settle.",
         fix="Limit the number of rounds, or make the game endless and yield each round.",
     )
+
+
+def _rate_under(strategy: Strategy, request: Request[Strategy], host: Host) -> Rated:
+    """Play that goes far past the end of its table is given up early."""
+    asked = replace(request.to(Rate()), strategy=strategy, given=(), repeat=1)
+    most = _TABLES_AHEAD * max(strategy.states, 2_000)
+    if not is_open_ended(strategy) or most >= (request.limits.states or math.inf):
+        return rate(asked, Rate(), host)
+    try:
+        return rate(replace(asked, limits=replace(request.limits, states=most)), Rate(), host)
+    except TooLargeError:
+        raise TooLargeError(
+            "The play that pays best lets a counter grow without limit, so its rate is not known.",
+            fix="Give the counter a cap, past which the game ends or the choice is made for you.",
+        ) from None
 
 
 def _as_rate(strategy: Strategy, found: Rated, per: str, is_exact: bool) -> Strategy:

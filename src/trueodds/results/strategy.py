@@ -204,6 +204,11 @@ def names_in(strategy: Strategy) -> list[str]:
     return list(dict.fromkeys(decision.name for decision, _ in strategy._choices))
 
 
+def is_open_ended(strategy: Strategy) -> bool:
+    """Whether it was found without knowing every state that its player could see."""
+    return strategy._summary.open_ended or bool(strategy._summary.ignored)
+
+
 def restated(strategy: Strategy, **changes: Any) -> Strategy:
     """The same table, with changes to its summary."""
     summary = strategy._summary._replace(**changes)
