@@ -13,7 +13,7 @@ from unittest.mock import patch
 import cloudpickle
 import pytest
 
-from trueodds import InputError, ModelError
+from trueodds import InputError, ModelError, odds
 from trueodds.hosts.bystanders import keep_dask_off_random
 from trueodds.scripts import load
 
@@ -320,3 +320,22 @@ def test_a_model_is_pickled_by_value(write):
         b"8",
         b"top",
     ]
+
+
+def test_an_attribute_that_is_changed_in_a_loop_does_not_keep_a_file_from_loading(tmp_path):
+    (path := tmp_path / "weakest.py").write_text(
+        dedent("""
+        import random
+        class Hero:
+            def __init__(self):
+                self.hp = 0
+        def model():
+            party = [Hero(), Hero()]
+            for _ in range(3):
+                weakest = min(party, key=lambda hero: hero.hp)
+                weakest.hp += random.randint(1, 2)
+            return party[0].hp
+        """)
+    )
+    # The first hero is healed again unless a 2 was followed by a 1.
+    assert odds(load(str(path)).model).mean() == 1.5 + 0.75 * 1.5

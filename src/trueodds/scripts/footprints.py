@@ -41,7 +41,8 @@ _NOT_BY_THEMSELVES = ("__init__", "__new__", "__post_init__", "__call__", "__del
 
 
 #: In nodes walked and objects met. Each is about a microsecond.
-_MOST_WORK = 20_000_000
+_MOST_WORK = 5_000_000
+_DEEPEST_ATTRIBUTE = 3
 
 
 class TangledError(ModelError):
@@ -377,6 +378,7 @@ class _Walker:
 
     def _set(self, home: Any, name: str, things: Things) -> None:
         self._parts[id(home), name] |= things
+        self._work_left -= len(things)
         if not self._is_ignored and type(home) not in (_New, Unknown):
             self.found.sets.setdefault(Slot(home, name), {}).update(real(things))
 
@@ -428,8 +430,17 @@ class _Walker:
         if type(thing) is Unknown:
             return found | {id(thing): thing}
         if not found or not kinds:
-            found |= self._new((id(thing), name), self._items({id(thing): thing}), code=name, home=thing)
+            found |= self._unseen_attribute(thing, name)
         return found
+
+    def _unseen_attribute(self, thing: Any, name: str) -> Things:
+        """`it.next.next` counts as `it.next`, or a loop would make new ones for ever."""
+        link, depth = thing, 1
+        while type(link) is _New and isinstance(link.code, str):
+            if link.code == name or depth == _DEEPEST_ATTRIBUTE:
+                return {id(link): link}
+            link, depth = link.home, depth + 1
+        return self._new((id(thing), name), self._items({id(thing): thing}), code=name, home=thing)
 
     def _member(self, thing: Any, kind: type, name: str) -> Things:
         member: Any = inspect.getattr_static(kind, name, None)
