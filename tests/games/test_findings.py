@@ -43,7 +43,7 @@ def test_every_built_in_has_a_page():
 
 def test_the_example_of_about(tmp_path):
     guide = (PAGES.parent / "guides" / "publishing.md").read_text(encoding="utf-8")
-    example = re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1]
+    example = re.search(r"```python\n([^`]*@about[^`]*)```", guide)[1]
     (tmp_path / "chests.py").write_text(example, encoding="utf-8")
     assert "The wiki only says rare." in run("odds", tmp_path / "chests.py").words
 

@@ -37,8 +37,8 @@ def public_functions(holder, module):
 
 def test_every_function_of_the_prelude_is_tested():
     names = [f"{prelude.__name__}.{module.name}" for module in pkgutil.iter_modules(prelude.__path__)]
-    # It has no counterpart in any library.
-    names = [name for name in names if not name.endswith(".alike")]
+    # These have no counterpart in any library.
+    names = [name for name in names if not name.endswith((".alike", ".protocols"))]
     found = {function for name in names for function in public_functions(importlib.import_module(name), name)}
     assert sorted(map(name_of, found - {*CALLS, *IN_EXPRESSIONS, *NO_STAND_INS})) == []
 
