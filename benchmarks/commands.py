@@ -55,7 +55,7 @@ def main() -> None:
         row(title, timed("-m", "trueodds", "odds", *words), " s", MOST_SECONDS)
     ours, theirs = (timed("-c", code.format(POOLS)) for code in (_OURS, _THEIRS))
     row(f"all pools, {ours.wall:.1f} s, over icepool's {theirs.wall:.1f} s", ours, "×", MOST_BESIDE_ICEPOOL, theirs)
-    tick = timed(*TICK)
+    tick = median(environment.run([environment.python, *TICK]) for _ in range(7))
     for command, target in GAMES.items():
         row(command, timed("-m", "trueodds", *command.split()), " ticks", target, tick)
     for title, (words, target) in LARGE.items():
