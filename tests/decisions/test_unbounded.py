@@ -102,3 +102,16 @@ def test_a_rate_where_digging_on_for_ever_ties_while_time_is_free():
     found = [1 - Fraction(3, 4) ** limit for limit in (1, 2, 3)]
     play = best(models.three_good_digs, of="record", per="seconds")
     assert play.value == max(chance / (5 + 4 * chance) for chance in found)
+
+
+def test_a_refusals_bounds_do_not_take_it_that_play_ends():
+    # The walk may never end, so only staying is considered, and the truth is 3.
+    with pytest.raises(TooLargeError) as refusal:
+        best(models.drifting, {"prize": 5, "safe": 3}, max_states=300)
+    assert refusal.value.bounds == (3, 5)
+
+
+def test_a_refusal_has_no_lower_bound_where_no_play_is_known_to_end():
+    with pytest.raises(TooLargeError) as refusal:
+        best(models.drifting, {"prize": 5}, max_states=300)
+    assert refusal.value.bounds == (-math.inf, 5)

@@ -127,8 +127,7 @@ class _Search:
         return table
 
     def refusal(self) -> TooLargeError:
-        limit, found = self.chain.limit, self._brackets[max(self._brackets)][1]
-        low, high = found.ends
+        limit, (low, high) = self.chain.limit, self._brackets[max(self._brackets)][1].ends
         assert limit is not None
         known = {
             (True, True): f"The mean under best play lies between {low:.10g} and {high:.10g}.",
@@ -136,7 +135,6 @@ class _Search:
             (False, True): f"The mean under best play is at most {high:.10g}. The rest could make it any lower.",
             (False, False): "The states at hand put no bounds on the mean under best play.",
         }[math.isfinite(low), math.isfinite(high)]
-        known += " That holds if the game is sure to end, which is not proved." * found.presumes_an_end
         cap = "If a counter has no bound, give it a cap, past which the game ends or the choice is made for you."
         error = TooLargeError(f"{limit.cause}\n  {known}", span=limit.span, fix=f"{cap}\n  {limit.fix or ''}".strip())
         error.bounds = (low, high) if math.isfinite(low) or math.isfinite(high) else None

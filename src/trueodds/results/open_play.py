@@ -37,8 +37,6 @@ class Bracket(NamedTuple):
     sure: Number
     limit: Number
     table: Table | None = None
-    #: Whether `sure` holds only if play past the frontier can be brought to an end.
-    presumes_an_end: bool = False
 
     @property
     def ends(self) -> tuple[float, float]:
@@ -97,7 +95,8 @@ def bracket(
         if wary and aim.sign * (sure := beyond.added_to(wary.value)) > aim.sign * found.sure:
             closer = found._replace(sure=sure)
             if not (hopeful and _meet(closer, aim)):
-                found = closer._replace(presumes_an_end=bool(beyond.end) and not is_chance)
+                # Play past the frontier may never end, and then gets not even the least.
+                found = closer if is_chance or not beyond.end else found
                 continue
             if beyond.end and not beyond.rest and not is_chance:
                 # If a fine for getting past changes next to nothing, then next to nobody gets past.
