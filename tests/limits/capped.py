@@ -33,6 +33,8 @@ if __name__ == "__main__":
     hard = resource.getrlimit(resource.RLIMIT_AS)[1]
     answers = []
     for words in json.load(sys.stdin):
-        resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + SPARE_BYTES, hard))
+        # A command that tests our own limit must not race with the system's.
+        spare = SPARE_BYTES * (10 if "--max-memory=1" in words else 1)
+        resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + spare, hard))
         answers.append(said(words))
     json.dump(answers, sys.stdout)
