@@ -1,69 +1,11 @@
-"""Weighted picks written out by hand, against inclusion and exclusion, and against CPython where they must be left."""
+"""Weighted picks written out by hand, against CPython. `test_symmetry.test_rarities` has large ones."""
 
 import random
-from fractions import Fraction
-from math import comb
 
 import pytest
 from language.oracle import brute_force
 
 import trueodds
-
-WEIGHTS = [3] * 12 + [1] * 4
-RATES = {f"relic {slot}": weight / 40 for slot, weight in enumerate(WEIGHTS)}
-
-
-def by_tickets():
-    copies, chests = [0] * 16, 0
-    while 0 in copies:
-        ticket = random.randint(1, 40)
-        chests += 1
-        for slot in range(16):
-            if ticket <= WEIGHTS[slot]:
-                copies[slot] += 1
-                break
-            ticket -= WEIGHTS[slot]
-    return chests
-
-
-def pull():
-    roll, reached = random.random(), 0
-    for name, rate in RATES.items():
-        reached += rate
-        if roll < reached:
-            return name
-    return None
-
-
-def by_running_total():
-    owned, chests = set(), 0
-    while len(owned) < 16:
-        owned.add(pull())
-        chests += 1
-    return chests
-
-
-def by_counting_down():
-    owned, chests = set(), 0
-    while len(owned) < 16:
-        left = random.uniform(0, sum(WEIGHTS))
-        for name, weight in zip(RATES, WEIGHTS):
-            left -= weight
-            if left <= 0:
-                owned.add(name)
-                break
-        chests += 1
-    return chests
-
-
-@pytest.mark.parametrize("model", [by_tickets, by_running_total, by_counting_down])
-def test_a_collection_in_two_rarities(model):
-    odds = trueodds.odds(model)
-    subsets = [(common, rare) for common in range(13) for rare in range(5) if common or rare]
-    assert odds.mean() == sum(
-        (-1) ** (c + r + 1) * comb(12, c) * comb(4, r) * Fraction(40, 3 * c + r) for c, r in subsets
-    )
-    assert odds.states < 200
 
 
 def off_by_one():

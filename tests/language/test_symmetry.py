@@ -14,6 +14,8 @@ import trueodds
 
 NAMES = [f"card {number}" for number in range(20)]
 POOLS = {"common": NAMES[:12], "rare": NAMES[12:16]}
+WEIGHTS = [3] * 12 + [1] * 4
+RATES = {f"relic {slot}": weight / 40 for slot, weight in enumerate(WEIGHTS)}
 Gem = Enum("Gem", NAMES)
 
 
@@ -125,7 +127,7 @@ def by_weights():
     seen, tries = set(), 0
     while len(seen) < 16:
         tries += 1
-        seen.add(random.choices(NAMES[:16], [3] * 12 + [1] * 4)[0])
+        seen.add(random.choices(NAMES[:16], WEIGHTS)[0])
     return tries
 
 
@@ -137,7 +139,50 @@ def by_tables():
     return tries
 
 
-@pytest.mark.parametrize("model", [by_weights, by_tables])
+def by_tickets():
+    copies, chests = [0] * 16, 0
+    while 0 in copies:
+        ticket = random.randint(1, 40)
+        chests += 1
+        for slot in range(16):
+            if ticket <= WEIGHTS[slot]:
+                copies[slot] += 1
+                break
+            ticket -= WEIGHTS[slot]
+    return chests
+
+
+def pull():
+    roll, reached = random.random(), 0
+    for name, rate in RATES.items():
+        reached += rate
+        if roll < reached:
+            return name
+    return None
+
+
+def by_running_total():
+    owned, chests = set(), 0
+    while len(owned) < 16:
+        owned.add(pull())
+        chests += 1
+    return chests
+
+
+def by_counting_down():
+    owned, chests = set(), 0
+    while len(owned) < 16:
+        left = random.uniform(0, sum(WEIGHTS))
+        for name, weight in zip(RATES, WEIGHTS):
+            left -= weight
+            if left <= 0:
+                owned.add(name)
+                break
+        chests += 1
+    return chests
+
+
+@pytest.mark.parametrize("model", [by_weights, by_tables, by_tickets, by_running_total, by_counting_down])
 def test_rarities(model):
     odds = trueodds.odds(model)
     subsets = [(common, rare) for common in range(13) for rare in range(5) if common or rare]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -76,11 +76,10 @@ class ChoosingExplorer:
 
     def ends_within(self, paths: int) -> bool:
         """Whether so many paths find every state, with or without a small try at summaries."""
-        with suppress(OutOfWork):
-            if not self._in_python().explore(most_work=paths).frontier:
-                return True
-        self._python = None
-        return self._summaries.try_first(looks_hopeless=False) and self.ends_within(paths)
+        while (chain := self._if_small(None, [paths])) is None or chain.frontier:
+            if not self._goes_over(self._summaries.try_first(looks_hopeless=False)):
+                return False
+        return True
 
     def _checked(self, states: int | None) -> Chain:
         """Starts afresh without a reduction, if the chain shows that it does not hold."""
@@ -123,32 +122,27 @@ class ChoosingExplorer:
         return ChoosingExplorer(compiler, self._chooser, self._asked, self._limits)
 
     def _explore(self, states: int | None) -> Chain:
-        if self._summaries.are_untried and (small := self._before_summaries(states)):
-            return small
+        if self._summaries.are_untried:
+            if not (small := self._if_small(states, self._until_summaries())):
+                self._goes_over(self._summaries.try_first(self._in_python().looks_hopeless))
+            elif self._asked != "native":
+                return small
         chain = self._by_either_engine(states)
         # Stopping early must not cut the effort that summaries are allowed.
         moves = len(chain.targets) * (10 if isinstance(chain.limit, ForeseenError) else 1)
-        if chain.limit is not None and self._summaries.try_at_limit(moves):
-            self._native = self._python = None
+        if chain.limit is not None and self._goes_over(self._summaries.try_at_limit(moves)):
             return self._by_either_engine(states)
         return chain
 
-    def _before_summaries(self, states: int | None) -> Chain | None:
-        """A small model is done sooner than its regions could be solved."""
-        python, least = self._in_python(), self._summaries.paths_before
-        size = sum(1 for _ in instructions(blocks_from(self.program.entry)))
-        for paths in (least, max(least, plan.paths_worth_compiling_again(size))):
-            with suppress(OutOfWork):
-                chain = python.explore(states, most_work=paths)
-                return chain if self._asked != "native" else None
-            if python.looks_hopeless:
-                break
-        if self._summaries.try_first(python.looks_hopeless):
+    def _goes_over(self, has_summaries: bool) -> bool:
+        """A program with summaries has other states."""
+        if has_summaries:
             self._native = self._python = None
-        return None
+        return has_summaries
 
     def _by_either_engine(self, states: int | None) -> Chain:
-        if self._objection is None and self._asked == "auto" and not self._native and (small := self._if_small(states)):
+        is_open = self._objection is None and self._asked == "auto" and not self._native
+        if is_open and (small := self._if_small(states, self._until_compiling(states), _FIRST_STATES)):
             return small
         if self._objection is None:
             try:
@@ -165,26 +159,35 @@ class ChoosingExplorer:
         self._python = self._python or PythonExplorer(self.compiler, self._chooser, self._limits)
         return self._python
 
-    def _if_small(self, states: int | None) -> Chain | None:
-        step, frontier = _FIRST_STATES, 0
+    def _if_small(self, states: int | None, stretches: Iterable[float], least_states: int = 0) -> Chain | None:
+        """Explores in Python, for as long as the stretches allow more paths in all."""
+        for paths in stretches:
+            with suppress(OutOfWork):
+                return self._in_python().explore(states, most_work=paths, least_states=least_states)
+        return None
+
+    def _until_summaries(self) -> Iterator[float]:
+        """A small model is done sooner than its regions could be solved."""
+        size = sum(1 for _ in instructions(blocks_from(self.program.entry)))
+        yield (least := self._summaries.paths_before)
+        if not self._in_python().looks_hopeless:
+            yield max(least, plan.paths_worth_compiling_again(size))
+
+    def _until_compiling(self, states: int | None) -> Iterator[float]:
+        python, paths, earlier = self._in_python(), plan.PATHS_BEFORE_A_GUESS, 0
         while True:
-            python = self._in_python()
-            chain = python.explore(min(step, states or step))
-            if not chain.frontier or chain.limit is not None or (states and chain.states >= states):
-                return chain
+            yield paths
             if python.has_volumes:
                 self._objection = "only this engine follows sums of uniform draws"
-                return None
-            worth = plan.paths_in_python(current_host(), chain, python.work, is_closing=chain.frontier < frontier)
-            if python.work >= worth:
-                return None
+                return
+            explored, frontier = python.progress
+            worth = plan.paths_in_python(current_host(), explored, frontier, python.work, is_closing=frontier < earlier)
             # Twice as many, since that is a guess. A search that is to stop early is not worth it either.
-            too_many = 2 * chain.states * worth / python.work
-            is_telling = python.work >= plan.PATHS_BEFORE_A_GUESS and chain.frontier >= frontier
-            if is_telling and too_many <= (states or too_many) and python.seems_to_have(too_many):
-                return None
-            step = min(8 * chain.states, chain.states * worth // python.work + _FIRST_STATES)
-            frontier = chain.frontier
+            too_many = 2 * explored * worth / python.work
+            is_telling = frontier >= earlier and too_many <= (states or too_many)
+            if python.work >= worth or (is_telling and python.seems_to_have(too_many)):
+                return
+            paths, earlier = min(8 * python.work, worth), frontier
 
     def _natively(self, states: int | None) -> Chain | None:
         require_compiler()

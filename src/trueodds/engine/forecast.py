@@ -16,7 +16,7 @@ from enum import Enum
 from itertools import islice
 from typing import Any
 
-from trueodds.decision import Chooser, Decision
+from trueodds.decision import Chooser
 from trueodds.engine.python.outcomes import guarded
 from trueodds.engine.python.paths import Paths, current_paths
 from trueodds.engine.python.runner import draw_weighted
@@ -77,16 +77,10 @@ def new_states_on_a_stroll(
     """
     generator, found, state, repeats = random.Random(0), set[State](), start, 0
     while len(found) < most and repeats < len(found) + _FIRST_REPEATS:
-        token = current_paths.set(path := _RandomPath(generator, is_weighted=False))
-        try:
-            stop, values, _, _ = run(path, state[0], thaw(state[1]))
-            # Anything else could grow beyond bounds in a game that is far longer than exploring will follow.
-            if stop == ENDED or not all(map(_is_small, values)):
-                break
-            state = stop, freeze(values, heap)
-        finally:
-            current_paths.reset(token)
-        if state in found or state in known:
+        # Anything but small values could grow beyond bounds in a game that is far longer than exploring will follow.
+        if (following := _moved(run, heap, state, _AnyPath(generator), _is_small)) is None:
+            break
+        if (state := following) in found or state in known:
             repeats += 1
         else:
             found.add(state)
@@ -101,40 +95,51 @@ def _spreads(run: Callable[..., Any], heap: Heap, games: int) -> Iterator[float]
     """After each move, a low estimate of how many states the games are spread over: pairs for each that met."""
     generator, states = random.Random(0), [(0, freeze((), heap))] * games
     while 2 * len(states) > games:
-        earlier, states = states, []
-        for label, key in earlier:
-            token = current_paths.set(path := _RandomPath(generator))
-            try:
-                stop, values, _, _ = run(path, label, thaw(key))
-                states += [] if stop == ENDED else [(stop, freeze(values, heap))]
-            finally:
-                current_paths.reset(token)
+        states = [after for state in states if (after := _moved(run, heap, state, _LikelyPath(generator)))]
         yield math.comb(len(states), 2) / (sum(math.comb(count, 2) for count in Counter(states).values()) + 2)
 
 
-class _RandomPath(Paths):
-    """Takes one branch at each split, by its chance. A player takes any option."""
+def _moved(
+    run: Callable[..., Any], heap: Heap, state: State, path: Paths, is_kept: Callable[[object], bool] = lambda _: True
+) -> State | None:
+    """The state after one move. None if the game ends, or comes to a value that is not kept."""
+    token = current_paths.set(path)
+    try:
+        stop, values, _, _ = run(path, state[0], thaw(state[1]))
+        return (stop, freeze(values, heap)) if stop != ENDED and all(map(is_kept, values)) else None
+    finally:
+        current_paths.reset(token)
 
-    def __init__(self, generator: random.Random, is_weighted: bool = True) -> None:
+
+class _AnyPath(Paths):
+    """Takes one branch at each split, each as often as any other."""
+
+    def __init__(self, generator: random.Random) -> None:
         super().__init__(0)
-        self._generator, self._is_weighted, self._taken = generator, is_weighted, 0
+        self._generator = generator
+
+    def _taken(self, size: int) -> int:
+        return self._generator.randrange(size)
 
     def _branch(self, size: int) -> int:
-        self.script.append(self._taken if self._is_weighted else self._generator.randrange(size))
+        self.script.append(self._taken(size))
         return super()._branch(size)
 
-    def pick(self, count: int) -> int:
-        self._taken = self._generator.randrange(count)
-        return super().pick(count)
 
-    def decide(self, decision: Decision) -> int:
-        self._taken = self._generator.randrange(len(decision.options))
-        return super().decide(decision)
+class _LikelyPath(_AnyPath):
+    """Takes a branch by its chance. A player takes any option."""
+
+    #: Those of the split at hand, if it has any.
+    _weights: tuple[int, ...] = ()
+
+    def _taken(self, size: int) -> int:
+        return draw_weighted(self._generator, self._weights) if self._weights else super()._taken(size)
 
     def flip(self, favourable: int, total: int) -> bool:
-        self._taken = self._generator.randrange(total) < favourable
-        return super().flip(favourable, total)
+        return bool(self.weighted((max(total - favourable, 0), max(favourable, 0))))
 
     def weighted(self, weights: Sequence[int]) -> int:
-        self._taken = draw_weighted(self._generator, tuple(filter(None, weights)))
-        return super().weighted(weights)
+        self._weights = tuple(filter(None, weights))
+        place = super().weighted(weights)
+        self._weights = ()
+        return place

@@ -24,7 +24,8 @@ class SummaryTrials:
         self._compiler = compiler
         program = compiler.compile()
         self._is_hopeful = "summaries" in compiler.options.passes and not compiler.allowance and _draws_many(program)
-        self._tried = 0
+        #: The largest allowance so far, and whether the first try was left out as one that could only fail.
+        self._tried, self._has_declined = 0, False
 
     @property
     def paths_before(self) -> float:
@@ -35,7 +36,7 @@ class SummaryTrials:
     def try_first(self, looks_hopeless: bool) -> bool:
         program = self._compiler.compile()
         if not looks_hopeless and _is_one_open_loop(program):
-            self._tried = 1
+            self._has_declined = True
             return False
         found = self._try(_MUCH if looks_hopeless and not _keeps_only_sizes(program) else _LITTLE)
         compiled = self._compiler.compiled
@@ -52,7 +53,7 @@ class SummaryTrials:
 
     @property
     def are_untried(self) -> bool:
-        return self._is_hopeful and not self._tried
+        return self._is_hopeful and not self._tried and not self._has_declined
 
 
 def _items_at_start(program: Program) -> int:

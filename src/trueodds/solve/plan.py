@@ -36,10 +36,10 @@ DRAWS_WORTH_LANES = 100_000_000
 FEWEST_NATIVE_RUNS = 50
 
 
-def paths_in_python(host: Host, chain: Chain, paths: int, *, is_closing: bool) -> int:
-    """How many in all, when these made the chain. Machine code starts afresh, so a search near its end goes on."""
+def paths_in_python(host: Host, explored: int, frontier: int, paths: int, *, is_closing: bool) -> int:
+    """How many in all, after these. Machine code starts afresh, so a search near its end goes on."""
     worth = PATHS_WHILE_COMPILING if host.has_llvm_loaded() else PATHS_WHILE_LOADING
-    is_near_end = is_closing and paths * (chain.states + chain.frontier) < 2 * worth * chain.states
+    is_near_end = is_closing and paths * (explored + frontier) < 2 * worth * explored
     return 2 * worth if is_near_end else worth
 
 

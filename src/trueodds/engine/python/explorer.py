@@ -57,10 +57,11 @@ class PythonExplorer:
         self._chooser, self._limits = chooser, limits
         self._search = _Search(compiler, chooser, limits)
 
-    def explore(self, states: int | None = None, most_work: float = math.inf) -> Chain:
+    def explore(self, states: int | None = None, most_work: float = math.inf, least_states: int = 0) -> Chain:
+        """Raises OutOfWork past `most_work`, but not within the first `least_states`."""
         while True:
             try:
-                self._search.most_work = most_work
+                self._search.most_work, self._search.least_states = most_work, least_states
                 return self._search.explore(states)
             except OutOfWork:
                 raise
@@ -75,6 +76,11 @@ class PythonExplorer:
     def work(self) -> int:
         """The paths run so far. One from a state that holds objects counts as several."""
         return self._search.work
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """How many states are explored, and how many more are known."""
+        return self._search.progress
 
     @property
     def looks_hopeless(self) -> bool:
@@ -110,8 +116,12 @@ class _Search:
         self._limits = limits
         self._most_states = limits.states or DEFAULT_STATES
         self._forecast = Forecast(self.printer.program, chooser, compiler.options.deciding, self._most_states)
-        self.most_work, self.has_volumes = math.inf, False
+        self.most_work, self.least_states, self.has_volumes = math.inf, 0, False
         self.reset()
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        return len(self._totals), len(self._states) - len(self._totals)
 
     @property
     def _has_seen_an_end(self) -> bool:
@@ -229,7 +239,8 @@ class _Search:
         is_plain = tuple not in map(type, key)
         for _ in range(4 * self._most_states):
             self.work += 1 if is_plain else _COST_OF_OBJECTS
-            if self.work > self.most_work:
+            # Earlier states are run again only to trace a crash, which must not be cut off.
+            if self.work > self.most_work and state == len(self._totals) >= self.least_states:
                 raise OutOfWork
             try:
                 stop, values, reward, shown = self._run(paths, label, key if is_plain else thaw(key))
