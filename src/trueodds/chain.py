@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Protocol
 
 from trueodds.decision import Decision
 from trueodds.errors import ModelError, TooLargeError
+from trueodds.quick_classes import dataclass
 
 if TYPE_CHECKING:
     from trueodds.program.ranges import Results

@@ -13,6 +13,8 @@ from numbers import Number
 from types import FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
+from trueodds.quick_classes import dataclass
+
 #: The attribute by which a copied class or function names the `Copier` that made it.
 COPIER = "__trueodds_copier__"
 
@@ -21,7 +23,7 @@ _PLAIN = frozenset({int, str, type(None)})
 _COLLECTIONS = (tuple, list, deque, set, frozenset, dict)
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class ClassName:
     """Stands for a class in a saved strategy, and equals any class of that name."""
 

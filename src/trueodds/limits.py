@@ -1,9 +1,9 @@
 """How much work a question may take before it is refused."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from trueodds.errors import InputError
+from trueodds.quick_classes import dataclass
 
 #: Machine code counts in 64 bits, and no run gets this far.
 _AS_GOOD_AS_NONE = 2**62

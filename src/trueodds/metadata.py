@@ -5,10 +5,11 @@ from __future__ import annotations
 import functools
 import inspect
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Literal, TypeVar, get_args
 
 from trueodds.errors import InputError, nearest_names
+from trueodds.quick_classes import dataclass
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Literal
 
+from trueodds.quick_classes import dataclass
 from trueodds.wiring import Wiring
 
 #: A field's name, an expression over the fields (`result` is the whole outcome), or a function of the outcome.

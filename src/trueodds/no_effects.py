@@ -11,13 +11,14 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 from functools import cache
 from types import FrameType
 from typing import Any, NoReturn
 
 from trueodds.errors import ModelError, Span
+from trueodds.quick_classes import dataclass
 
 #: The start of the name of every module made from a script.
 SCRIPT_MODULE = "__script__"

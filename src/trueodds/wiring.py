@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
-from dataclasses import dataclass
 from typing import Any
+
+from trueodds.quick_classes import dataclass
 
 
 @dataclass(frozen=True)

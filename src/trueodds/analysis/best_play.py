@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from trueodds.analysis.par_sheet import STAKE, is_played_for_a_stake, win_field
 from trueodds.analysis.study import Study
 from trueodds.errors import InputError, ModelError
+from trueodds.quick_classes import dataclass
 from trueodds.request import Best
 from trueodds.request.deciding import sides_of
 from trueodds.results.numbers import Number, ends_of

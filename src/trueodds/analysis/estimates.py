@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from fractions import Fraction
 from itertools import islice
 from numbers import Real
@@ -20,6 +20,7 @@ from trueodds.analysis.summary import QUANTILES
 from trueodds.errors import ModelError, TrueOddsError
 from trueodds.fields import fields_of
 from trueodds.program.containers import other_key
+from trueodds.quick_classes import dataclass
 from trueodds.request import Simulate
 from trueodds.results.numbers import Bounded, Number
 from trueodds.results.sample import Sample, common_fields, field_of

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -11,6 +10,7 @@ from trueodds.analysis.lookup_table import Row, lookup_tables
 from trueodds.analysis.study import Study
 from trueodds.analysis.summary import QUANTILES, headline, percentiles
 from trueodds.errors import InputError, nearest_names
+from trueodds.quick_classes import dataclass
 
 
 @dataclass(frozen=True)

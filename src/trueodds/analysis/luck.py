@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from fractions import Fraction
 from functools import reduce
 from itertools import takewhile
@@ -16,6 +16,7 @@ from trueodds.analysis.study import Study
 from trueodds.analysis.tails import above, just_below, shape_of
 from trueodds.errors import InputError
 from trueodds.metadata import Lucky
+from trueodds.quick_classes import dataclass
 from trueodds.results.numbers import Bounded, Number
 from trueodds.solve.table import TooFarError
 

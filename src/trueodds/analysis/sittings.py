@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import accumulate, islice, pairwise
 from numbers import Real
 from typing import Any
@@ -15,6 +15,7 @@ from trueodds.decision import as_chooser
 from trueodds.errors import InputError, nearest_names
 from trueodds.fields import fields_of
 from trueodds.language.compiled import CompiledModel
+from trueodds.quick_classes import dataclass
 from trueodds.request.playing import Draw, play
 
 _GAMES = 6

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +11,7 @@ from trueodds.host import Host
 from trueodds.language.selectors import Expression
 from trueodds.metadata import Lucky
 from trueodds.model import Selector
+from trueodds.quick_classes import dataclass
 from trueodds.request import Rate, Request, Result, Simulate, Verb, ask
 from trueodds.request.outline import Items, Outline
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -16,6 +15,7 @@ from trueodds.analysis.par_sheet import Returns, is_played_for_a_stake
 from trueodds.analysis.study import Study
 from trueodds.analysis.tails import NEGLIGIBLE, extremes, first_outcomes, shape_of
 from trueodds.errors import ModelError, TooLargeError
+from trueodds.quick_classes import dataclass
 from trueodds.results.numbers import Bounded, Number
 from trueodds.solve.walk import LongWalkError
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections import deque
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -21,6 +21,7 @@ from trueodds.logs.stats.law import Law, is_numeric
 from trueodds.logs.stats.sequences import Forward
 from trueodds.logs.stats.tabulating import kind_of_names, kind_of_outcomes, kind_of_values, tabulate
 from trueodds.model import Model, Selector
+from trueodds.quick_classes import dataclass
 from trueodds.request import Explore, Odds, Request, ask
 from trueodds.request.models import ModelLike, Params, missing_parameters, parameters, resolve
 from trueodds.request.outline import Outline

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from trueodds.cli.verb import gathered, option
 from trueodds.errors import InputError, nearest_names
 from trueodds.present.across import as_grid
 from trueodds.present.answer import Answer
+from trueodds.quick_classes import dataclass
 from trueodds.request import Request
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from trueodds.games import BUILT_INS
 from trueodds.hosts.memory import ceiling
 from trueodds.limits import Limits
 from trueodds.present.values import listed
+from trueodds.quick_classes import dataclass
 from trueodds.request import Request
 from trueodds.request.lookup import Calls, ForScript, requests_for
 from trueodds.results.distribution import Distribution

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +17,7 @@ from trueodds.present.grid import Style
 from trueodds.present.renderer import renderer
 from trueodds.present.screen import for_screen
 from trueodds.present.values import listed
+from trueodds.quick_classes import dataclass
 
 if TYPE_CHECKING:
     from trueodds.present.charts import Figure

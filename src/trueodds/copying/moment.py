@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dis
-from dataclasses import dataclass
 from enum import Flag
 from functools import cached_property
 from types import CellType, FunctionType, ModuleType
@@ -11,6 +10,7 @@ from typing import Any
 
 from trueodds.copying.code import Copier, names_in, nested
 from trueodds.decision import Chooser
+from trueodds.quick_classes import dataclass
 
 
 class Moment(Copier):

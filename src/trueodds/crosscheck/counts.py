@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import accumulate
 from typing import Any
 
 from trueodds.fields import Tagged
+from trueodds.quick_classes import dataclass
 from trueodds.solve.outcomes import is_infinite, is_number
 
 _MOST_EVENTS = 16

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from contextlib import closing, nullcontext
 from contextvars import copy_context
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from itertools import islice
@@ -28,6 +28,7 @@ from trueodds.language.selectors import selector_function
 from trueodds.model import Question, Selector
 from trueodds.no_effects import no_effects
 from trueodds.program.signals import Refusal
+from trueodds.quick_classes import dataclass
 
 _MOST_OBJECTS = 20_000
 #: These say that the games cannot be played here, and nothing of the answer.

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import field
 from operator import call
 
 from trueodds.errors import TrueOddsError
 from trueodds.host import Host, Result
 from trueodds.language.reuse import compiled_once
+from trueodds.quick_classes import dataclass
 
 
 @dataclass

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Protocol
 
 from trueodds.decision import Chooser, Decision
@@ -18,6 +18,7 @@ from trueodds.fields import hashable
 from trueodds.language.compiler import SAMPLING, Compiler
 from trueodds.limits import Limits
 from trueodds.model import Question
+from trueodds.quick_classes import dataclass
 from trueodds.solve import plan
 
 _WARM_UP_DRAWS = 2_000

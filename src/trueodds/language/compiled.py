@@ -9,7 +9,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -27,6 +27,7 @@ from trueodds.program.graph import blocks_from, instructions
 from trueodds.program.heap import Fingerprint, Heap, reachable
 from trueodds.program.ir import Program, Refuse, Register, Return, Step, Yield
 from trueodds.program.signals import Assumptions, Refusal, Topic
+from trueodds.quick_classes import dataclass
 from trueodds.summaries.solved import SolvedLaws
 
 #: Facts about how the code is put together. The others give something up, which another setting may not have to.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from trueodds.errors import ModelError, TrueOddsError
 from trueodds.language.compiled import CompiledModel
@@ -14,6 +14,7 @@ from trueodds.program.graph import blocks_from
 from trueodds.program.ir import Decide, Program, Yield
 from trueodds.program.loops import loops_in, nested
 from trueodds.program.signals import Assumptions, Deoptimisation
+from trueodds.quick_classes import dataclass
 from trueodds.summaries.effort import WHOLE
 
 __all__ = ["PASSES", "PLAYING", "SAMPLING", "Compiler", "Options"]

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Mapping
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -19,6 +19,7 @@ from trueodds.language.pipeline import Build, finish_generic
 from trueodds.program.graph import blocks_from, copy_of, instructions
 from trueodds.program.heap import Heap
 from trueodds.program.ir import Block, Const, Program, Register, Step
+from trueodds.quick_classes import dataclass
 
 #: Making one costs about as much as specialising for this many settings: without summaries, and with them.
 _SETTINGS_TO_WAIT, _SETTINGS_BEFORE_SUMMARIES = 2, 10

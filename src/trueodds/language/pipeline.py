@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial
 
 from trueodds.language.passes.bags import sort_bags
@@ -31,6 +31,7 @@ from trueodds.program.graph import blocks_from, instructions, use_counts
 from trueodds.program.ir import Block, Const, Decide, Program, Register, Step
 from trueodds.program.signals import Assumptions, Deoptimisation
 from trueodds.program.walking import Order
+from trueodds.quick_classes import dataclass
 from trueodds.summaries.effort import WHOLE, Effort
 from trueodds.summaries.solved import SolvedLaws
 

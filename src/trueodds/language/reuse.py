@@ -6,7 +6,7 @@ import decimal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from operator import is_
 from typing import Any
 
@@ -17,6 +17,7 @@ from trueodds.language.compiled import CompiledModel, is_data
 from trueodds.language.selectors import Expression
 from trueodds.model import Question
 from trueodds.program.heap import Fingerprint, Heap
+from trueodds.quick_classes import dataclass
 from trueodds.typed.text import Typed
 
 _MOST_MODELS = 8

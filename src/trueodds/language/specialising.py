@@ -7,7 +7,7 @@ cannot be done if it builds an object that changes, or if there are module-level
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from trueodds.language.generic import Generic, GenericMaker
@@ -20,6 +20,7 @@ from trueodds.program.ir import Block, Const, Jump, Program, Register, Step
 from trueodds.program.liveness import Liveness
 from trueodds.program.signals import Assumptions, Deoptimisation
 from trueodds.program.written import remembered
+from trueodds.quick_classes import dataclass
 
 
 @dataclass(frozen=True)

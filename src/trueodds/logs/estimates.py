@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from trueodds.errors import InputError
 from trueodds.logs.verdict import Verdict
+from trueodds.quick_classes import dataclass
 
 
 class NoSettingError(InputError):

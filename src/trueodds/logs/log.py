@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
+
+from trueodds.quick_classes import dataclass
 
 Layout = Literal["runs", "tries", "tally", "histogram", "batches"]
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Any
 
 from trueodds.logs.log import Reading, Rows, Setting
+from trueodds.quick_classes import dataclass
 
 #: The p-value at or below which a log is said not to fit. Intervals have 1 minus this as their confidence.
 LEVEL = 0.05

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from trueodds.analysis.study import Study
@@ -19,6 +19,7 @@ from trueodds.present.report.grounds import grounds_of
 from trueodds.present.report.parts import Part, Publisher, note_parts
 from trueodds.present.report.settings import own_blocks, page_title, warnings_of
 from trueodds.present.values import printable
+from trueodds.quick_classes import dataclass
 
 
 @dataclass(frozen=True)

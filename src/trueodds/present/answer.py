@@ -6,13 +6,14 @@ Its text is plain: each format escapes what it must.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import chain
 from typing import Any, Literal
 
 from trueodds.analysis.arithmetic import Sampled
 from trueodds.present.numbers import amount, percent, ratio, rounded_down
 from trueodds.present.values import give_or_take, is_a_range, printable, shown, with_interval
+from trueodds.quick_classes import dataclass
 from trueodds.results.long_table import Columns
 from trueodds.results.numbers import Bounded, Number
 

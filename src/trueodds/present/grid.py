@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import chain, islice
 from numbers import Real
 from typing import Any
@@ -13,6 +13,7 @@ from trueodds.analysis.arithmetic import Sampled
 from trueodds.present.answer import Answer, Between, Cell, Chance, Column, Percentile, Quantity, Row, Table
 from trueodds.present.numbers import FRACTION_DIGITS, Kind, fraction, kind_of, one_in
 from trueodds.present.values import listed, printable, shown
+from trueodds.quick_classes import dataclass
 
 #: A table's layout is settled from this many rows, so that the rest can be streamed.
 HEAD_ROWS = 1_000

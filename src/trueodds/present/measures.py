@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from fractions import Fraction
 from typing import Any
 
@@ -16,6 +16,7 @@ from trueodds.present.answer import Aside, AtLeast, Cell, Chance, Percentile, Qu
 from trueodds.present.numbers import percent
 from trueodds.present.rates import RATE_NOTE, quotient_note, rate_figure, rate_figures
 from trueodds.present.values import is_a_range, shown
+from trueodds.quick_classes import dataclass
 
 NEVER = Term("never ends", "never")
 LEAST_MEAN = Term("mean at least")

@@ -6,7 +6,6 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from enum import Enum
 from fractions import Fraction
@@ -15,6 +14,7 @@ from typing import Any
 
 from trueodds.fields import class_of, fields_of, hashable, untagged
 from trueodds.present.numbers import amount, decimal, fraction, number_json
+from trueodds.quick_classes import dataclass
 from trueodds.results.numbers import Bounded
 
 #: Control characters, line breaks and marks that reorder text would all break out of a cell.

@@ -9,7 +9,6 @@ import operator
 from abc import ABCMeta
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import Enum
 from functools import _lru_cache_wrapper, lru_cache, partialmethod, singledispatchmethod
 from types import FunctionType, MethodDescriptorType, ModuleType, WrapperDescriptorType
@@ -23,6 +22,7 @@ from trueodds.program.ties import sees_order
 from trueodds.program.values import Closure, Method, Undrawn, bound_for, method_for
 from trueodds.program.watch import watching
 from trueodds.program.written import Written, on_plain_floats, total
+from trueodds.quick_classes import dataclass
 
 #: Library functions that the prelude stands in for when they are given a `key`.
 KEYED = (sorted, min, max, list.sort)

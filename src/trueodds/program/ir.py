@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING, Any, Literal
 
 from trueodds.errors import Span, TrueOddsError
+from trueodds.quick_classes import dataclass
 
 if TYPE_CHECKING:
     from trueodds.program.amounts import Amounts

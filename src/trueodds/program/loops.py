@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterator
-from dataclasses import dataclass
 
 from trueodds.program.ir import Block, Draw, Operand, Step
+from trueodds.quick_classes import dataclass
 
 
 @dataclass(eq=False)

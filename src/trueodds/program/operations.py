@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 from trueodds.program import (
@@ -29,6 +28,7 @@ from trueodds.program.set_order import either_error, expect_key, in_fixed_order
 from trueodds.program.signals import refusal
 from trueodds.program.values import Cell, Closure, Undrawn
 from trueodds.program.watch import watching
+from trueodds.quick_classes import dataclass
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,6 @@ from __future__ import annotations
 import dataclasses
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, ItemsView, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from enum import Enum
 from itertools import chain, islice
 from typing import Any, Literal, NamedTuple
@@ -21,6 +20,7 @@ from trueodds.program.ties import are_alike, has_own_equality
 from trueodds.program.values import UNBOUND
 from trueodds.program.walking import Walk
 from trueodds.program.written import Written
+from trueodds.quick_classes import dataclass
 
 _SIMPLE = frozenset({int, str, bool, bytes, type(None)})
 #: Equal values among these are the same.

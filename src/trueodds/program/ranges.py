@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 from operator import or_
@@ -17,6 +16,7 @@ from trueodds.program.liveness import Liveness
 from trueodds.program.operations import IN_PLACE
 from trueodds.program.values import UNBOUND
 from trueodds.program.written import ratio_of
+from trueodds.quick_classes import dataclass
 
 #: A float only where it is infinite.
 Bound = int | Fraction | float

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import Enum
 from threading import Lock
 from types import FunctionType
@@ -11,6 +10,7 @@ from typing import Any, NoReturn, Self, TypeVar
 from weakref import WeakValueDictionary
 
 from trueodds.program.signals import Deoptimisation, refusal
+from trueodds.quick_classes import dataclass
 
 Wrapper = TypeVar("Wrapper")
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
@@ -16,6 +16,7 @@ from trueodds.host import Host
 from trueodds.limits import Limits
 from trueodds.metadata import About, about_of
 from trueodds.model import Model, Selector
+from trueodds.quick_classes import dataclass
 from trueodds.request.models import resolve
 
 if TYPE_CHECKING:

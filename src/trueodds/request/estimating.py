@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from numbers import Real
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,7 @@ from trueodds.host import Host
 from trueodds.limits import Limits
 from trueodds.model import Question
 from trueodds.program.sizes import OutOfMemoryError
+from trueodds.quick_classes import dataclass
 
 if TYPE_CHECKING:
     from trueodds.results.sample import Sample

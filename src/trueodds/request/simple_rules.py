@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 import time
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 from trueodds.engine.samplers import Job
 from trueodds.errors import TooLargeError, abridged
 from trueodds.limits import Limits
 from trueodds.model import Question
+from trueodds.quick_classes import dataclass
 from trueodds.typed import spelling
 
 _MOST_OPTIONS, _MOST_RULES = 5, 12

@@ -6,7 +6,7 @@ import decimal
 import os
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial
 from types import CodeType
 from typing import Any
@@ -26,6 +26,7 @@ from trueodds.language.compiler import PASSES, Compiler, Options
 from trueodds.language.reuse import copies_of
 from trueodds.language.selectors import as_bounds
 from trueodds.model import Question, Selector
+from trueodds.quick_classes import dataclass
 from trueodds.request import Best, EverySeed, Odds, Origin, Request
 from trueodds.request.conditions import refuse_impossible
 from trueodds.request.estimating import Estimating

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from trueodds.chain import Chain, Crash, Outcome
 from trueodds.decision import Decision, Sides
 from trueodds.errors import ModelError
 from trueodds.fields import untagged
+from trueodds.quick_classes import dataclass
 from trueodds.results import averages
 from trueodds.results.numbers import ALMOST_ONE, Number
 from trueodds.results.rows import Row

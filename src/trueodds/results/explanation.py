@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from trueodds.chain import Chain
 from trueodds.errors import Span
+from trueodds.quick_classes import dataclass
 
 
 @dataclass(frozen=True)

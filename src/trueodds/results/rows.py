@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from fractions import Fraction
 from itertools import permutations
 from typing import Any, NamedTuple
 
 from trueodds.fields import Tagged, untagged
 from trueodds.matching import Among, is_plain_number, position
+from trueodds.quick_classes import dataclass
 from trueodds.results.numbers import Number
 from trueodds.solve.outcomes import sort_key
 

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain
@@ -20,6 +20,7 @@ from trueodds.matching import Among, natural
 from trueodds.program.containers import quantity
 from trueodds.program.signals import Refusal
 from trueodds.program.values import Marker
+from trueodds.quick_classes import dataclass
 from trueodds.results.intervals import guessed_tails, mean_interval, rate_interval
 from trueodds.results.ranking import Ranking, checked_share, is_in_tail
 from trueodds.solve.outcomes import is_number

@@ -6,12 +6,12 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any, Self
 
 from trueodds.chain import Chain
 from trueodds.model import Selector
 from trueodds.program.ranges import Range, Results
+from trueodds.quick_classes import dataclass
 from trueodds.results.distribution import Distribution
 from trueodds.results.lazy import Source
 

@@ -6,12 +6,12 @@ import decimal
 import math
 import numbers
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from trueodds.chain import Amount
+from trueodds.quick_classes import dataclass
 
 #: A Fraction, FLINT rational, float or Decimal, according to the Arithmetic that made it.
 Value = Any

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
 from trueodds.chain import Amount, Chain, Outcome, components
+from trueodds.quick_classes import dataclass
 from trueodds.solve import plan
 from trueodds.solve.graph import edges_of, leading_to, least_totals
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
+
+from trueodds.quick_classes import dataclass
 
 DIGITS = 14
 #: Zero's exponent, so that it never sets the scale of a sum.

@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, auto
 from fractions import Fraction
 from functools import reduce
 from typing import Any, NamedTuple
+
+from trueodds.quick_classes import dataclass
 
 #: Stands for the bound of what has none.
 FAR = 1 << 200

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from trueodds.program.graph import instructions, registers
 from trueodds.program.ir import Block, Branch, Draw, Jump, Raise, Refuse, Register, Return, Step
 from trueodds.program.liveness import Liveness
+from trueodds.quick_classes import dataclass
 
 #: What only an engine can do, and what the reduction by symmetry leaves for it.
 _OPEN_OPERATIONS = {"print", "rename", "orbit_law", "expect_symmetric", "expect_reach"}

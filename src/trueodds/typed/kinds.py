@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from enum import Enum
 from fractions import Fraction
 from itertools import cycle
 from typing import Any
 
 from trueodds.errors import InputError, abridged, nearest_names
+from trueodds.quick_classes import dataclass
 from trueodds.typed.matching import matching, member, spelling
 from trueodds.typed.text import Typed
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
 from enum import Enum
 from fractions import Fraction
 from functools import cached_property
@@ -12,6 +11,7 @@ from numbers import Number
 from typing import Any
 
 from trueodds.fields import class_of, untagged
+from trueodds.quick_classes import dataclass
 from trueodds.typed.matching import member
 
 

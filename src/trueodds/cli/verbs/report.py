@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from operator import call
 from pathlib import Path
@@ -17,6 +17,7 @@ from trueodds.errors import InputError, ModelError, TooLargeError, TrueOddsError
 from trueodds.games import BUILT_INS, PAGES
 from trueodds.present.renderer import renderer
 from trueodds.present.sweep import for_each
+from trueodds.quick_classes import dataclass
 from trueodds.request import Simulate
 from trueodds.typed.values import parse_number
 

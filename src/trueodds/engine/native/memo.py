@@ -6,7 +6,7 @@ import math
 import threading
 from array import array
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from trueodds.engine.native.assembly import MASK, Code, Module, Value
@@ -17,6 +17,7 @@ from trueodds.engine.unsupported import UnsupportedError
 from trueodds.errors import Span
 from trueodds.host import current_host
 from trueodds.program.ir import Const, Operand, Register
+from trueodds.quick_classes import dataclass
 
 GOLDEN = 0x9E3779B97F4A7C15
 #: In place of a tag: the step raised the exception that the bits stand for.

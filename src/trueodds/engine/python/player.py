@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import random
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from trueodds.decision import Chooser
@@ -16,6 +15,7 @@ from trueodds.limits import Limits
 from trueodds.program import ir
 from trueodds.program.signals import Deoptimisation, Refusal, refusal
 from trueodds.program.values import UNBOUND
+from trueodds.quick_classes import dataclass
 
 
 @dataclass(frozen=True)

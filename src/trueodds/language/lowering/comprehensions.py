@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from trueodds.language.lowering.builder import NONE, Builder
@@ -28,6 +28,7 @@ from trueodds.program.ir import Const, Operand, Register
 from trueodds.program.set_order import set_order_refusal
 from trueodds.program.signals import Deoptimisation
 from trueodds.program.walking import EARLY_EXITS, Order
+from trueodds.quick_classes import dataclass
 
 _SETS = (set, frozenset)
 

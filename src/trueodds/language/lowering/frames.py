@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from trueodds.errors import Span
 from trueodds.program.graph import blocks_from
 from trueodds.program.ir import CALL_STACK, Block, Branch, Const, Exit, Jump, Operand, Raise, Register, Step
 from trueodds.program.liveness import Liveness
 from trueodds.program.signals import Assumptions
+from trueodds.quick_classes import dataclass
 
 _SUMS = "recursive sums"
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import builtins
 from collections.abc import Mapping
-from dataclasses import dataclass
 from types import CellType, FunctionType
 from typing import Any
 
@@ -16,6 +15,7 @@ from trueodds.program.ir import Const, Register, Step
 from trueodds.program.signals import Deoptimisation, Refusal, refusal
 from trueodds.program.values import UNBOUND
 from trueodds.program.written import remembered
+from trueodds.quick_classes import dataclass
 
 #: What holds an outer variable: a module's namespace, a closure's cell, or the class or function before the dot.
 Home = dict[str, Any] | CellType | type | FunctionType

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from types import FunctionType
 
 from trueodds.errors import InputError, Span
@@ -18,6 +17,7 @@ from trueodds.model import Question, Selector
 from trueodds.program.ir import Block, Const, Operand, Register, Return, Step, Yield
 from trueodds.program.library import is_user_code
 from trueodds.program.signals import Assumptions
+from trueodds.quick_classes import dataclass
 
 
 @dataclass(frozen=True)

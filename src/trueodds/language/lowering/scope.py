@@ -6,13 +6,14 @@ import ast
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import lru_cache, partial
 from types import FunctionType
 
 from trueodds.language.source import FunctionNode
 from trueodds.program.ir import Block, Const, Operand, Register, Step
 from trueodds.program.values import ClosureCode
+from trueodds.quick_classes import dataclass
 
 #: A step in its block, before which others can be put later.
 Place = tuple[Block, Step]

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from trueodds.program.graph import instructions, registers
 from trueodds.program.ir import Block, Const, Exit, Operand, Register, Step
 from trueodds.program.kinds import library_callee
 from trueodds.program.values import UNBOUND
+from trueodds.quick_classes import dataclass
 
 _MADE_BY: dict[Any, type] = {"tuple": tuple, "list": list, "dict": dict, "set": set}
 _MADE_BY |= {dict: dict, dict.fromkeys: dict, list: list, sorted: list, set: set}

@@ -12,7 +12,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import field
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -25,6 +25,7 @@ from trueodds.program.kinds import NUMBER, REAL, KindAnalysis, kind_of, within
 from trueodds.program.liveness import Liveness
 from trueodds.program.values import UNBOUND
 from trueodds.program.written import ratio_of
+from trueodds.quick_classes import dataclass
 
 Terms = list[tuple[Fraction, Operand]]
 

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from trueodds.program.graph import blocks_from, blocks_in_cycles, instructions
@@ -30,6 +30,7 @@ from trueodds.program.kinds import (
     within,
 )
 from trueodds.program.operations import COMPARISONS
+from trueodds.quick_classes import dataclass
 
 _DICT_READERS = {"values": dict.values, "items": dict.items, "get": dict.get}
 _LINEAR = ("copy", "add", "sub", "mul", "neg", "truediv", "expect_number")

@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ from trueodds.program.loops import loops_in, nested
 from trueodds.program.operations import MIRRORED
 from trueodds.program.snapshot import Key, freeze
 from trueodds.program.written import Written, ratio_of
+from trueodds.quick_classes import dataclass
 
 _MOST_STEPS = 50_000
 _MOST_AHEAD = 20

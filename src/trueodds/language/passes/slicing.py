@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from trueodds.fields import key_name, key_number
@@ -21,6 +21,7 @@ from trueodds.program.graph import blocks_from, instructions
 from trueodds.program.ir import Block, Branch, Const, Exit, Jump, Operand, Program, Register, Step
 from trueodds.program.kinds import library_callee
 from trueodds.program.liveness import Liveness
+from trueodds.quick_classes import dataclass
 
 SLICING, SLICING_BY_NUMBER = "slicing", "slicing by number"
 _ADDING = {"add": "add", "iadd": "add", "sub": "sub", "isub": "sub"}

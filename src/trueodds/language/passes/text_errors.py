@@ -32,6 +32,7 @@ from trueodds.program.kinds import (
     within,
 )
 from trueodds.program.library import is_made_by_dataclass, is_user_code
+from trueodds.quick_classes import dataclass
 
 MAKING_TEXT = ("__str__", "__repr__", "__format__")
 _TEXT_METHODS = {"title", "upper", "lower", "capitalize", "strip"}
@@ -88,7 +89,7 @@ def _require(condition: object) -> None:
         raise _MayFailError
 
 
-@dataclasses.dataclass
+@dataclass
 class _Method:
     function: FunctionType
     owners: list[type]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from typing import Any, Protocol
 
 from trueodds.logs.log import Setting
+from trueodds.quick_classes import dataclass
 from trueodds.typed import Kind
 
 

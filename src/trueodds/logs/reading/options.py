@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from trueodds.errors import InputError, nearest_names
 from trueodds.logs.log import Layout
+from trueodds.quick_classes import dataclass
 
 _LISTS = ("ignore", "sets", "running", "where")
 

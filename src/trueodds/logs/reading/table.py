@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from itertools import compress, islice, pairwise
 from typing import Any
@@ -13,6 +13,7 @@ from trueodds.errors import InputError, nearest_names
 from trueodds.logs.reading.grid import SAMPLE_ROWS
 from trueodds.logs.reading.numerals import split_unfinished, whole_number
 from trueodds.logs.reading.words import NO_VALUE, heading, plain
+from trueodds.quick_classes import dataclass
 
 _MOST_COUNTED = 20_000
 

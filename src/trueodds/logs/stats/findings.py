@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from trueodds.logs.verdict import Cell, Difference, Total
+from trueodds.quick_classes import dataclass
 
 
 @dataclass(frozen=True)

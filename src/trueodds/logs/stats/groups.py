@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import numpy as np
 
 from trueodds.errors import TooLargeError
 from trueodds.logs.log import Observation, Setting
 from trueodds.logs.stats.law import Law
+from trueodds.quick_classes import dataclass
 from trueodds.typed import Typed
 
 #: The work of one row of hits and tries, under a model whose tries differ, grows as tries² × the longest streak.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 
 from trueodds.errors import TooLargeError
 from trueodds.logs.reading.words import plain
+from trueodds.quick_classes import dataclass
 from trueodds.typed import Typed, matching
 
 Floats = NDArray[np.float64]

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+
+from trueodds.quick_classes import dataclass
 
 Curve = Callable[[float], float]
 

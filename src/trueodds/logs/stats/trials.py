@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -21,6 +20,7 @@ from trueodds.logs.stats.law import Counts, Floats
 from trueodds.logs.stats.shape import Stratum, cell, shape_test
 from trueodds.logs.stats.totals import Part, binomial_tails, tails, two_sided
 from trueodds.logs.verdict import LEVEL, Between, Cell, Difference, Total
+from trueodds.quick_classes import dataclass
 from trueodds.results.intervals import rate_interval
 
 MOST_STRATA = 8

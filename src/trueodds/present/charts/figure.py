@@ -10,7 +10,6 @@ import json
 import math
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from trueodds.analysis.study import Study
@@ -18,6 +17,7 @@ from trueodds.errors import InputError
 from trueodds.present.charts.vega_lite import Chart, Layer, Spec, channel
 from trueodds.present.numbers import one_in, percent
 from trueodds.present.values import printable
+from trueodds.quick_classes import dataclass
 from trueodds.results.numbers import Number
 
 WIDTH = 640

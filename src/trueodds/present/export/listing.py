@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from decimal import Decimal
 from itertools import groupby
 from typing import Literal
@@ -14,6 +14,7 @@ from typing import Literal
 from trueodds.analysis.markov import MarkovModel
 from trueodds.chain import Amount
 from trueodds.present.values import printable, shown
+from trueodds.quick_classes import dataclass
 
 _LONGEST_NAME = 40
 #: PRISM's integers have 32 bits. It takes a longer number if that is written as a decimal, which Storm reads exactly.

@@ -6,7 +6,7 @@ import json
 import zlib
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from trueodds.analysis.study import Study
@@ -16,6 +16,7 @@ from trueodds.present.components.tables import table_data
 from trueodds.present.grid import Kinds
 from trueodds.present.report.wording import capitalised, table_in_words
 from trueodds.present.values import printable
+from trueodds.quick_classes import dataclass
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 from trueodds.analysis.best_play import Solved, following, objective, solve
@@ -30,6 +30,7 @@ from trueodds.present.report.grounds import Grounds, grounds_of
 from trueodds.present.report.parts import Part, Publisher, note_parts
 from trueodds.present.report.tails import MOST_VALUES, tails
 from trueodds.present.values import printable
+from trueodds.quick_classes import dataclass
 from trueodds.results.sample import Sample
 from trueodds.solve.table import TooFarError
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
 from trueodds.chain import Amount, Chain, Outcome
+from trueodds.quick_classes import dataclass
 from trueodds.solve import plan
 from trueodds.solve.kernels import Array
 from trueodds.solve.lattice import COUNTED, LOST, Scale, common_unit

@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import compress
 from typing import Any, Protocol
 
+from trueodds.quick_classes import dataclass
 from trueodds.summaries.circuit import Circuit
 from trueodds.summaries.effort import Effort
 from trueodds.summaries.nodes import Node, Urn, below, mapped, readers_in

@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 
+from trueodds.quick_classes import dataclass
 from trueodds.summaries.inference.pools import Heights
 from trueodds.summaries.nodes import Kind, Node, Urn, readers_in
 

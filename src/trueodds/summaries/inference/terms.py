@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import reduce
 from operator import attrgetter
 
+from trueodds.quick_classes import dataclass
 from trueodds.summaries.effort import Effort
 from trueodds.summaries.nodes import MAX, Monoid
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from fractions import Fraction
 from typing import Any
 
@@ -13,6 +13,7 @@ from trueodds.program.heap import VIEWS, Heap, viewed
 from trueodds.program.ir import Block
 from trueodds.program.loops import Loop
 from trueodds.program.signals import Refusal
+from trueodds.quick_classes import dataclass
 from trueodds.summaries.effort import Declined, OrderMatters
 from trueodds.summaries.nodes import Kind, Node, Sort, Urn, Weights, below
 from trueodds.summaries.tracing.algebra import Algebra, NewObjects

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from operator import is_
 from typing import Any
 
 from trueodds.program.ir import Const, Operand, Register
+from trueodds.quick_classes import dataclass
 from trueodds.summaries.choices import where
 from trueodds.summaries.nodes import Kind, Node, Sort
 from trueodds.summaries.tracing import arrivals

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby, pairwise
 
@@ -13,6 +12,7 @@ from trueodds.engine.python.paths import current_paths
 from trueodds.engine.python.volumes.polytopes import Polytope, Row, facets, polytope_of, row_of, sides, without
 from trueodds.engine.python.volumes.splines import Spline, spline_of
 from trueodds.program.values import Immutable
+from trueodds.quick_classes import dataclass
 
 Powers = tuple[int, ...]
 Polynomial = dict[Powers, Fraction]

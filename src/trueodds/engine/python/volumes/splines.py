@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, reduce
 
 from trueodds.engine.python.paths import current_paths
 from trueodds.program.values import Immutable
+from trueodds.quick_classes import dataclass
 
 #: (knot, degree, coefficient) stands for `coefficient * (t - knot) ** degree` above the knot, and 0 below it.
 Term = tuple[int, int, int]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from trueodds.program.ir import Const, Exit, Operand, Program, Register, Step
 from trueodds.program.kinds import library_callee
 from trueodds.program.loops import Loop, loops_in, nested
 from trueodds.program.values import UNBOUND
+from trueodds.quick_classes import dataclass
 
 _KIND_MADE_BY: dict[Any, type] = {"list": list, list: list, sorted: list, "tuple": tuple}
 _KIND_MADE_BY |= {"format": str, "concat": str, str.join: str}

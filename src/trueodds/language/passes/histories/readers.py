@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,6 +13,7 @@ from trueodds.program.calls import CallSite
 from trueodds.program.digests import Abridge, Piece, is_plain, partial_match, plain
 from trueodds.program.ir import Branch, Const, Exit, Operand, Register, Step
 from trueodds.program.kinds import library_callee
+from trueodds.quick_classes import dataclass
 
 _LONGEST_PATTERN = 1_000
 

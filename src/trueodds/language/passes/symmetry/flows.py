@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from trueodds.language.passes.symmetry.known import MOST_NAMES, Known
 from trueodds.program.heap import reachable
 from trueodds.program.ir import Const, Operand
 from trueodds.program.values import UNBOUND
+from trueodds.quick_classes import dataclass
 
 #: The kinds of `d.values()`, `d.items()` and one of its pairs. Their parts are those of the dict.
 VALUES, PAIRS, PAIR = "values", "pairs", "pair"

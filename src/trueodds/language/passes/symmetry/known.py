@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import EnumType
 from typing import Any
 
@@ -15,6 +15,7 @@ from trueodds.program.ir import Block, Const, Draw, Exit, Operand, Register, Ste
 from trueodds.program.operations import COMPARISONS, evaluate
 from trueodds.program.orbits import appearance, kind_of_name
 from trueodds.program.signals import Assumptions, Deoptimisation, Refusal
+from trueodds.quick_classes import dataclass
 
 #: No more names than this are listed.
 MOST_NAMES = 5_000

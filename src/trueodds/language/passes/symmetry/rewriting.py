@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from trueodds.language.passes.bags import action_of, place_of_subject
 from trueodds.language.passes.symmetry.classes import Names, law_of
@@ -15,6 +15,7 @@ from trueodds.program.ir import Block, Const, Exit, Operand, Register, Step
 from trueodds.program.liveness import Liveness
 from trueodds.program.loops import loops_in, nested
 from trueodds.program.orbits import Classes, Drawing, Layout
+from trueodds.quick_classes import dataclass
 
 
 @dataclass

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from trueodds.language.passes.bags import action_of
 from trueodds.language.passes.symmetry.known import Known
 from trueodds.program.graph import predecessors, reach, registers
 from trueodds.program.ir import Block, Branch, Const, Jump, Operand, Register, Step
 from trueodds.program.liveness import Liveness
+from trueodds.quick_classes import dataclass
 
 _NEVER_FAILING = ("eq", "ne", "not", "has_item")
 _ON_WHOLE_NUMBERS = ("lt", "le", "gt", "ge", "add", "sub", "mul", min, max)
