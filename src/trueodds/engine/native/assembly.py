@@ -44,6 +44,11 @@ class Value:
     is_under = _operator("icmp ult", "i1")
     shifted_down = _operator("ashr")
 
+    @property
+    def literal(self) -> int | None:
+        """The number, if it is known as the code is written."""
+        return int(self.name) if self.type == "i64" and self.name[0] != "%" else None
+
     def __invert__(self) -> Value:
         return self ^ -1
 
@@ -76,6 +81,8 @@ class Value:
 
     def pointer(self, index: Value | int = 0, type: str = "i64") -> Value:
         base = self.cast("inttoptr", "ptr")
+        if isinstance(index, int) and not index:
+            return base
         return self.code.compute(f"getelementptr {type}, {base}, {self.code.lift(index)}", "ptr")
 
     def __getitem__(self, index: Value | int) -> Value:

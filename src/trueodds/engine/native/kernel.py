@@ -80,6 +80,11 @@ class _States:
         self._code, self._shape, self._task = code, shape, code.arguments[0]
         #: The slots as they were when the function was called.
         self._fixed = {slot: self._task[slot] for slot in Task}
+        self._outside, start = code.label(), code.label()
+        code.jump(start)
+        code.place(self._outside)
+        code.give(OUTSIDE_BOX)
+        code.place(start)
 
     def _each_column(self, first: int = 0) -> Iterator[Value | int]:
         if self._shape.columns <= _MOST_UNROLLED:
@@ -120,16 +125,16 @@ class _States:
     def _spot_in_box(self, columns: Value) -> Value:
         code, side_bytes = self._code, 8 * len(Side)
         box = self._fixed[Task.BOXES] + columns[0] * (side_bytes * self._shape.columns)
-        spot, outside = code.variable(0), code.variable(box[Side.SIZE].equals(0).widened())
+        spot = code.variable(0)
+        if self._shape.columns == 1:
+            code.leave_if(box[Side.SIZE].equals(0), self._outside, rarely=True)
         for column in self._each_column(1):
             side = box + column * side_bytes
             # Rotating makes a value that lies between two steps huge.
-            distance = columns[column] - side[Side.LOW]
+            distance, size = columns[column] - side[Side.LOW], side[Side.SIZE]
             steps = code.call("llvm.fshr.i64", distance, distance, side[Side.STEP])
-            outside.set(outside.get() | (~steps.is_under(side[Side.SIZE])).widened())
-            spot.set(spot.get() * side[Side.SIZE] + steps)
-        with code.when(outside.get().differs(0), rarely=True):
-            code.give(OUTSIDE_BOX)
+            code.leave_if(~steps.is_under(size), self._outside, rarely=True)
+            spot.set(spot.get() * size + steps)
         return spot.get() + box[Side.LOW]
 
     def _prefetch(self, pointer: Value) -> None:

@@ -5,22 +5,28 @@ In a list of paths, each state has a `Head`, and then the `Shape.path_parts` of 
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from enum import IntEnum
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from trueodds.engine.native.assembly import Code, Module, Value
+from trueodds.engine.native.assembly import Code, Module, Value, Variable
 from trueodds.engine.native.kernel import Head, Path, Shape
 from trueodds.engine.native.machine import Machine, Words, address_of, grown
 
 Slot = IntEnum(
-    "Slot", "CURSOR END STATES EDGES ROW MERGING DIVISORS ROW_STARTS TOTALS TARGETS WEIGHTS REWARDS YIELDS", start=0
+    "Slot",
+    "CURSOR END STATES EDGES STAMP ROW MERGING DIVISORS ROW_STARTS TOTALS TARGETS WEIGHTS REWARDS YIELDS",
+    start=0,
 )
-#: An edge of the row being written.
-_Edge = IntEnum("_Edge", "TARGET WEIGHT REWARD SHOWN", start=0)
+#: What tells two edges of a row apart, and where it is kept.
+_TELLING = {Path.TARGET: Slot.TARGETS, Path.REWARD: Slot.REWARDS, Path.SHOWN: Slot.YIELDS}
+#: An entry of `MERGING`, before its telling parts. Each row has a new stamp, and so has each path of a verbatim one.
+_Twin = IntEnum("_Twin", "EDGE WEIGHT STAMP", start=0)
 
 _NEEDS_WIDTH, _TOO_FINE = 1, 2
 _MERGING_SIZE, _DIVISORS_SIZE = 1 << 12, 1 << 8
@@ -41,9 +47,9 @@ class Rows:
         self._task: Words = np.zeros(len(Slot), np.int64)
         self._arrays: dict[Slot, NDArray[Any]] = {}
         self._is_wide = False
-        self._put(Slot.MERGING, np.zeros(_MERGING_SIZE, np.int64))
+        self._put(Slot.MERGING, np.zeros(_MERGING_SIZE * (len(_Twin) + len(_TELLING)), np.int64))
         self._put(Slot.DIVISORS, np.zeros(3 * _DIVISORS_SIZE, np.int64))
-        self._put(Slot.ROW, np.zeros((0, len(_Edge)), np.int64))
+        self._put(Slot.ROW, np.zeros(0, np.int64))
         self._put(Slot.ROW_STARTS, np.zeros(1, np.int32))
         self._amounts = [Slot.WEIGHTS, *[Slot.REWARDS] * shape.has_rewards]
         self._of_edges = [Slot.TARGETS, *[Slot.YIELDS] * shape.has_yields, *self._amounts]
@@ -76,7 +82,7 @@ class Rows:
 
     def _make_room(self, paths: int, widest: int) -> None:
         if len(self._arrays[Slot.ROW]) < widest:
-            self._put(Slot.ROW, np.zeros((widest, len(_Edge)), np.int64))
+            self._put(Slot.ROW, np.zeros(widest, np.int64))
         for slot in (*self._of_edges, Slot.ROW_STARTS, Slot.TOTALS):
             if (needed := self._used(slot) + paths) > len(self._arrays[slot]):
                 room = max(min(_GROWTH * needed, _MOST_NARROW_EDGES), 2 * needed)
@@ -115,7 +121,7 @@ class _Writer:
         self._code, self._shape, self._is_wide, self._task = code, shape, is_wide, code.arguments[0]
         #: The slots as they were when the function was called.
         self._fixed = {slot: self._task[slot] for slot in Slot}
-        self._path_bytes = 8 * len(shape.path_parts)
+        self._path_bytes, self._amount = 8 * len(shape.path_parts), "i64" if is_wide else "i16"
 
     def write(self) -> None:
         code, task = self._code, self._task
@@ -129,8 +135,12 @@ class _Writer:
     def _part(self, path: Value, part: Path) -> Value:
         return path[self._shape.path_parts.index(part)]
 
-    def _edge(self, place: Value | int) -> Value:
-        return self._fixed[Slot.ROW] + place * (8 * len(_Edge))
+    def _paths(self, start: Value, end: Value) -> Iterator[Value]:
+        cursor = self._code.variable(start)
+        with self._code.loop() as done:
+            yield cursor.get()
+            cursor.add(self._path_bytes)
+            self._code.leave_if(cursor.get().equals(end), done)
 
     def _gcd(self, one: Value, other: Value) -> Value:
         """A model's weights repeat, so recent answers are kept."""
@@ -141,11 +151,9 @@ class _Writer:
 
     def _common_denominator(self, start: Value, end: Value) -> Value:
         code = self._code
-        total, path = code.variable(self._part(start, Path.DENOMINATOR)), code.variable(start)
-        with code.loop() as done:
-            path.add(self._path_bytes)
-            code.leave_if(path.get().equals(end), done)
-            with code.when((own := self._part(path.get(), Path.DENOMINATOR)).differs(total.get())):
+        total = code.variable(self._part(start, Path.DENOMINATOR))
+        for path in self._paths(start, end):
+            with code.when((own := self._part(path, Path.DENOMINATOR)).differs(total.get())):
                 multiple, overflowed = total.get().checked("mul", own // self._gcd(total.get(), own))
                 with code.when(overflowed, rarely=True):
                     code.give(_TOO_FINE)
@@ -153,66 +161,61 @@ class _Writer:
         return total.get()
 
     def _write_row(self, start: Value, end: Value, verbatim: Value) -> None:
-        code = self._code
-        total, cursor, edges = self._common_denominator(start, end), code.variable(start), code.variable(0)
-        telling = [part for part in self._shape.path_parts if part.name in _Edge.__members__]
-        with code.loop() as done:
-            path = cursor.get()
+        code, task, fixed = self._code, self._task, self._fixed
+        state, first, total = task[Slot.STATES], task[Slot.EDGES], self._common_denominator(start, end)
+        stop, stamp = code.variable(first), code.variable(task[Slot.STAMP] + 1)
+        # `ROW` holds the weights until they are in lowest terms. Here it is indexed as the chain's edges are.
+        weights, sizes = fixed[Slot.ROW] - first * 8, code.variable(0)
+        for path in self._paths(start, end):
             weight = code.variable(self._part(path, Path.NUMERATOR))
             with code.when((denominator := self._part(path, Path.DENOMINATOR)).differs(total)):
                 weight.set(weight.get() * (total // denominator))
-            parts = {_Edge[part.name]: self._part(path, part) for part in telling}
-            edges.add(self._add_edge(edges.get(), parts, weight.get(), verbatim))
-            cursor.add(self._path_bytes)
-            code.leave_if(cursor.get().equals(end), done)
-        self._store_row(edges.get(), self._in_lowest_terms(edges.get(), total, verbatim))
+            parts = {part: self._part(path, part) for part in self._shape.path_parts if part in _TELLING}
+            stamp.add(verbatim)
+            edge, merged = self._merged(list(parts.values()), weight.get(), stamp.get(), stop)
+            weights[edge] = merged
+            for part, value in parts.items():
+                fixed[_TELLING[part]].store(edge, value, self._amount if part == Path.REWARD else "i32")
+            if self._shape.has_rewards:
+                sizes.set(sizes.get() | (parts[Path.REWARD] + _NARROW))
+        task[Slot.STAMP] = stamp.get()
+        total = self._in_lowest_terms(weights, first, stop.get(), total, verbatim)
+        if not self._is_wide:
+            # No weight is further from 0 than the total.
+            with code.when(~(sizes.get() | (total + _NARROW)).is_under(2 * _NARROW), rarely=True):
+                code.give(_NEEDS_WIDTH)
+        with code.each(first, stop.get()) as edge:
+            fixed[Slot.WEIGHTS].store(edge, weights[edge], self._amount)
+        fixed[Slot.TOTALS].store(state, total, self._amount)
+        fixed[Slot.ROW_STARTS].store(state + 1, stop.get(), "i64" if self._is_wide else "i32")
+        task[Slot.EDGES], task[Slot.STATES] = stop.get(), state + 1
 
-    def _add_edge(self, count: Value, parts: dict[_Edge, Value], weight: Value, verbatim: Value) -> Value:
-        """Gives 0 if it joined an edge that it equals. Missing one does no harm."""
-        merging, slot, new = self._fixed[Slot.MERGING], self._code.lift(0), self._edge(count)
-        for part, value in parts.items():
-            slot, new[part] = slot * 61 + value, value
-        new[_Edge.WEIGHT] = 0
-        twin = merging[slot := slot & (_MERGING_SIZE - 1)]
-        is_twin = (twin < count) & verbatim.equals(0)
-        for part, value in parts.items():
-            is_twin &= self._edge(twin)[part].equals(value)
-        merging[slot] = place = is_twin.choose(twin, count)
-        self._edge(place)[_Edge.WEIGHT] += weight
-        return (~is_twin).widened()
+    def _merged(self, parts: list[Value], weight: Value, stamp: Value, stop: Variable) -> tuple[Value, Value]:
+        """A path's edge and that edge's weight so far. It joins an equal one of the same stamp, or else is new.
 
-    def _in_lowest_terms(self, count: Value, total: Value, verbatim: Value) -> Value:
+        Missing a twin does no harm. Nothing here branches or reads the row, since twins come at random.
+        """
+        slot = reduce(lambda mixed, part: mixed * 61 + part, parts) & (_MERGING_SIZE - 1)
+        entry = self._fixed[Slot.MERGING] + slot * (8 * (len(_Twin) + len(parts)))
+        key = dict(enumerate([stamp, *parts], _Twin.STAMP))
+        is_twin = reduce(or_, (entry[place] ^ value for place, value in key.items())).equals(0)
+        entry[_Twin.EDGE] = edge = is_twin.choose(entry[_Twin.EDGE], stop.get())
+        entry[_Twin.WEIGHT] = merged = is_twin.choose(entry[_Twin.WEIGHT], 0) + weight
+        for place, value in key.items():
+            entry[place] = value
+        stop.add((~is_twin).widened())
+        return edge, merged
+
+    def _in_lowest_terms(self, weights: Value, first: Value, stop: Value, total: Value, verbatim: Value) -> Value:
         """Divides the row's weights, and gives their total."""
         code, done = self._code, self._code.label()
-        common, result = code.variable(self._edge(0)[_Edge.WEIGHT]), code.variable(total)
+        common, result = code.variable(total), code.variable(total)
         code.leave_if(verbatim.differs(0), done)
-        with code.each(1, count) as place:
-            common.set(self._gcd(self._edge(place)[_Edge.WEIGHT], common.get()))
+        with code.each(first, stop) as edge:
+            common.set(self._gcd(weights[edge], common.get()))
             code.leave_if(common.get().equals(1), done)
-        with code.each(0, count) as place:
-            self._edge(place)[_Edge.WEIGHT] //= common.get()
+        with code.each(first, stop) as edge:
+            weights[edge] //= common.get()
         result.set(total // common.get())
         code.place(done)
         return result.get()
-
-    def _store_row(self, count: Value, total: Value) -> None:
-        code, task, fixed = self._code, self._task, self._fixed
-        state, first = task[Slot.STATES], task[Slot.EDGES]
-        amounts, starts = ("i64", "i64") if self._is_wide else ("i16", "i32")
-        # No weight is further from 0 than the total.
-        sizes = code.variable(total + _NARROW)
-        with code.each(0, count) as place:
-            edge = self._edge(place)
-            fixed[Slot.TARGETS].store(first + place, edge[_Edge.TARGET], "i32")
-            fixed[Slot.WEIGHTS].store(first + place, edge[_Edge.WEIGHT], amounts)
-            if self._shape.has_yields:
-                fixed[Slot.YIELDS].store(first + place, edge[_Edge.SHOWN], "i32")
-            if self._shape.has_rewards:
-                fixed[Slot.REWARDS].store(first + place, reward := edge[_Edge.REWARD], amounts)
-                sizes.set(sizes.get() | (reward + _NARROW))
-        if not self._is_wide:
-            with code.when(~sizes.get().is_under(2 * _NARROW), rarely=True):
-                code.give(_NEEDS_WIDTH)
-        fixed[Slot.TOTALS].store(state, total, amounts)
-        fixed[Slot.ROW_STARTS].store(state + 1, first + count, starts)
-        task[Slot.EDGES], task[Slot.STATES] = first + count, state + 1

@@ -27,7 +27,7 @@ Way = tuple[int, Fraction]
 class Splits:
     def __init__(self, interner: Interner) -> None:
         self._interner = interner
-        self._tables: list[array[int]] = []
+        self._tables: dict[int, array[int]] = {}
         #: Weights and totals beyond 63 bits. In a table, `~place` stands for each.
         self.large: list[int] = []
         #: For each draw of `random()`: its cuts, and a cell with the address of its table.
@@ -40,8 +40,12 @@ class Splits:
             self.large += [*weights, total]
             *weights, total = (~place for place in range(len(self.large) - len(ways) - 1, len(self.large)))
         parts = [part for (bits, _), weight in zip(ways, weights, strict=True) for part in (bits, weight)]
-        self._tables.append(table := array("q", [len(ways), total, *parts]))
-        return table.buffer_info()[0]
+        table = array("q", [len(ways), total, *parts])
+        self._tables[address := table.buffer_info()[0]] = table
+        return address
+
+    def at(self, address: int) -> Sequence[int]:
+        return self._tables[address]
 
     def of_bands(self, bands: Sequence[range]) -> int:
         """The address of a table in which the first of each band stands for it."""
