@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import sys
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -15,6 +16,9 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_MANY_MODULES = 10
+#: Python 3.12 freezes a few hundred by itself, and `gc.freeze()` some thousands at least.
+_MOST_FROZEN_BY_PYTHON = 1_000
 
 #: Samples the question at hand for about this many seconds, and says what that shows.
 Estimator = Callable[[float], str | None]
@@ -95,10 +99,20 @@ def collecting_seldom() -> Iterator[None]:
         yield
         return
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    modules = len(sys.modules)
     try:
         yield
     finally:
+        if len(sys.modules) >= modules + _MANY_MODULES and not has_frozen_objects():
+            # This makes all objects old in one step. The next collections would go through them twice to do that.
+            gc.freeze()
+            gc.unfreeze()
         gc.set_threshold(*usual)
+
+
+def has_frozen_objects() -> bool:
+    """Whether the user has called `gc.freeze()`."""
+    return gc.get_freeze_count() > _MOST_FROZEN_BY_PYTHON
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from trueodds.host import Estimator, Host, Item, Result
 from trueodds.hosts import memory as memories
 from trueodds.hosts.bystanders import keep_dask_off_random
+from trueodds.hosts.exiting import hasten_exit
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -44,6 +45,7 @@ class Computer(Host):
     @contextmanager
     def working(self, memory: int, estimator: Estimator | None = None) -> Iterator[None]:
         keep_dask_off_random()
+        hasten_exit()
         with super().working(memory), memories.ceiling(memory):
             yield
 
