@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import signal
 import threading
 from collections.abc import Iterator
@@ -42,6 +41,8 @@ def replacing(path: Path) -> Iterator[Path]:
         with _removed_afterwards(draft):
             yield draft
             if target.exists():
+                import shutil
+
                 shutil.copymode(target, draft)
             draft.replace(target)
 

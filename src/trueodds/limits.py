@@ -24,6 +24,16 @@ class Limits:
                 object.__setattr__(self, name, _count(name, value))
 
 
+def whole_number(name: str, value: Any, least: int = 1, most: int | None = None) -> int:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    is_whole = hasattr(value, "__index__") and not isinstance(value, bool)
+    if not is_whole or value < least or (most is not None and value > most):
+        bounds = f"from {least} up" if most is None or not is_whole or value < least else f"up to {most:,}"
+        raise InputError(f"{name} must be a whole number {bounds}, not {value!r}.")
+    return int(value)
+
+
 def _count(name: str, value: Any) -> int:
     is_whole = value.is_integer() if isinstance(value, float) else hasattr(value, "__index__")
     if not is_whole or isinstance(value, bool) or value < 1:

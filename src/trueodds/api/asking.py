@@ -8,12 +8,9 @@ from functools import partial
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
-from trueodds.consoles import built_in
-from trueodds.consoles.checks import whole_number
-from trueodds.consoles.console import ConsoleLike
 from trueodds.errors import InputError
 from trueodds.hosts.computer import Computer
-from trueodds.limits import Limits
+from trueodds.limits import Limits, whole_number
 from trueodds.model import Selector
 from trueodds.request import WITHIN, Best, EverySeed, Odds, Rate, Result, Seeds, Simulate, StrategyLike, ask
 from trueodds.request.models import ModelLike, Params
@@ -23,6 +20,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from trueodds.consoles.checks import Steps
+    from trueodds.consoles.console import ConsoleLike
     from trueodds.consoles.plain import Running
     from trueodds.consoles.windows import Search
     from trueodds.results.distribution import Distribution
@@ -181,6 +179,7 @@ def seeds(
 
 def seeded(console: ConsoleLike, seed: int) -> AbstractContextManager[Running]:
     """Puts `random` on a console's generator, for plain Python: `with seeded("java", 42): model()`."""
+    from trueodds.consoles import built_in
     from trueodds.consoles.plain import running
 
     return running(built_in.console(console), seed)

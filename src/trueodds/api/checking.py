@@ -7,10 +7,9 @@ from functools import cache, partial
 from typing import Any, TypeVar
 
 from trueodds.api.scoring import Scorer, scorer_for
-from trueodds.consoles.checks import whole_number
 from trueodds.crosscheck.sweeps import checked_once
 from trueodds.errors import InputError
-from trueodds.limits import Limits
+from trueodds.limits import Limits, whole_number
 from trueodds.logs.estimates import Fit
 from trueodds.logs.log import Log
 from trueodds.logs.reading.options import LogFormat

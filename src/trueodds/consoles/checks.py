@@ -8,6 +8,7 @@ from typing import Any
 from trueodds.consoles.leaping import LONGEST_LEAP, Step
 from trueodds.consoles.readings import Below, Uniform
 from trueodds.errors import InputError, Span
+from trueodds.limits import whole_number
 
 #: A number of steps, or the least and the most where it varies.
 Steps = int | tuple[int, int]
@@ -15,16 +16,6 @@ Steps = int | tuple[int, int]
 _PROBES = 64
 _ALL_STATES = 2**16
 _SPREAD_STATES = 1_009
-
-
-def whole_number(name: str, value: Any, least: int = 1, most: int | None = None) -> int:
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    is_whole = hasattr(value, "__index__") and not isinstance(value, bool)
-    if not is_whole or value < least or (most is not None and value > most):
-        bounds = f"from {least} up" if most is None or not is_whole or value < least else f"up to {most:,}"
-        raise InputError(f"{name} must be a whole number {bounds}, not {value!r}.")
-    return int(value)
 
 
 def steps_range(name: str, steps: Steps) -> tuple[int, int]:

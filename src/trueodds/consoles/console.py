@@ -7,10 +7,11 @@ from random import SystemRandom
 from typing import Any, Literal, TypedDict, Unpack
 
 from trueodds.consoles import readings
-from trueodds.consoles.checks import probe, probe_superposition, whole_number
+from trueodds.consoles.checks import probe, probe_superposition
 from trueodds.consoles.leaping import Congruential, Leap, Leaping, ShiftRegister, Step
 from trueodds.consoles.readings import Below, Uniform
 from trueodds.errors import InputError, TooLargeError, nearest_names
+from trueodds.limits import whole_number
 
 UNNAMED = "custom"
 _MOST_REGISTER_BITS = 256

@@ -11,7 +11,6 @@ from itertools import accumulate
 from typing import Any
 
 from trueodds.chain import Chain, Outcome
-from trueodds.consoles.checks import whole_number
 from trueodds.consoles.console import Console
 from trueodds.consoles.draws import state_now, wiring
 from trueodds.consoles.windows import Find
@@ -19,6 +18,7 @@ from trueodds.engine.samplers import Job
 from trueodds.engine.sampling import Games
 from trueodds.errors import InputError, ModelError, TooLargeError
 from trueodds.host import Host
+from trueodds.limits import whole_number
 from trueodds.program.ranges import ANYTHING, Results
 from trueodds.results.sample import Sample
 

@@ -12,10 +12,8 @@ from functools import partial
 from importlib import import_module
 from itertools import islice
 from types import GeneratorType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from trueodds.consoles import built_in
-from trueodds.consoles.console import ConsoleLike
 from trueodds.copying.moment import Moment
 from trueodds.crosscheck.clock import Clock
 from trueodds.crosscheck.counts import Counts
@@ -29,6 +27,9 @@ from trueodds.model import Question, Selector
 from trueodds.no_effects import no_effects
 from trueodds.program.signals import Refusal
 from trueodds.quick_classes import dataclass
+
+if TYPE_CHECKING:
+    from trueodds.consoles.console import ConsoleLike
 
 _MOST_OBJECTS = 20_000
 #: These say that the games cannot be played here, and nothing of the answer.
@@ -86,7 +87,11 @@ class Games:
         of = None if question.of is None else _function(question.of)
         self._question = replace(question, of=of, given=tuple(map(_function, question.given)))
         self._moment, self._chooser, self._endless, self._keeps_state = moment, chooser, endless, keeps_state
-        self._generator = None if console is None else built_in.console(console)
+        self._generator = None
+        if console is not None:
+            from trueodds.consoles import built_in
+
+            self._generator = built_in.console(console)
         #: How many games each round finished. A round has its own seed, so that it can be played again.
         self.rounds: list[int] = []
         self.counts = Counts()

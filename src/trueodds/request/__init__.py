@@ -7,8 +7,6 @@ from dataclasses import field, replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
-from trueodds.consoles.checks import Steps
-from trueodds.consoles.console import ConsoleLike
 from trueodds.decision import Chooser
 from trueodds.engine import check_engine
 from trueodds.errors import Span
@@ -21,6 +19,8 @@ from trueodds.request.models import resolve
 
 if TYPE_CHECKING:
     from trueodds.chain import Chain  # noqa: F401
+    from trueodds.consoles.checks import Steps
+    from trueodds.consoles.console import ConsoleLike
     from trueodds.consoles.windows import Search  # noqa: F401
     from trueodds.results.distribution import Distribution  # noqa: F401
     from trueodds.results.explanation import Explanation  # noqa: F401

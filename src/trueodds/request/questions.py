@@ -6,14 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from trueodds.consoles.checks import whole_number
 from trueodds.errors import InputError
-from trueodds.limits import Limits
+from trueodds.limits import Limits, whole_number
 from trueodds.model import Question, Selector
 from trueodds.request import Origin, Request, Result, Verb
-from trueodds.request.conditions import refuse_impossible
 from trueodds.request.models import ModelLike, Params, ready, resolve
-from trueodds.request.names import bound
 
 
 def question_for(
@@ -23,8 +20,12 @@ def question_for(
         if not isinstance(selector, str) and not callable(selector):
             raise InputError(f"Give a field's name, an expression or a function of the outcome, not {selector!r}.")
     model = ready(model, params)
-    of, given = bound(model, of), [bound(model, condition) for condition in given]
-    refuse_impossible([model], (of, *given))
+    if of is not None or given:
+        from trueodds.request.conditions import refuse_impossible
+        from trueodds.request.names import bound
+
+        of, given = bound(model, of), [bound(model, condition) for condition in given]
+        refuse_impossible([model], (of, *given))
     return Question(model, of, tuple(given), whole_number("repeat", repeat))
 
 

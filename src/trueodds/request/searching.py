@@ -9,7 +9,7 @@ from numbers import Number
 from typing import Any
 
 from trueodds.consoles import conditions
-from trueodds.consoles.checks import steps_range, whole_number
+from trueodds.consoles.checks import steps_range
 from trueodds.consoles.console import Console
 from trueodds.consoles.scanning import Course, SeedGames, circling, listed, waits, with_ends
 from trueodds.consoles.windows import Find, FirstMatches, FollowedWindows, Picker, Search, Stopped, Windows
@@ -19,6 +19,7 @@ from trueodds.errors import InputError
 from trueodds.host import Host
 from trueodds.language.prelude.alike import as_shown
 from trueodds.language.selectors import selector_function
+from trueodds.limits import whole_number
 from trueodds.model import Model, Question, Selector
 from trueodds.request import Request, Seeds
 from trueodds.request.conditions import outcomes_meant

@@ -10,7 +10,6 @@ from random import SystemRandom
 from typing import Any
 
 from trueodds.consoles import built_in
-from trueodds.consoles.checks import whole_number
 from trueodds.consoles.console import Console
 from trueodds.decision import as_chooser
 from trueodds.engine.python.runner import REJECTED
@@ -18,6 +17,7 @@ from trueodds.engine.samplers import Job
 from trueodds.engine.sampling import Games
 from trueodds.errors import InputError, TooLargeError
 from trueodds.host import Host
+from trueodds.limits import whole_number
 from trueodds.request import EverySeed, Request, Simulate
 from trueodds.request.outline import Outline
 from trueodds.request.previews import Previews

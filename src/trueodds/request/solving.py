@@ -9,10 +9,9 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import field, replace
 from functools import partial
 from types import CodeType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from trueodds.chain import Explorer
-from trueodds.consoles import built_in
 from trueodds.copying.moment import Moment
 from trueodds.copying.uncopied import Uncopied
 from trueodds.crosscheck import sweeps
@@ -28,15 +27,13 @@ from trueodds.language.selectors import as_bounds
 from trueodds.model import Question, Selector
 from trueodds.quick_classes import dataclass
 from trueodds.request import Best, EverySeed, Odds, Origin, Request
-from trueodds.request.conditions import refuse_impossible
 from trueodds.request.estimating import Estimating
-from trueodds.request.names import bound
 from trueodds.request.questions import question_of
 from trueodds.results.distribution import Distribution
-from trueodds.results.strategy import Strategy
-from trueodds.results.threshold import Threshold
-from trueodds.results.total import Total
 from trueodds.solve.solved import Solved
+
+if TYPE_CHECKING:
+    from trueodds.results.strategy import Strategy
 
 #: Following a strategy starts with an index of all its rows.
 _MOST_ROWS_TO_FOLLOW = 10_000
@@ -81,8 +78,12 @@ class Asked:
     def distribution(self) -> Distribution:
         question, exact = self.question, self.request.exact
         if self.request.console is None and question.repeat > 1:
+            from trueodds.results.total import Total
+
             return Total(self, self._but(repeat=1).distribution, question.repeat, exact)
         if self.request.console is None and (bounds := as_bounds(question.of)):
+            from trueodds.results.threshold import Threshold
+
             return Threshold(self, self._but(of=bounds.total).distribution, bounds[1:], exact)
         return Distribution(self.explorer, exact=exact, source=self)
 
@@ -90,6 +91,9 @@ class Asked:
         return replace(self, request=replace(self.request, **changes), question=replace(self.question, **changes))
 
     def kept(self, condition: Selector) -> Selector:
+        from trueodds.request.conditions import refuse_impossible
+        from trueodds.request.names import bound
+
         refuse_impossible([self.question.model], [condition := bound(self.question.model, condition)])
         copied: Selector = self.moment.added(condition)
         return copied
@@ -110,6 +114,7 @@ class Asked:
     def explorer(self, conditions: tuple[Selector, ...] = ()) -> Explorer:
         request = self.request
         if request.console is not None:
+            from trueodds.consoles import built_in
             from trueodds.consoles.scanning import Census
             from trueodds.request.simulating import every_seed
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
+import os
 import random
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from pathlib import Path
 from typing import Any
 
 from trueodds.decision import Chooser, Decision
@@ -19,7 +19,7 @@ from trueodds.program.sizes import out_of_memory
 from trueodds.program.watch import watching
 
 _PLAIN = frozenset({int, str, type(None)})
-_OWN_FOLDER = str(Path(__file__).parents[2] / "games")
+_OWN_FOLDER = os.path.normpath(os.path.join(__file__, "..", "..", "..", "games"))
 
 
 class StrategyFailed(BaseException):

@@ -12,11 +12,6 @@ from __future__ import annotations
 from collections import defaultdict
 from contextlib import suppress
 
-from trueodds.language.passes.symmetry.classes import Names, ToldApartError
-from trueodds.language.passes.symmetry.known import Known
-from trueodds.language.passes.symmetry.rewriting import Rewriter
-from trueodds.language.passes.symmetry.searches import searches_in
-from trueodds.language.passes.symmetry.uses import Uses
 from trueodds.program.graph import blocks_from
 from trueodds.program.ir import Draw, Program
 from trueodds.program.liveness import Liveness
@@ -30,6 +25,12 @@ def use_symmetry(program: Program, assumptions: Assumptions, leaving_regions: bo
     has_picks = any(isinstance(block.exit, Draw) and block.exit.kind in ("below", "weighted") for block in blocks)
     if not has_picks or not any(OPERATIONS[step.op].has_effect for block in blocks for step in block.steps):
         return
+    from trueodds.language.passes.symmetry.classes import Names, ToldApartError
+    from trueodds.language.passes.symmetry.known import Known
+    from trueodds.language.passes.symmetry.rewriting import Rewriter
+    from trueodds.language.passes.symmetry.searches import searches_in
+    from trueodds.language.passes.symmetry.uses import Uses
+
     known, liveness = Known(blocks, program.heap), Liveness(program.entry)
     sources = [source for block in blocks if (source := known.source(block, assumptions))]
     uses = Uses(blocks, known, sources, searches_in(blocks, known, liveness))
