@@ -16,7 +16,7 @@ from trueodds.fields import Tagged, untagged
 from trueodds.matching import Among
 from trueodds.rationals import meant_fraction
 from trueodds.solve import plan
-from trueodds.solve.graph import shape_of
+from trueodds.solve.graph import Shape, shape_of
 from trueodds.solve.lattice import Lattice, Scale, lattices_of
 from trueodds.solve.native import large_graph
 
@@ -81,12 +81,10 @@ class Outcomes:
         self.chain = chain
         #: The chain in the native solvers' form, if it is worth their while.
         self.large = large_graph(chain) if natively else None
-        self.shape = shape_of(self.listed, self.order) if self.large is None else self.large.shape
-        self.can_stall = self.shape.can_stall
-        self.crashes = [end for end in self.shape.reached if isinstance(chain.ends[end], Crash)]
-        possible = {
-            end: chain.ends[end] for end in (self.shape.reached if chain.yields is None else self.shape.yielded)
-        }
+        # A long game's first states reach no end, and then nothing may ever ask for their shape.
+        reached = self.shape.reached if chain.ends else []
+        self.crashes = [end for end in reached if isinstance(chain.ends[end], Crash)]
+        possible = {end: chain.ends[end] for end in (reached if chain.yields is None else self.shape.yielded)}
         #: The ends that can happen and meet the question's conditions.
         self.kept = {end: it for end, it in possible.items() if isinstance(it, Outcome) and it.kept}
         self.drops_some = any(isinstance(it, Outcome) and not it.kept for it in chain.ends)
@@ -97,6 +95,14 @@ class Outcomes:
             if not outcome.scale:
                 self.fixed.setdefault(self.canonical(outcome.value), []).append(end)
         self.numeric = all(map(is_number, self.fixed))
+
+    @cached_property
+    def shape(self) -> Shape:
+        return shape_of(self.listed, self.order) if self.large is None else self.large.shape
+
+    @property
+    def can_stall(self) -> bool:
+        return self.shape.can_stall
 
     def canonical(self, value: Any) -> Any:
         """Beside a counter, whose totals are fractions, a float means the fraction that was written."""

@@ -18,7 +18,7 @@ _FIRST_ROOM = 1 << 12
 # Pages that are never written cost no memory, so growing generously only saves copying.
 _GROWTH = 16
 #: A list of paths is long enough to be worth handing to another core, and short enough to stay in the cache.
-_LISTED_WORDS = 1 << 19
+_LISTED_WORDS = 1 << 18
 #: A direct index may always have this many spots, of four bytes each. A larger one must be filled well enough.
 _SMALL_VOLUME, _SPOTS_FOR_A_STATE = 1 << 22, 24
 #: Each time that a box grows, all states are put in again.

@@ -10,14 +10,19 @@ import llvmlite.binding as llvm
 HASTY, LIGHT, THOROUGH = range(3)
 
 
+def require_machine_code() -> None:
+    """Raises OSError where the system lets none be made."""
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    llvm.check_jit_execution()
+
+
 def machine_code(assembly: str, level: int, *, for_this_processor: bool, vectorising: bool = False) -> Any:
     """The code lives as long as the engine that this gives. Raises OSError where the system lets none be made.
 
     Each level takes about twice as long as the one before, and pays only for longer work.
     """
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    llvm.check_jit_execution()
+    require_machine_code()
     own = {"cpu": llvm.get_host_cpu_name(), "features": _features()} if for_this_processor else {}
     target = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(opt=level, jit=True, **own)
     # A context of its own could be collected before the engine that needs it.

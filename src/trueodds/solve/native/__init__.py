@@ -16,8 +16,10 @@ def large_graph(chain: Chain, *, best_play: bool = False, longest_cycle: int = 0
     if not plan.solves_natively(chain, best_play=best_play, longest_cycle=longest_cycle):
         return None
     try:
+        from trueodds.solve.kernels.jit import require_machine_code
         from trueodds.solve.native.graph import Graph
 
+        require_machine_code()
         return Graph.of(chain)
     except (ImportError, OSError):
         return None

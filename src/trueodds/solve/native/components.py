@@ -2,20 +2,31 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from trueodds.solve.kernels import Array, kernel
 
+_GLANCED_STATES = 5_000
 
-def sort_states(starts: Array, targets: Array, order: Array, reached: Array) -> tuple[Array, Array]:
-    """Fills `order` with the states, each component before all that it leads to, and marks the ends `reached`.
 
-    Gives the first and the stop of each block of `order` that is a component of several states, or a state that
-    leads only to itself; and whether each block is closed.
-    """
-    count = len(order)
-    if _is_in_order(starts, targets, order, reached):
-        return np.empty((0, 2), np.int32), np.empty(0, np.bool_)
+class Components(NamedTuple):
+    #: The states, each component before all that it leads to. None if they stand in such an order, each by itself.
+    order: Array | None
+    #: The first and the stop of each block of `order` that is a component of several states, or a state that leads
+    #: only to itself; and whether play stays in that block for ever.
+    blocks: Array
+    closed: Array
+    #: Whether some edge leads to each end.
+    reached: Array
+
+
+def sort_states(starts: Array, targets: Array, ends: int) -> Components:
+    count, reached = len(starts) - 1, np.zeros(ends, np.bool_)
+    if not _soon_leads_back(starts, targets) and _is_in_order(starts, targets, reached):
+        return Components(None, np.empty((0, 2), np.int32), np.empty(0, np.bool_), reached)
+    order = np.empty(count, np.int32)
     waiting, room = np.zeros(count, np.int32), np.empty((count, 2), np.int32)
     done, peeled = _peel(starts, targets, waiting, order, room, reached)
     found = peeled
@@ -30,7 +41,14 @@ def sort_states(starts: Array, targets: Array, order: Array, reached: Array) -> 
     blocks, closed = np.concatenate([room[:peeled], room[peeled:found][::-1]]), np.ones(found, np.bool_)
     if found > peeled:
         _mark_open(starts, targets, order, blocks, waiting, closed)
-    return blocks, closed
+    return Components(order, blocks, closed, reached)
+
+
+def _soon_leads_back(starts: Array, targets: Array) -> bool:
+    """Most chains that are out of order show it in their first rows, which spares compiling a kernel."""
+    counts = np.diff(starts[: _GLANCED_STATES + 1])
+    first = targets[: counts.sum()]
+    return bool(((first >= 0) & (first < np.repeat(np.arange(len(counts)), counts))).any())
 
 
 def slot_of(target: int, states: int, slots: int) -> int:
@@ -39,10 +57,10 @@ def slot_of(target: int, states: int, slots: int) -> int:
 
 
 @kernel
-def _is_in_order(starts: Array, targets: Array, order: Array, reached: Array) -> bool:
+def _is_in_order(starts: Array, targets: Array, reached: Array) -> bool:
     """Whether every state leads onward and never back, as the order of discovery often has it."""
-    for state in range(len(order)):
-        order[state], leaves = state, False
+    for state in range(len(starts) - 1):
+        leaves = False
         for target in targets[starts[state] : starts[state + 1]]:
             leaves |= target != state
             if target < state:
@@ -66,24 +84,24 @@ def _peel(
                 reached[~target] = True
             elif target < count and target != state:
                 waiting[target] += 1
-    for state in range(count):
-        if waiting[state] == 0:
-            order[queued] = state
-            queued += 1
-    while done < queued:
-        state, leaves = order[done], False
-        for target in targets[starts[state] : starts[state + 1]]:
-            if target != state:
-                leaves = True
-                if 0 <= target < count:
-                    waiting[target] -= 1
-                    if waiting[target] == 0:
-                        order[queued] = target
-                        queued += 1
-        if not leaves:
-            blocks[found, 0], blocks[found, 1] = done, done + 1
-            found += 1
-        done += 1
+    # Those that are ready are taken in the order of discovery, so that later passes read the rows nearly in turn.
+    for latest in range(count):
+        order[queued] = latest
+        queued += waiting[latest] == 0
+        while done < queued:
+            state, leaves = order[done], False
+            for target in targets[starts[state] : starts[state + 1]]:
+                if target != state:
+                    leaves = True
+                    if 0 <= target < count:
+                        waiting[target] -= 1
+                        if target < latest and waiting[target] == 0:
+                            order[queued] = target
+                            queued += 1
+            if not leaves:
+                blocks[found, 0], blocks[found, 1] = done, done + 1
+                found += 1
+            done += 1
     return done, found
 
 

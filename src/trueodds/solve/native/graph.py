@@ -11,7 +11,7 @@ import numpy as np
 from trueodds.chain import Amount, Chain
 from trueodds.solve.graph import Shape
 from trueodds.solve.kernels import Array
-from trueodds.solve.native.components import mark_leading, sort_states
+from trueodds.solve.native.components import Components, mark_leading, sort_states
 from trueodds.solve.native.levels import leave_traces
 
 
@@ -31,10 +31,26 @@ class Graph:
         self.starts, self.targets, self.weights, self.totals = self.rows = starts, targets, weights, totals
         self.yields, self.check_memory = yields, check_memory
         self.states, self.ends = len(totals), ends
-        self.order = np.empty(self.states, np.int32)
-        self.reached = np.zeros(ends, np.bool_)
-        #: Each block's first place and stop in `order`, and whether play stays in it for ever.
-        self.blocks, self.closed = sort_states(self.starts, self.targets, self.order, self.reached)
+
+    @cached_property
+    def components(self) -> Components:
+        return sort_states(self.starts, self.targets, self.ends)
+
+    @cached_property
+    def order(self) -> Array:
+        return np.arange(self.states, dtype=np.int32) if (order := self.components.order) is None else order
+
+    @property
+    def blocks(self) -> Array:
+        return self.components.blocks
+
+    @property
+    def closed(self) -> Array:
+        return self.components.closed
+
+    @property
+    def reached(self) -> Array:
+        return self.components.reached
 
     @classmethod
     def of(cls, chain: Chain) -> Graph:
@@ -58,7 +74,7 @@ class Graph:
         """The states of the closed blocks, and the block of each."""
         blocks = np.flatnonzero(self.closed)
         firsts, stops = self.blocks[blocks].T
-        return self.order[spans(firsts, stops)], np.repeat(blocks, stops - firsts)
+        return self.order[spans(firsts, stops)] if len(blocks) else blocks, np.repeat(blocks, stops - firsts)
 
     @cached_property
     def settled_yields(self) -> tuple[Array, Array, Array]:

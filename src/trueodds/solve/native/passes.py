@@ -51,19 +51,31 @@ def _add(sums: Sums, target: int, states: int, amount: float) -> None:
 @kernel
 def pass_on(rows: Rows, states: Array, sums: Sums) -> None:
     """`forward` through states that are components by themselves."""
-    starts, targets, weights, totals = rows
     for state in states:
-        mass = sums.flow[state]
-        if mass != 0:
-            first, stop, leaving = starts[state], starts[state + 1], 0.0
-            for edge in range(first, stop):
-                if targets[edge] != state:
-                    leaving += weights[edge]
-            per_weight = mass / leaving
-            for edge in range(first, stop):
-                if targets[edge] != state:
-                    _add(sums, targets[edge], len(totals), per_weight * weights[edge])
-            sums.flow[state] = per_weight * totals[state]
+        _pass_on_from(rows, state, sums)
+
+
+@kernel
+def pass_on_in_turn(rows: Rows, sums: Sums) -> None:
+    """`pass_on` through all states as they are numbered."""
+    _, _, _, totals = rows
+    for state in range(len(totals)):
+        _pass_on_from(rows, state, sums)
+
+
+def _pass_on_from(rows: Rows, state: int, sums: Sums) -> None:
+    starts, targets, weights, totals = rows
+    mass = sums.flow[state]
+    if mass != 0:
+        first, stop, leaving = starts[state], starts[state + 1], 0.0
+        for edge in range(first, stop):
+            if targets[edge] != state:
+                leaving += weights[edge]
+        per_weight = mass / leaving
+        for edge in range(first, stop):
+            if targets[edge] != state:
+                _add(sums, targets[edge], len(totals), per_weight * weights[edge])
+        sums.flow[state] = per_weight * totals[state]
 
 
 @kernel

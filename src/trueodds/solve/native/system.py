@@ -57,6 +57,9 @@ class LargeSystem:
 
     def _forward(self, flow: Array, wanted: Array) -> Array:
         graph, after = self.graph, -1
+        if graph.components.order is None:
+            passes.pass_on_in_turn(graph.rows, passes.Sums.of(flow))
+            return flow
         if not len(graph.blocks):
             passes.pass_on(graph.rows, graph.order, passes.Sums.of(flow))
             return flow
