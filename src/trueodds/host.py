@@ -94,20 +94,18 @@ def current_host() -> Host:
 @contextmanager
 def collecting_seldom() -> Iterator[None]:
     """Importing and exploring make objects that last. Looking for cycles as often as Python does takes an eighth."""
-    usual = gc.get_threshold()
-    if not 0 < usual[0] < OBJECTS_BETWEEN_COLLECTIONS:
-        yield
-        return
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-    modules = len(sys.modules)
+    usual, modules = gc.get_threshold(), len(sys.modules)
+    if is_often := 0 < usual[0] < OBJECTS_BETWEEN_COLLECTIONS:
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     try:
         yield
     finally:
-        if len(sys.modules) >= modules + _MANY_MODULES and not has_frozen_objects():
+        if len(sys.modules) >= modules + _MANY_MODULES and gc.isenabled() and usual[0] and not has_frozen_objects():
             # This makes all objects old in one step. The next collections would go through them twice to do that.
             gc.freeze()
             gc.unfreeze()
-        gc.set_threshold(*usual)
+        if is_often:
+            gc.set_threshold(*usual)
 
 
 def has_frozen_objects() -> bool:

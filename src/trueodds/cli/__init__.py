@@ -13,10 +13,11 @@ def main(argv: "Sequence[str] | None" = None) -> None:
         from contextlib import nullcontext
 
         from trueodds.cli.interrupts import quiet_on_ctrl_c
+        from trueodds.host import collecting_seldom
 
         with quiet_on_ctrl_c() if argv is None else nullcontext():
-            from trueodds.cli.app import run
-
+            with collecting_seldom():
+                from trueodds.cli.app import run
             run(argv)
     except KeyboardInterrupt:
         # The module that names this status may be the one whose import was interrupted.

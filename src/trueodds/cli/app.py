@@ -18,7 +18,7 @@ from trueodds.cli.verb import Command, epilog
 from trueodds.cli.verbs import VERBS
 from trueodds.crosscheck.sweeps import checked_once
 from trueodds.errors import InputError, TrueOddsError, nearest_names
-from trueodds.host import OBJECTS_BETWEEN_COLLECTIONS
+from trueodds.host import OBJECTS_BETWEEN_COLLECTIONS, collecting_seldom
 
 _BAD_INPUT = 2
 _NEGATIVE_NUMBER = re.compile(r"-\.?\d")
@@ -62,7 +62,8 @@ class _Verbs(Command, click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in VERBS:
-            command: click.Command = getattr(import_module(f"trueodds.cli.verbs.{VERBS[cmd_name]}"), cmd_name)
+            with collecting_seldom():
+                command: click.Command = getattr(import_module(f"trueodds.cli.verbs.{VERBS[cmd_name]}"), cmd_name)
             return command
         if ctx.resilient_parsing:
             return None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from trueodds.errors import InputError, Span
+from trueodds.host import collecting_seldom
 
 
 class UnsupportedError(InputError):
@@ -24,7 +25,8 @@ class UnsupportedError(InputError):
 
 def require_compiler() -> None:
     try:
-        import llvmlite.binding  # noqa: F401
-        import numpy  # noqa: F401
+        with collecting_seldom():
+            import llvmlite.binding  # noqa: F401
+            import numpy  # noqa: F401
     except (ImportError, OSError) as error:
         raise UnsupportedError(f"it needs llvmlite and NumPy, and loading them fails with: {error}") from None
