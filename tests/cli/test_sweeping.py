@@ -5,7 +5,7 @@ SWEEP = """
 import sys
 from trueodds.cli import main
 from trueodds.hosts import computer
-computer._WORTH_WORKERS = 0
+computer._WORTH_FORKING = 0
 main(sys.argv[1:])
 """
 

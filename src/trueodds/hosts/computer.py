@@ -19,7 +19,8 @@ from trueodds.hosts.exiting import hasten_exit
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-_WORTH_WORKERS = 1.5  # seconds of work left
+#: The seconds of work left that pay for workers. A forked one has nothing to import.
+_WORTH_SPAWNING, _WORTH_FORKING = 1.5, 0.3
 #: A cluster's size is not known, so these stand for it: for games, unless `workers` is given, and for questions.
 _CLUSTER_WORKERS, _MOST_CLUSTER_WORKERS = 16, 250
 _TASKS_PER_WORKER = 4
@@ -89,12 +90,13 @@ class Computer(Host):
             self.workers > 1 and (not whole_questions or (self.forks and _can_fork())),
             time.monotonic(),
         )
+        worth = _WORTH_FORKING if whole_questions else _WORTH_SPAWNING
         for place, item in enumerate(items):
             # The first item pays for imports, so only the later ones show what the rest will take.
             if place == 1:
                 started = time.monotonic()
             seconds_left = (time.monotonic() - started) * (len(items) - place) / max(place - 1, 1)
-            if can_share and seconds_left > _WORTH_WORKERS and place < len(items) - 1:
+            if can_share and seconds_left > worth and place < len(items) - 1:
                 yield from (self._forked if whole_questions else self._spawned)(task, items[place:])
                 return
             yield task(item)
