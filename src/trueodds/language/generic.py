@@ -93,7 +93,7 @@ class GenericMaker:
                     step.op, step.args, step.detail = "copy", (Const(values[self._sources[step.detail]]),), None
                 elif amounts and step.detail is program.amounts:
                     step.detail = amounts
-        return Generic(replace(program, entry=entry, heap=heap, amounts=amounts), self._give_up)
+        return Generic(replace(program, entry=entry, heap=heap, amounts=amounts, is_generic=True), self._give_up)
 
     def _outline(self, values: Values) -> dict[Register, object]:
         return {each: (type(it), size_class(it)) if each in self._holes else token(it) for each, it in values.items()}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 from array import array
-from collections import defaultdict, deque
+from collections import defaultdict, deque, namedtuple
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from enum import Enum
@@ -34,6 +34,9 @@ from trueodds.program.written import Written
 _WRAPPERS = ("mappingproxy", "partial", "memoryview", "managedbuffer")
 _COLLECTIONS: tuple[Any, ...] = (list, tuple, set, frozenset, deque)
 SCALARS = frozenset({int, bool, str, float, Written, type(None), bytes, complex, range})
+#: The last is the type of a NamedTuple's fields.
+_HOLDING_NOTHING = SCALARS | {Fraction, type(vars(namedtuple("_Single", "field"))["field"])}
+_BOOKKEEPING = ("_value2member_map_", "_unhashable_values_", "_abc_impl")
 VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
 #: How many answers each cache held before any game had asked it.
 _FIRST_SIZES: WeakKeyDictionary[Any, int] = WeakKeyDictionary()
@@ -61,8 +64,12 @@ def contents(thing: Any) -> Iterable[Any]:
     """The values that can be reached from this one in one step."""
     if (kind := type(thing)) is tuple or kind is list:
         return tuple(thing)
-    if kind is Fraction or kind in SCALARS:
+    if kind in _HOLDING_NOTHING:
         return ()
+    if kind is FunctionType:
+        return _members(thing)
+    if kind is type:
+        return _contents_of_class(thing)
     return (*thing, *thing.values()) if kind is dict else _contents_of_any(thing)
 
 
@@ -79,8 +86,6 @@ def _contents_of_any(thing: Any) -> Iterator[Any]:
         yield viewed(thing)
     elif isinstance(thing, Composite):
         yield from thing.parts()
-    elif isinstance(thing, FunctionType):
-        yield from (value for name, value in vars(thing).items() if not _is_bookkeeping(name))
     elif isinstance(thing, MethodType | BuiltinFunctionType | MethodWrapperType):
         yield from unbound(thing)[1]
     elif is_array(thing):
@@ -101,17 +106,18 @@ def _contents_of_any(thing: Any) -> Iterator[Any]:
         if isinstance(thing, kind):
             yield from kind.__iter__(thing)
     if isinstance(thing, type):
-        if is_user_code(thing):
-            yield from thing.__bases__
-            yield from filter(is_user_code, [type(thing)])
-            yield from (value for name, value in vars(thing).items() if not _is_bookkeeping(name))
+        yield from _contents_of_class(thing)
     elif is_instance_of_user_class(thing):
         yield type(thing)
         yield from (value for name, value in attributes(thing).items() if name != "__objclass__")
 
 
-def _is_bookkeeping(name: str) -> bool:
-    return name.startswith("__") or name in ("_value2member_map_", "_unhashable_values_", "_abc_impl")
+def _contents_of_class(kind: type) -> list[Any]:
+    return [*kind.__bases__, *filter(is_user_code, [type(kind)]), *_members(kind)] if is_user_code(kind) else []
+
+
+def _members(thing: Any) -> list[Any]:
+    return [value for name, value in vars(thing).items() if not name.startswith("__") and name not in _BOOKKEEPING]
 
 
 def reachable(roots: Iterable[Any], without: Container[int] = ()) -> dict[int, Any]:

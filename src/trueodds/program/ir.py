@@ -148,5 +148,7 @@ class Program:
     rounds: bool = False
     #: The regions that were solved by themselves.
     summaries: tuple[Any, ...] = ()
+    #: Whether the other settings of a sweep get the same code, with other constants.
+    is_generic: bool = False
     #: The passes that changed it.
     fired: frozenset[str] = frozenset()

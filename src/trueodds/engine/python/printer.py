@@ -5,7 +5,8 @@ from __future__ import annotations
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from types import TracebackType
+from functools import lru_cache
+from types import CodeType, TracebackType
 from typing import Any
 
 from trueodds.errors import Span
@@ -76,6 +77,12 @@ def _has_long_range(step: Step | Exit) -> bool:
     return any(type(end) is int and abs(end) > sys.maxsize // 2 for end in ends)
 
 
+@lru_cache(maxsize=16)
+def _compiled(text: str) -> CodeType:
+    """The settings of a sweep often differ only in what the text's names stand for."""
+    return compile(text, PROGRAM_FILE, "exec")
+
+
 class Printer(ABC):
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -135,7 +142,7 @@ class Printer(ABC):
         self._depth = 2
         self.line("except Exception as error:")
         self.line("    label, caught = on_error(error), error")
-        exec(compile("\n".join(text for text, _, _ in self._lines), PROGRAM_FILE, "exec"), self._namespace)
+        exec(_compiled("\n".join(text for text, _, _ in self._lines)), self._namespace)
         return self._namespace["run"]  # type: ignore[no-any-return]
 
     def _dispatch(self, bodies: Sequence[list[tuple[str, Span, Block | None]]], first: int, end: int) -> None:
@@ -166,7 +173,7 @@ class Printer(ABC):
             return self.name(operand)
         value = operand.value
         is_literal = type(value) is bool or (type(value) is int and abs(value) < 1 << 64)
-        return f"({value!r})" if is_literal else self.name(value)
+        return f"({value!r})" if is_literal and not self.program.is_generic else self.name(value)
 
     def argument(self, operand: Operand, user: Step | Exit) -> str:
         """An operand as the given instruction reads it."""
