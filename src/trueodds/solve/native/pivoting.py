@@ -177,9 +177,11 @@ def _remove(state: int, members: Array, work: Workspace, made: Factors) -> bool:
         source, chance = others[inward], values[inward]
         leaks[source] += chance * leak
         # Looking through a hub's long row each time would be quadratic. In between, it takes duplicates.
-        nodes[source, CREDIT] = min(nodes[source, CREDIT] + 8 * (middle - first + 2), nodes[source, OUT])
-        if nodes[source, CREDIT] >= nodes[source, OUT]:
-            _look_through(source, work)
+        # A state with one way on makes no row longer, so then none is looked through.
+        if middle - first > 1:
+            nodes[source, CREDIT] = min(nodes[source, CREDIT] + 8 * (middle - first + 2), nodes[source, OUT])
+            if nodes[source, CREDIT] >= nodes[source, OUT]:
+                _look_through(source, work)
         for onward in range(first, middle):
             target = others[onward]
             entry = _noted(source, target, work)
