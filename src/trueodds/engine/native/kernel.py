@@ -115,12 +115,12 @@ class _States:
             key[layout[0]] = word.get()
         return excess.get()
 
-    def _hash(self, columns: Value) -> Value:
-        """It is of the columns, so that it outlives a change of layout."""
-        mixed = self._code.variable(0)
-        for column in self._each_column():
-            mixed.set(((mixed.get() >> 29) ^ mixed.get() ^ columns[column]) * GOLDEN)
-        return mixed.get()
+    def _hash(self, key: Value) -> Value:
+        """The last product is there because one alone carries a high column's bits to no lower ones."""
+        mixed = self._code.variable(key[0] * GOLDEN)
+        with self._code.each(1, self._fixed[Task.WORDS]) as word:
+            mixed.set(((mixed.get() >> 32) ^ mixed.get() ^ key[word]) * GOLDEN)
+        return ((mixed.get() >> 32) ^ mixed.get()) * GOLDEN
 
     def _spot_in_box(self, columns: Value) -> Value:
         code, side_bytes = self._code, 8 * len(Side)
@@ -166,8 +166,8 @@ class _States:
                 index.store(self._spot_in_box(self._unpack(state)), state, "i32")
             else:
                 ahead = code.call("llvm.smin.i64", state + _LOOK_AHEAD, fixed[Task.KNOWN] - 1)
-                self._prefetch(index.pointer(self._hash(self._unpack(ahead)) >> fixed[Task.SHIFT]))
-                hashed = self._hash(self._unpack(state))
+                self._prefetch(index.pointer(self._hash(self._key(ahead)) >> fixed[Task.SHIFT]))
+                hashed = self._hash(self._key(state))
                 place = code.variable(hashed >> fixed[Task.SHIFT])
                 with code.loop() as free:
                     code.leave_if(index[place.get()].equals(0), free)
@@ -232,7 +232,7 @@ class _Search(_States):
             else:
                 with code.when(self._pack(columns, self._packed(leaf)).differs(0), rarely=True):
                     code.give(NEEDS_BITS)
-                leaf[Leaf.SPOT] = hashed = self._hash(columns)
+                leaf[Leaf.SPOT] = hashed = self._hash(self._packed(leaf))
                 self._prefetch(fixed[Task.INDEX].pointer(hashed >> fixed[Task.SHIFT]))
 
     def _number_directly(self, leaf: Value) -> Value:

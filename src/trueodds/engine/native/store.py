@@ -143,8 +143,9 @@ class Store:
         self._put(Task.INDEX, np.zeros(0, np.int64))
 
     def widen_keys(self) -> None:
-        """For the leaves at hand."""
+        """For the leaves at hand. A hash is of the packed words, so each changes."""
         self._fit(self._arrivals())
+        self.index_anew()
 
     def _fit(self, states: Words) -> None:
         """Packs the known states anew, unless these fit too."""
