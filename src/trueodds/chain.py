@@ -91,6 +91,11 @@ class Chain:
         lists = {name: part.tolist() for name, part in vars(self).items() if hasattr(part, "tolist")}
         return replace(self, **lists) if lists else self
 
+    def viewed(self) -> Chain:
+        """As `listed`, but without a copy, for a solver that reads only some of the rows."""
+        arrays = {name: part for name, part in vars(self).items() if hasattr(part, "dtype")}
+        return replace(self, **{name: it.tolist() if it.dtype == object else it.data for name, it in arrays.items()})
+
 
 class Explorer(Protocol):
     """An engine's work on one question."""

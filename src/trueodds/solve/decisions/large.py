@@ -164,7 +164,9 @@ class LargeProcess:
         targets = shortcuts[np.where((edges < 0) | compared, graph.targets, graph.targets[edges])]
         start = [int(shortcuts[0])] if arithmetic.exact else []
         chosen = dict(zip(options, taken[list(options)].tolist(), strict=True))
-        values = ExactValues(replace(process.chain, targets=targets.tolist()), process, fractions, options, chosen)
+        values = ExactValues(
+            replace(process.explored, targets=targets.data).viewed(), process, fractions, options, chosen
+        )
         try:
             for component in reversed(graph.redirected(targets).components_from([*start, *options])):
                 values.solve(component)

@@ -20,9 +20,11 @@ from trueodds.solve.native.pivoting import Rows
 from trueodds.solve.native.system import LargeSystem
 
 _MOST_ROUNDS = 200
-_MOST_PASSES = 12
+_MOST_PASSES = 30
 #: A choice changes only for one that is better by this share, which rounding does not explain.
 _LEAD = 1e-11
+#: A cycle is about settled once no value moves by more than this share in a pass.
+_SETTLED = 1e-4
 
 
 class Play(NamedTuple):
@@ -31,6 +33,14 @@ class Play(NamedTuple):
     taken: Array
     system: LargeSystem
     values: Array
+
+
+class _Choosing(NamedTuple):
+    gains: Array
+    safe: Array
+    free: Array
+    values: Array
+    taken: Array
 
 
 def evaluated(whole: Graph, gains: Array, taken: Array, safe: Array) -> Play:
@@ -47,12 +57,11 @@ def evaluated(whole: Graph, gains: Array, taken: Array, safe: Array) -> Play:
 def iterated(whole: Graph, gains: Array, taken: Array, safe: Array, free: Array) -> Play:
     """Improves on `taken` at the `free` states, for as long as doubles can tell."""
     play = evaluated(whole, gains, taken, safe)
-    order = whole.order[safe[whole.order]]
     with suppress(GaveUpError):
         for _ in range(_MOST_ROUNDS):
             values, taken = play.values.copy(), play.taken.copy()
             values[: whole.states][~safe] = -np.inf
-            if not _look_further(whole.rows, order, gains, free, values, taken):
+            if not _look_further(whole.rows, whole.order, whole.blocks, _Choosing(gains, safe, free, values, taken)):
                 break
             play = evaluated(whole, gains, taken, safe)
     return play
@@ -95,25 +104,43 @@ def _search_back(targets: Array, sources: Array, lists: tuple[Array, Array], que
 
 
 @kernel
-def _look_further(rows: Rows, order: Array, gains: Array, free: Array, values: Array, taken: Array) -> bool:
-    """Carries better choices back through the game, and tells whether there were any."""
+def _look_further(rows: Rows, order: Array, blocks: Array, choosing: _Choosing) -> bool:
+    """Carries better choices back through the game, and tells whether there were any.
+
+    Each component is gone through until it is about settled, so that those before it choose by good values.
+    """
+    stop, block, has_changed = len(order), len(blocks) - 1, False
+    while stop > 0:
+        is_cycle = blocks[block, 1] == stop if block >= 0 else False
+        first = blocks[block, 0] if is_cycle else blocks[block, 1] if block >= 0 else 0
+        for _ in range(_MOST_PASSES if is_cycle else 1):
+            changed, moved = _pass_back(rows, order[first:stop], choosing)
+            has_changed |= changed
+            if not changed and not moved:
+                break
+        stop, block = first, block - is_cycle
+    return has_changed
+
+
+def _pass_back(rows: Rows, states: Array, choosing: _Choosing) -> tuple[bool, bool]:
+    """Whether a choice has changed, and whether a value has moved much."""
     starts, targets, weights, totals = rows
-    count, slots = len(totals), len(values)
-    for passes in range(_MOST_PASSES):
-        changed = False
-        for state in reversed(order):
-            if taken[state] < 0:
-                onward, share = 0.0, 1 / totals[state]
-                for edge in range(starts[state], starts[state + 1]):
-                    onward += weights[edge] * share * values[slot_of(targets[edge], count, slots)]
-                value = gains[state] + onward
-            else:
-                value = values[slot_of(targets[taken[state]], count, slots)]
-                for edge in range(starts[state], starts[state + 1] if free[state] else 0):
-                    offered = values[slot_of(targets[edge], count, slots)]
-                    if offered > value + _LEAD * abs(value):
-                        taken[state], value, changed = edge, offered, True
-            values[state] = value
-        if not changed:
-            return passes > 0
-    return True
+    gains, safe, free, values, taken = choosing
+    count, slots, changed, moved = len(totals), len(values), False, False
+    for state in reversed(states):
+        if not safe[state]:
+            continue
+        if taken[state] < 0:
+            onward, share = 0.0, 1 / totals[state]
+            for edge in range(starts[state], starts[state + 1]):
+                onward += weights[edge] * share * values[slot_of(targets[edge], count, slots)]
+            value = gains[state] + onward
+        else:
+            value = values[slot_of(targets[taken[state]], count, slots)]
+            for edge in range(starts[state], starts[state + 1] if free[state] else 0):
+                offered = values[slot_of(targets[edge], count, slots)]
+                if offered > value + _LEAD * abs(value):
+                    taken[state], value, changed = edge, offered, True
+        moved |= abs(value - values[state]) > _SETTLED * abs(value)
+        values[state] = value
+    return changed, moved
