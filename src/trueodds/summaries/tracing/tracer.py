@@ -39,6 +39,7 @@ _MOST_UNSURE_ROUNDS = 100
 #: One that draws most often has no end, so less is staked on it.
 _MOST_DRAWING_ROUNDS, _MOST_FOR_UNROLLING = 24, 100_000
 _ROUNDS_TO_ASK_AT, _WORTH_ASKING = (12, 16, 23), 20_000
+_MANY_ROUNDS = 5
 _ADDITION = Step("add", (), None, None)  # type: ignore[arg-type]
 
 
@@ -60,6 +61,7 @@ class Tracer:
         self._compared_once = draws.compared_once(region.live)
         #: The loop in which each node was split on.
         self._split_in: dict[Node, Loop | None] = {}
+        self._rounds_to_go: dict[Loop, int] = {}
 
     def trace(self, start: Path) -> dict[Block, list[Path]]:
         """The paths that leave by each way out."""
@@ -120,7 +122,7 @@ class Tracer:
         entered = [path.condition for block, paths in waiting.items() if block in loop.blocks for path in paths]
         for path in waiting.get(loop.head, ()):
             self._choose_an_order(loop, path)
-        rounds = unsure_rounds = 0
+        rounds = unsure_rounds = self._rounds_to_go[loop] = 0
         spent_before = self._effort.spent
         while not loop.blocks.isdisjoint(waiting):
             for path in waiting.get(loop.head, ()):
@@ -145,11 +147,19 @@ class Tracer:
                 Repeats(self._machine, facts, REWARD).skip_ahead(
                     waiting[loop.head][0], lambda it: self._trial(loop, it)
                 )
+            # A first round often differs from the rest.
+            heading = waiting.get(loop.head) if rounds > 1 else None
+            self._rounds_to_go[loop] = facts.rounds_left(heading[0]) if heading else 0
             before = self._effort.spent
             self._run(loop.body)
             if rounds == 4 and waiting.get(loop.head):
-                self._effort.expect((self._effort.spent - before) * facts.rounds_left(waiting[loop.head][0]))
+                self._expect_the_rest(self._effort.spent - before, rounds, facts.rounds_left(waiting[loop.head][0]))
         self._running.pop()
+
+    def _expect_the_rest(self, each: float, rounds: int, left: int) -> None:
+        """Where a loop round this one still has far to go, all this is to come at least once more."""
+        is_repeated = any(self._rounds_to_go.get(outer, 0) >= _MANY_ROUNDS for outer in self._running[:-1])
+        self._effort.expect(each * (left + (rounds + left) * is_repeated))
 
     def _choose_an_order(self, loop: Loop, path: Path) -> None:
         """For a loop over items whose order is not known, if any order gives the same."""
