@@ -59,6 +59,7 @@ def test_a_finite_total_is_exact():
 
 
 def test_too_many_roundings_give_bounds_that_hold(monkeypatch):
+    monkeypatch.setattr(exploration, "_GLANCED_STATES", 20)
     monkeypatch.setattr(exploration, "_FEW_STATES", 20)
     monkeypatch.setattr(plan, "STATES_WORTH_ROUNDING", 20)
     seconds, true = odds(laps), table_of_laps()

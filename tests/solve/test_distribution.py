@@ -154,7 +154,7 @@ def fair_walk(top=None):
 
 
 def test_a_heavy_tail_is_refused_without_solving_it_at_every_size(monkeypatch):
-    monkeypatch.setattr(exploration, "_FEW_STATES", 20)
+    monkeypatch.setattr(exploration, "_GLANCED_STATES", 20)
     monkeypatch.setattr(exploration, "_FIRST_STATES", 20)
     with pytest.raises(TooLargeError, match="pot") as refusal:
         distribution(fair_walk(), exact=False, limit=2_000).pmf("ruined")

@@ -182,9 +182,9 @@ class ChoosingExplorer:
                 return
             explored, frontier = python.progress
             worth = plan.paths_in_python(current_host(), explored, frontier, python.work, is_closing=frontier < earlier)
-            # Twice as many, since that is a guess. A search that is to stop early is not worth it either.
+            # Twice as many, since that is a guess.
             too_many = 2 * explored * worth / python.work
-            is_telling = frontier >= earlier and too_many <= (states or too_many)
+            is_telling = frontier >= earlier and too_many <= plan.states_to_come(states, explored, frontier)
             if python.work >= worth or (is_telling and python.seems_to_have(too_many)):
                 return
             paths, earlier = min(8 * python.work, worth), frontier

@@ -22,7 +22,7 @@ TOLERANCE = Decimal("1e-9")
 
 #: A chain is not worth solving if it looks sure to leave this much unexplored.
 _FAR_FROM_RESOLVED = 1e-8
-_FEW_STATES = 400
+_GLANCED_STATES, _FEW_STATES = 100, 400
 _FIRST_STATES = 20_000
 _STATES_WORTH_CLOSING = 40_000
 #: Where the roundings of a total of floats are worth following, they are followed down to this chance.
@@ -156,7 +156,8 @@ class Exploration:
 
     def _begin(self) -> Solved:
         """A total of floats keeps its rounding wherever that leaves few enough states."""
-        glance = self.explorer.explore(_FEW_STATES)
+        glance = self.explorer.explore(_GLANCED_STATES)
+        glance = self.explorer.explore(_FEW_STATES) if glance.unrounded else glance
         solved = self._take(glance if glance.unrounded or not glance.frontier else self._first_chain())
         frontier = 0
         while solved.chain.frontier and (unrounded := solved.chain.unrounded) is not None:

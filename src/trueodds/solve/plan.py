@@ -43,6 +43,11 @@ def paths_in_python(host: Host, explored: int, frontier: int, paths: int, *, is_
     return 2 * worth if is_near_end else worth
 
 
+def states_to_come(wanted: int | None, explored: int, frontier: int) -> float:
+    """Only a narrow game can be settled by its first states, so a wide one is asked for more."""
+    return math.inf if wanted is None else wanted * (4 if 4 * frontier > explored else 1)
+
+
 def paths_worth_compiling_again(instructions: int) -> int:
     return PATHS_AN_INSTRUCTION * instructions
 
