@@ -9,6 +9,7 @@ from dataclasses import field
 from enum import Enum, auto
 from fractions import Fraction
 from functools import reduce
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from trueodds.quick_classes import dataclass
@@ -228,7 +229,7 @@ def below(roots: Iterable[Node], is_open: Callable[[Node], bool] = lambda _: Tru
                 if argument not in found:
                     found.add(argument)
                     pending.append(argument)
-    return sorted(found, key=lambda node: node.serial)
+    return sorted(found, key=attrgetter("serial"))
 
 
 def readers_in(nodes: Iterable[Node]) -> dict[Node, list[Node]]:

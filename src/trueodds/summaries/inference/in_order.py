@@ -17,7 +17,12 @@ from trueodds.summaries.inference.sums import cost_of_weights
 from trueodds.summaries.inference.turns import Held, as_read, best
 from trueodds.summaries.nodes import Kind, Node, Urn, Weights, function_of, mapped
 
+Work = dict[Node, list[Node]]
+
 _FEW_MOVES = 500_000
+#: With fewer moves a second stage is not worth compiling, and with more its states could take much memory.
+_MOVES_FOR_TWO_STAGES, _LEAST_LATE_WORK = range(1_000, 200_000), 40
+_NO_DRAW = [((), 1)]
 _STEP = """
 def step(layer, options, details):
     [{details}] = details
@@ -72,8 +77,11 @@ class InOrder:
             effort.hold(len(layer) * min(ways, 4))
             effort.expect(len(layer) * ways * each * min(len(turns.draws) - turn, settling.turns_ahead) / 2)
             effort.spend(len(layer) * ways * each + 60)
-            source, details = _source(held, drawn, work, after, turns.caps)
-            layer, held = _compiled(source)(layer, options, details), after
+            if len(layer) * ways in _MOVES_FOR_TWO_STAGES and (stages := _in_two(held, drawn, work, after)):
+                early, between, work = stages
+                layer = _moved(layer, options, held, drawn, early, between, turns.caps)
+                options, held, drawn = _NO_DRAW, between, []
+            layer, held = _moved(layer, options, held, drawn, work, after, turns.caps), after
             layer = settling.merged(layer, held, turn, unsettled)
             if dealer and dealer.has_last_word:
                 layer = {key: weight for key, weight in layer.items() if weight}
@@ -95,8 +103,32 @@ def _options(draw: Node, views: list[Node], dealer: Dealer | None, effort: Effor
     return list(shown.items())
 
 
+def _in_two(held: list[Held], drawn: list[Held], work: Work, after: list[Held]) -> tuple[Work, list[Held], Work] | None:
+    """The work that reads the draw, what is then held, and the rest. Moves that have become alike share the rest."""
+    lines, fresh = list(work.items()), set(drawn)
+    cut = max((place + 1 for place, (_, terms) in enumerate(lines) if not fresh.isdisjoint(terms)), default=0)
+    early, late = dict(lines[:cut]), dict(lines[cut:])
+    if len(late) < _LEAST_LATE_WORK:
+        return None
+    read = {*after, *late, *(term for terms in late.values() for term in terms)}
+    return early, [each for each in dict.fromkeys([*held, *drawn, *early]) if each in read], late
+
+
+def _moved(
+    layer: Weights,
+    options: Any,
+    held: list[Held],
+    drawn: list[Held],
+    work: Work,
+    after: list[Held],
+    caps: dict[Node, int],
+) -> Weights:
+    source, details = _source(held, drawn, work, after, caps)
+    return _compiled(source)(layer, options, details)
+
+
 def _source(
-    held: list[Held], drawn: list[Held], work: dict[Node, list[Node]], after: list[Held], caps: dict[Node, int]
+    held: list[Held], drawn: list[Held], work: Work, after: list[Held], caps: dict[Node, int]
 ) -> tuple[str, list[Any]]:
     """The turns of a loop mostly get the same text, which is compiled once."""
     names = {each: f"old{place}" for place, each in enumerate(held)}
