@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from importlib.machinery import EXTENSION_SUFFIXES
-from itertools import compress
+from itertools import compress, count
 from types import GeneratorType, ModuleType
 
 from trueodds.host import has_frozen_objects
@@ -35,7 +35,11 @@ def _before_collecting(phase: str, _: object) -> None:
         gc.callbacks.remove(_before_collecting)
         # Other people's classes and modules may raise at any look.
         with suppress(Exception):
-            if not (has_frozen_objects() or _has_unknown_compiled_code() or _has_finaliser_to_run()):
+            if has_frozen_objects() or _has_unknown_compiled_code():
+                return
+            if not _has_finaliser_to_run(objects := gc.get_objects()):
+                # A cycle that holds them all, and that no collection will look at.
+                objects.append(objects)
                 gc.freeze()
 
 
@@ -49,8 +53,7 @@ def _has_unknown_compiled_code() -> bool:
     )
 
 
-def _has_finaliser_to_run() -> bool:
-    objects = gc.get_objects()
+def _has_finaliser_to_run(objects: list[object]) -> bool:
     kinds = list(map(type, objects))
     finalised = {
         kind for kind in set(kinds) if hasattr(kind, "__del__") and not kind.__module__.startswith("llvmlite.")
@@ -58,7 +61,7 @@ def _has_finaliser_to_run() -> bool:
     flushed = set(map(id, _standard_streams()))
     return any(
         thing.gi_suspended if type(thing) is GeneratorType else id(thing) not in flushed
-        for thing in compress(objects, map(finalised.__contains__, kinds))
+        for thing in map(objects.__getitem__, compress(count(), map(finalised.__contains__, kinds)))
     )
 
 
