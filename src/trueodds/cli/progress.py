@@ -29,7 +29,7 @@ class OutOfPatience(KeyboardInterrupt):
 
 
 class Terminal(Computer):
-    forks = True
+    owns_process = True
 
     def __init__(self, workers: int | None) -> None:
         super().__init__(workers)

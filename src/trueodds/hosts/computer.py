@@ -27,8 +27,8 @@ _TASKS_PER_WORKER = 4
 
 
 class Computer(Host):
-    #: Forking is safe only in a process that is ours.
-    forks = False
+    #: Only then is forking safe, and how the process ends is already seen to.
+    owns_process = False
 
     def __init__(
         self,
@@ -46,7 +46,8 @@ class Computer(Host):
     @contextmanager
     def working(self, memory: int, estimator: Estimator | None = None) -> Iterator[None]:
         keep_dask_off_random()
-        hasten_exit()
+        if not self.owns_process:
+            hasten_exit()
         with super().working(memory), memories.ceiling(memory):
             yield
 
@@ -87,7 +88,7 @@ class Computer(Host):
             yield from _shipped(self.executor, task, items, workers)
             return
         can_share, started = (
-            self.workers > 1 and (not whole_questions or (self.forks and _can_fork())),
+            self.workers > 1 and (not whole_questions or (self.owns_process and _can_fork())),
             time.monotonic(),
         )
         worth = _WORTH_FORKING if whole_questions else _WORTH_SPAWNING

@@ -126,7 +126,7 @@ def is_library_value(thing: Any) -> bool:
         return False
     if any(hasattr(kind, name) for name in ("close", "__del__", "__exit__", "__next__")):
         return False
-    return not (is_written_in_python(kind) and id(thing) in map(id, vars(sys.modules[package]).values()))
+    return not (is_written_in_python(kind) and any(it is thing for it in vars(sys.modules[package]).values()))
 
 
 def type_name(kind: type) -> str:
