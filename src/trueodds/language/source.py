@@ -33,10 +33,17 @@ def without_warnings() -> Iterator[None]:
         yield
 
 
+class _Registered:
+    """A question copies a function's attributes, but nothing of a class of ours. A tree is slow to copy."""
+
+    def __init__(self, code: CodeType, node: FunctionNode) -> None:
+        self.code, self.node = code, node
+
+
 def register(function: Callable[..., Any], node: FunctionNode) -> None:
     """Gives the tree of a function that was compiled from one, and so has no text of its own."""
     # The code goes with it because functools.wraps copies attributes to other functions.
-    setattr(function, _REGISTERED, (function.__code__, node))
+    setattr(function, _REGISTERED, _Registered(function.__code__, node))
 
 
 def from_text(text: str, namespace: dict[str, Any]) -> FunctionType:
@@ -62,9 +69,9 @@ def from_text(text: str, namespace: dict[str, Any]) -> FunctionType:
 
 def definition(function: FunctionType) -> FunctionNode:
     code = function.__code__
-    registered_code, node = getattr(function, _REGISTERED, (None, None))
-    if registered_code == code:
-        return cast(FunctionNode, node)
+    registered: _Registered | None = getattr(function, _REGISTERED, None)
+    if registered and registered.code == code:
+        return registered.node
     text = "".join(linecache.getlines(code.co_filename, function.__globals__))
     is_ours = str(function.__globals__.get("__name__")).startswith(_PRELUDE) and code.co_qualname.isidentifier()
     node = _in_prelude(text, code.co_firstlineno) if is_ours and text else _find(code, text)
