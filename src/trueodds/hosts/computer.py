@@ -24,6 +24,8 @@ _WORTH_SPAWNING, _WORTH_FORKING = 1.5, 0.3
 #: A cluster's size is not known, so these stand for it: for games, unless `workers` is given, and for questions.
 _CLUSTER_WORKERS, _MOST_CLUSTER_WORKERS = 16, 250
 _TASKS_PER_WORKER = 4
+#: Enough for all to end together. A worker is idle between two.
+_BATCHES_PER_WORKER = 40
 
 
 class Computer(Host):
@@ -114,18 +116,20 @@ class Computer(Host):
 
         count = min(self.workers, len(items))
         share = (memories.limit() or sys.maxsize) // count
+        size = max(len(items) // (count * _BATCHES_PER_WORKER), 1)
+        batches = [items[first : first + size] for first in range(0, len(items), size)]
 
-        def inherited(place: int) -> Result:
+        def inherited(place: int) -> list[Result]:
             self.workers = 1
             with self.working(share):
-                return task(items[place])
+                return list(map(task, batches[place]))
 
         # Another thread may be importing the gauge, and would leave a worker waiting for it.
         self.memory_in_use()
         with WorkerPool(count, inheriting=inherited) as pool:
-            futures = [pool.submit_inherited(place) for place in range(len(items))][::-1]
-            for item in items:
-                yield task(item) if (future := futures.pop()).exception() else future.result()
+            futures = [pool.submit_inherited(place) for place in range(len(batches))][::-1]
+            for batch in batches:
+                yield from map(task, batch) if (future := futures.pop()).exception() else future.result()
 
 
 def _shipped(

@@ -61,18 +61,18 @@ def kind_of(operand: Operand, kinds: Kinds) -> int:
 
 def library_callee(step: Step) -> Any:
     """The function that a step calls, if that is fixed and the arguments are plain positional ones."""
-    is_plain = step.op == "call" and step.detail == _PLAIN_CALL
-    callee = step.args[0].value if is_plain and isinstance(step.args[0], Const) else None
-    return callee if isinstance(callee, Hashable) else None
+    if step.op != "call" or not isinstance(callee := step.args[0], Const) or step.detail != _PLAIN_CALL:
+        return None
+    return callee.value if isinstance(callee.value, Hashable) else None
 
 
 class KindAnalysis:
     def __init__(self, entry: Block, irregular_sums: Collection[Span] | None = None) -> None:
         """With `irregular_sums`, whatever is added to a number on any other line is taken for a number."""
         self._irregular_sums = irregular_sums
-        self._live = Liveness(entry).entering
+        self.live = Liveness(entry).entering
         self._elements: dict[int, int] = {}
-        start = dict.fromkeys(self._live[entry], UNSET)
+        start = dict.fromkeys(self.live[entry], UNSET)
         self.entering = flow_forward(entry, start, self._through, _join)
 
     def walk(self, block: Block) -> Iterator[tuple[Step | Exit, Kinds]]:
@@ -96,10 +96,10 @@ class KindAnalysis:
         kinds = dict(entering)
         for instruction in block.instructions:
             if block.handler is not None:
-                yield block.handler, {register: kinds.get(register, 0) for register in self._live[block.handler]}
+                yield block.handler, {register: kinds.get(register, 0) for register in self.live[block.handler]}
             _assign(instruction, self._result(instruction, kinds), kinds)
         for successor in block.exit.to:
-            yield successor, {register: kinds.get(register, 0) for register in self._live[successor]}
+            yield successor, {register: kinds.get(register, 0) for register in self.live[successor]}
 
     def _result(self, instruction: Step | Exit, kinds: Kinds) -> int:
         if isinstance(instruction, Draw):

@@ -43,7 +43,6 @@ from trueodds.program.kinds import (
     library_callee,
     within,
 )
-from trueodds.program.liveness import Liveness
 from trueodds.program.operations import IN_PLACE, OPERATIONS
 from trueodds.program.signals import Refusal, refusal
 from trueodds.program.values import UNBOUND
@@ -88,11 +87,11 @@ class Printer(ABC):
         self.program = program
         self.blocks = blocks_from(program.entry)
         self.heads = loop_heads(program.entry)
-        self.live = Liveness(program.entry).entering
         self.kinds: Kinds = {}
         #: Whether the program calls out to code that may use `random` for itself.
         self.calls_strategy = False
         self._analysis = KindAnalysis(program.entry)
+        self.live = self._analysis.live
         self._measurable = INDEXED & ~RANGE if any(map(_has_long_range, instructions(self.blocks))) else INDEXED
         before = predecessors(self.blocks)
         handlers = {block.handler for block in self.blocks}
