@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 import pytest
+from scripts.test_whole import first_mean
 
 from trueodds import odds
 from trueodds.scripts import load
@@ -35,6 +36,53 @@ def test_one_row(write, text, field, mean):
     assert odds(load(write(OPENING + text)).model, of=field).mean() == Fraction(mean)
 
 
+N = "N = 9000\n"
+DICE = f"{N}d = rng.integers(1, 4, (N, 2))\n"
+FOLLOWED = {
+    "trials along the last axis": (f"{N}won = np.sum(np.random.rand(3, N) < 0.5, axis=0)\nprint(won.mean())", "3/2"),
+    "a flat draw that is given a shape": (
+        f"{N}d = np.random.choice([1, 2], 3 * N).reshape(N, -1)\nprint((d.sum(axis=1) == 3).mean())",
+        "1/8",
+    ),
+    "arrays that pass through helpers": (
+        f"{N}def roll():\n    return rng.integers(1, 3, N)\ndef share(won):\n    return won.sum() / len(won)\n"
+        "print(share(roll() > roll()))",
+        "1/4",
+    ),
+    "a total that a loop adds to in place": (
+        f"{N}total = np.zeros(N, int)\nfor _ in range(3):\n    total += rng.integers(0, 2, N)\n"
+        "print(np.mean(total == 3))",
+        "1/8",
+    ),
+    "a change by way of a view": (f"{DICE}first = d[:, 0]\nfirst += 3\nprint(d.max(axis=1).mean())", "5"),
+    "entries that a mask picks": (f"{DICE}d[d == 1] = 3\nd[d == 2] += 4\nprint(d.mean())", "4"),
+    "one column from each row": (
+        f"{DICE}d.sort(axis=1)\nprint(d[np.arange(N), rng.integers(0, 2, N)].mean())",
+        "2",
+    ),
+    "a draw whose size comes from another": (f"{DICE}print(rng.binomial(d[:, 0], 0.25).mean())", "1/2"),
+    "columns that are stacked": (f"{DICE}print(np.stack([d[:, 0], 4 - d[:, 0]]).min(axis=0).mean())", "4/3"),
+}
+
+
+@pytest.mark.parametrize("kind", FOLLOWED)
+def test_steps_that_keep_the_rows_apart(write, kind):
+    text, mean = FOLLOWED[kind]
+    loaded = load(write(OPENING + text))
+    assert "one row" in loaded.notes[0]
+    assert first_mean(loaded) == Fraction(mean)
+
+
+def test_each_setting_of_a_sweep_has_its_own_arrays(write):
+    write(f"{OPENING}{N}for sides in (2, 4):\n    print(np.mean(rng.integers(0, sides, N) == 0))")
+    assert [first_mean(load(f"game.py:@{nth}")) for nth in (1, 2)] == [Fraction(1, 2), Fraction(1, 4)]
+
+
+def test_pairs_that_are_counted_stay_pairs(write):
+    text = f"{DICE}from collections import Counter\npairs = Counter(zip(d.min(axis=1), d.max(axis=1)))"
+    assert odds(load(write(OPENING + text)).model, of="pairs").pmf((1, 3)) == Fraction(2, 9)
+
+
 @pytest.mark.parametrize(
     "line",
     [
@@ -46,8 +94,22 @@ def test_one_row(write, text, field, mean):
         "x[0] = 5\ny = x",
         "x.sort()\ny = x",
         "y = x + rng.integers(2)",
+        "y = x[::-1] + x",
+        "y = np.roll(x, 1) + x",
+        "y = np.where(x)[0]",
+        "y = x[x]",
+        "y = x[:, None] + x",
+        "y = x @ np.ones((3, 3))",
+        "z = x[:]\nrng.shuffle(z)\ny = x",
+        "y = x * 2\nif x.sum() > 1:\n    y += 1",
+        "y = np.zeros(3)\ny[x == 0] = [1, 2, 3]",
     ],
 )
 def test_rows_that_meet_are_no_trials(write, line):
     loaded = load(write(f"{OPENING}x = rng.integers(0, 2, 3)\n{line}\nprint(np.mean(y))"))
+    assert "one run of the script" in loaded.notes[0]
+
+
+def test_draws_without_replacement_are_no_trials(write):
+    loaded = load(write(f"{OPENING}x = rng.choice(4, 3, replace=False)\nprint(np.mean(x))"))
     assert "one run of the script" in loaded.notes[0]

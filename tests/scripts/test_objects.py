@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from trueodds import InputError, odds
+from trueodds import InputError, ModelError, odds
 from trueodds.scripts import load
 
 HIT = "    def hit(self):\n        return random.randrange(20) < self.bonus + sum(self.gems)\n"
@@ -44,6 +44,11 @@ USE = "\nprint(h.hit())"
 )
 def test_followed(write, text, params, twentieths):
     assert odds(load(write(text), params).model).pmf(True) == Fraction(twentieths, 20)
+
+
+def test_what_a_constructor_has_drawn_is_no_constant(write):
+    with pytest.raises(ModelError, match="bonus depends on a draw"):
+        load(write(HERO.replace("self.equip(bonus)", "self.equip(random.randrange(9))") + "h = Hero()") + ":h.hit")
 
 
 def test_each_of_two_objects_is_a_trial(write):

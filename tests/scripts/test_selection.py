@@ -139,7 +139,7 @@ DRAWN = [
     "from random import randint as d\nT = d(1, 6)",
     "from random import *\nT = randint(1, 6)",
     "def d():\n    return random.random()\nT = [d()]",
-    "class A:\n    def __init__(s):\n        s.x = random.random()\nT = A()",
+    "class A:\n    def __init__(s):\n        s.x = random.random()\nT = A().x",
     "T = [1, 2]\nrandom.shuffle(T)",
     "T = [1, 2]\ndef mix(cards):\n    random.shuffle(cards)\nmix(T)",
     "T = [1, 2]\nT.sort(key=lambda _: random.random())",

@@ -88,6 +88,11 @@ FIRST_FIGURES = {
         "        return 6 * hit()\nslot = Slot()\nprint(sum(slot.spin() for _ in range(900)) / slot.spins)",
         2,
     ),
+    "a list that only some passes add to, and that is plotted": (
+        "import matplotlib.pyplot as plt\nkept = []\nfor i in range(900):\n    roll = random.randint(1, 6)\n"
+        "    if roll > 4:\n        kept.append(roll)\nplt.hist(kept)",
+        Fraction(11, 2),
+    ),
     "a count of progress": (
         "k = done = 0\nfor i in range(900):\n    k += 2 * hit()\n    if i % 100 == 0:\n        done += 100\n"
         "        print(done)\nprint(k / 900)",
@@ -142,6 +147,13 @@ def test_a_chance_that_is_only_used_on_a_miss_is_asked_for_too(write):
     print(wins / 900)
     """
     assert "game.py first=VALUE second=VALUE" in run("odds", write(text)).err
+
+
+def test_a_value_that_is_typed_reaches_every_trial(write):
+    study = "def {}(bonus):\n    k = 0\n    for _ in range(900):\n        k += hit({})\n    print(k / 900)\n"
+    text = study.format("one", "bonus") + study.format("two", "2 * bonus")
+    write(f"{HIT}{text}def main():\n    bonus = int(input())\n    one(bonus)\n    two(bonus)\nmain()")
+    assert [first_mean(load(f"game.py:@{nth}", {"bonus": 1})) for nth in (1, 2)] == [Fraction(3, 6), Fraction(4, 6)]
 
 
 SIMULATE = (

@@ -54,8 +54,8 @@ def checked(trial: Trial | TrueOddsError) -> Trial:
     return trial
 
 
-def owners_of(trial: Trial) -> dict[str, Owner]:
-    """Each given name is that of the nearest variable that has it."""
+def owners_of(trial: Trial, *, is_picked: bool) -> dict[str, Owner]:
+    """Each given name is that of the nearest variable that has it, unless the script asks for it and hands it on."""
     run, settings = trial.stage.run, trial.stage.settings
     calls = [site for it in run.scene.stack[::-1] if it.site for site in (it.site, *it.site.functions)]
     functions = [site.node for site in calls if isinstance(site.node, ast.FunctionDef)]
@@ -64,7 +64,10 @@ def owners_of(trial: Trial) -> dict[str, Owner]:
     }
     found: dict[str, Owner] = {}
     for name in settings.params:
-        nearest: list[Owner] = [TRIAL] * (name in trial.takes)
+        asker, line = settings.asked.get(name, (None, 0))
+        is_inside = any(it.lineno <= line <= it.end_lineno for it in trial.footprint.called)
+        nearest: list[Owner] = [asker] if asker and is_picked and not is_inside else []
+        nearest += [TRIAL] * (name in trial.takes)
         nearest += [
             node.lineno
             for node in functions

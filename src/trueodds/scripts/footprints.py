@@ -35,8 +35,8 @@ _ANY, _RESULT = "*", "return"
 #: A call's arguments, by position and by name. Those that could be for any parameter are under `_ANY`.
 _Arguments = Mapping[int | str, Things]
 _CONTAINERS = (tuple, list, dict, set, frozenset, range, deque, defaultdict, Counter)
-_OPENING = ("__init__", "__post_init__")
-_NOT_BY_THEMSELVES = (*_OPENING, "__new__", "__call__", "__del__", "__init_subclass__")
+OPENING = ("__init__", "__post_init__")
+_NOT_BY_THEMSELVES = (*OPENING, "__new__", "__call__", "__del__", "__init_subclass__")
 
 
 @dataclass
@@ -48,7 +48,7 @@ class Footprint:
     changes: Things = field(default_factory=dict)
     #: The ids of those among them that have more than their order changed.
     refills: set[int] = field(default_factory=set)
-    called: set[ast.AST] = field(default_factory=set)
+    called: set[Any] = field(default_factory=set)
     #: What makes it differ from run to run, such as a draw or the clock.
     outside: set[str] = field(default_factory=set)
     generators: Things = field(default_factory=dict)
@@ -412,7 +412,7 @@ class _Analysis:
         (made,) = self._new((at, kind), passed, kinds=(kind,)).values()
         factories = _things(it.default_factory for it in getattr(kind, "__dataclass_fields__", {}).values())
         self._add(made, _ANY, passed | self._call_back(factories, {}, at))
-        for name in _OPENING:
+        for name in OPENING:
             self._enter(getattr(kind, name, None), _after([made], given))
         return _things([made])
 

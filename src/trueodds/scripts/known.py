@@ -14,13 +14,13 @@ from trueodds.program.library import unbound
 from trueodds.scripts.unknown import CLOCK, DRAW, PROMPT
 
 
-def _words(text: str) -> frozenset[str]:
+def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-GENERATORS = _words("Random SystemRandom default_rng RandomState Generator")
-SEEDING = GENERATORS | _words("seed setstate set_state PCG64 MT19937 Philox SFC64 SeedSequence")
-_NO_DRAW = SEEDING | _words("getstate get_state spawn __init__")
+GENERATORS = words("Random SystemRandom default_rng RandomState Generator")
+SEEDING = GENERATORS | words("seed setstate set_state PCG64 MT19937 Philox SFC64 SeedSequence")
+_NO_DRAW = SEEDING | words("getstate get_state spawn __init__")
 _CHANCE = re.compile(
     r"(_?random|secrets|numpy\.random)\..*|trueodds\.(games\..*|(.*\.)?(simulate|play|choose))"
     r"|posix\.urandom|nt\.urandom|uuid\.uuid[14]|.*\.rvs|pandas\..*\.sample|torch\.rand.*"
@@ -31,37 +31,42 @@ _CLOCKS = re.compile(
     r"|datetime\..*(now|today)|(posix|nt)\.getpid"
 )
 
+#: The draws of arrays whose entries are independent, and where each has its size among its arguments.
+SIZE_AT = dict.fromkeys(words("rand random random_sample"), 0) | dict.fromkeys(words("choice geometric poisson"), 1)
+SIZE_AT |= dict.fromkeys(words("randint integers uniform binomial multinomial negative_binomial"), 2)
+SIZE_AT |= {"hypergeometric": 3, "rvs": 9}
+
 #: Their results hold nothing that can change, and they call nothing back.
-SCALAR = _words(
+SCALAR = words(
     """abs all any bin bool callable chr float format hasattr hash hex id input int isinstance issubclass len ord pow
     print range repr round str randint randrange random uniform getrandbits Fraction Decimal count index join
     lower upper strip startswith endswith"""
 )
 #: They give an element of their first argument, or one of the others.
-PICKING = _words("choice max min next get pop popleft setdefault heappop getattr vars asarray reshape ravel")
+PICKING = words("choice max min next get pop popleft setdefault heappop getattr vars asarray reshape ravel")
 #: They keep their arguments or hand them on, and do not look into them.
-KEEPING = _words("append appendleft insert dict SimpleNamespace partial setattr add_argument set_defaults field")
+KEEPING = words("append appendleft insert dict SimpleNamespace partial setattr add_argument set_defaults field")
 #: They look no deeper than their arguments' elements.
-SHALLOW = KEEPING | _words("len list tuple enumerate zip reversed iter next isinstance type getattr hasattr get items")
-AVERAGING = _words("mean fmean average nanmean median describe hist histogram histplot value_counts percentile")
+SHALLOW = KEEPING | words("len list tuple enumerate zip reversed iter next isinstance type getattr hasattr get items")
+AVERAGING = words("mean fmean average nanmean median describe hist histogram histplot value_counts percentile")
 #: What they give follows the order of their arguments' elements, or does not.
-IN_ORDER = _words(
+IN_ORDER = words(
     """list tuple dict enumerate zip iter map filter join fromkeys extend deque array fromiter Counter OrderedDict str
     reduce chain from_iterable product permutations combinations combinations_with_replacement accumulate cycle
     islice pop"""
 )
-ORDERLESS = _words("sorted set frozenset len sum fsum min max any all")
+ORDERLESS = words("sorted set frozenset len sum fsum min max any all")
 #: The functions of trueodds that read a model, and run it on copies of its variables.
-QUESTIONS = _words("odds best explain check fit tune")
+QUESTIONS = words("odds best explain check fit tune")
 #: Functions that change their first argument.
-CHANGING = _words(
+CHANGING = words(
     """shuffle heappush heappop heapify heapreplace heappushpop insort insort_left insort_right setattr delattr setitem
     delitem iadd isub imul ior iconcat put place putmask copyto fill_diagonal at"""
 )
 #: Methods that leave their object as it is. Any other is taken to change it.
 READING = frozenset(name for name in (*dir(str), *dir(frozenset), *dir(float)) if name[0] != "_") - {
     "partition"
-} | _words(
+} | words(
     """get items keys values most_common elements total sum mean std var min max any all argmax argmin argsort cumsum
     tolist astype reshape flatten ravel dot round nonzero item head describe to_dict to_csv plot hist exists
     _replace _asdict __subclasses__"""
@@ -72,27 +77,27 @@ WRITING = re.compile(
 )
 #: A value of the type that each of these gives.
 LIKE = {"input": "", "str": "", "format": "", "int": 2, "len": 2, "float": 0.5, "randint": 2, "random": 0.5}
-EXITS = _words("exit quit sys.exit os._exit SystemExit")
+EXITS = words("exit quit sys.exit os._exit SystemExit")
 #: These tend the process, which is ours, and so are not called.
 IGNORED = re.compile(
     r"time\.sleep|breakpoint|sys\.set\w+|gc\..*|locale\.setlocale|signal\.pause|_signal\.\w+|numpy\.(seterr|set_print.*)"
     r"|logging\.(basicConfig|disable|config\..*|.*addHandler)|(posix|nt)\.(nice|umask|close|dup2|write|abort|_exit)"
 )
 #: These need the frame of their caller.
-DIRECT = _words("globals locals vars dir super namedtuple NamedTuple make_dataclass Enum IntEnum Flag TypeVar")
+DIRECT = words("globals locals vars dir super namedtuple NamedTuple make_dataclass Enum IntEnum Flag TypeVar")
 
 #: Libraries that only show things.
-SHOWING = _words(
+SHOWING = words(
     """matplotlib pylab mpl_toolkits seaborn plotly bokeh pygal tabulate prettytable rich colorama termcolor IPython
     turtle winsound progressbar loguru"""
 )
 #: These run code that they are given as text.
-TIMING = _words("timeit cProfile profile pdb")
+TIMING = words("timeit cProfile profile pdb")
 #: These would open windows, or wait for threads that are never started.
-NEVER_IMPORTED = TIMING | _words(
+NEVER_IMPORTED = TIMING | words(
     "tkinter turtle curses pygame antigravity threading multiprocessing concurrent queue asyncio resource"
 )
-_ON_DEMAND = _words("ctypes readline winsound")
+_ON_DEMAND = words("ctypes readline winsound")
 
 
 def is_imported_at_once(package: str) -> bool:

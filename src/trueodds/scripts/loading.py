@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from trueodds.errors import InputError, Span, TrueOddsError
+from trueodds.errors import InputError, ModelError, Span, TrueOddsError
 from trueodds.model import Model
 from trueodds.scripts import checks
 from trueodds.scripts.plain_loops import make_loops_plain
@@ -17,17 +17,18 @@ from trueodds.scripts.running.causes import can_be_cured
 from trueodds.scripts.running.instrumenting import Instrumented
 from trueodds.scripts.running.plan import Plan
 from trueodds.scripts.running.script import Calls, Script
-from trueodds.scripts.running.settings import CONSTRUCTOR, Settings
+from trueodds.scripts.running.settings import CONSTRUCTOR, TRIAL, Settings
 from trueodds.scripts.slots import is_own
 from trueodds.scripts.sources import Project, read
 from trueodds.scripts.spec import parse
 from trueodds.scripts.trials.naming import named
 from trueodds.scripts.trials.picking import pick
 from trueodds.scripts.trials.several import labels_of, sweep_text, without_repeats
-from trueodds.scripts.trials.trial import Found, OtherTargetsError, Trial, attempt, rehearse
+from trueodds.scripts.trials.trial import Found, OtherTargetsError, Trial, attempt, carries_over, rehearse
 from trueodds.scripts.unknown import ARGUMENTS, DRAW, ORDER, PROMPT, Cause, Facts, Unknown, UnknownError, facts
 
 _MOST_ASKED = 8
+_MEANINGS: dict[Calls, str] = {"repeated": "the long run, which many passes average to", "fresh": "the first pass"}
 #: A value of no known kind may be a chance, and one of over 1 would hide what is needed on a miss.
 _CHANCE = 0.5
 
@@ -82,6 +83,11 @@ def load(
         if lines := [f"{command}    # {what}" if what else command for command, what in commands.items() if command]:
             error.fix = "\n    ".join([f"{error.fix}\n  Or name one of these:" if error.fix else "Name it:", *lines])
         raise
+    except ModelError as error:
+        ways = {it: _command(replace(script, calls=it), parsed.target) for it in _MEANINGS if carries_over(error)}
+        if lines := [f"{command}    # {_MEANINGS[it]}" for it, command in ways.items() if command]:
+            error.fix = "\n    ".join(["Say which you mean:", *lines])
+        raise
     if len(loaded) == 1:
         return loaded.popitem()[1]
     said = {target: ", ".join(f"{key} {it}" for key, it in one.labels.items()) for target, one in loaded.items()}
@@ -107,26 +113,27 @@ def _every(script: Script) -> dict[str, Loaded]:
 
 
 def _found(script: Script) -> list[Found]:
-    target, _, nth = script.spec.target.partition("@")
-    found = without_repeats(
-        named(replace(script, spec=script.spec._replace(target=target))) if target else pick(script)
-    )
-    if nth and not (nth.isdecimal() and 1 <= int(nth) <= len(found)):
-        raise InputError(f"There is no trial number {nth}.", fix=f"Give a number from 1 to {len(found)} after the @.")
-    return [found[int(nth) - 1]] if nth else found
+    target = script.spec.target.partition("@")[0]
+    return without_repeats(named(replace(script, spec=script.spec._replace(target=target))) if target else pick(script))
 
 
 def _loaded(script: Script) -> dict[str, Loaded]:
-    settings = script.plan.settings
+    settings, (target, _, nth) = script.plan.settings, script.spec.target.partition("@")
     found = _found(script)
-    trials = [it.trial for it in found if isinstance(it.trial, Trial)]
-    owners = checks.owners_of(trials[0]) if trials else {}
-    inside = {getattr(node, "lineno", 0) for node in trials[0].footprint.called} if trials else set()
+    chosen = [it for number, it in enumerate(found, 1) if nth in ("", str(number))]
+    trials = [it.trial for it in chosen or found if isinstance(it.trial, Trial)]
+    owners = checks.owners_of(trials[0], is_picked=not target) if trials else {}
+    inside = {node.lineno for node in trials[0].footprint.called} if trials else set()
     if not settings.owners and any(
-        owner == CONSTRUCTOR or settings.met.get(name, set()) - {owner, *inside} for name, owner in owners.items()
+        owner == CONSTRUCTOR
+        or (owner != TRIAL and name in trials[0].takes)
+        or settings.met.get(name, set()) - {owner, *inside}
+        for name, owner in owners.items()
     ):
         return _loaded(_with(script, settings.params, owners=owners))
-    found = [attempt(it.activity, partial(checks.checked, it.trial)) for it in found]
+    if not chosen:
+        raise InputError(f"There is no trial number {nth}.", fix=f"Give a number from 1 to {len(found)} after the @.")
+    found = [attempt(it.activity, partial(checks.checked, it.trial)) for it in chosen]
     errors = [it.trial for it in found if not isinstance(it.trial, Trial)]
     for error in errors:
         # A value that one trial asks for, the others may well need too.
@@ -225,7 +232,9 @@ def _asking(script: Script, error: UnknownError) -> UnknownError:
     if cause.what != ORDER and not cause.cure and (asked := _giving(script, error.facts)):
         lines.append(f"Give {'them' if asked[1:] else 'it'}: {_typed(script, script.spec.target, asked)}")
     if cause.what == DRAW:
-        lines.append("If it is to be drawn anew in each trial, move that line into the trial.")
+        fresh = None if script.calls else _command(replace(script, calls="fresh"), script.spec.target)
+        moving = "If it is to be drawn anew in each trial, move that line into the trial."
+        lines.insert(0, f"For the first pass, with that draw made anew: {fresh}") if fresh else lines.append(moving)
     elif cause.what == ARGUMENTS:
         lines.append("The script's own command line goes at the end of ours, after --")
     elif cause.what == PROMPT:

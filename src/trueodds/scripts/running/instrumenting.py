@@ -11,6 +11,7 @@ from types import CodeType
 from typing import Any
 
 from trueodds.errors import Span
+from trueodds.language.private_names import spell_out
 from trueodds.scripts import known, syntax
 from trueodds.scripts.sources import Source
 
@@ -73,6 +74,7 @@ class Instrumented:
 
     def code(self, source: Source) -> CodeType:
         if source not in self._codes:
+            spell_out(source.tree)
             tree = ast.fix_missing_locations(_Rewriter(self, source).module())
             code = self._codes[source] = compile(tree, source.path, "exec", dont_inherit=True)
             twins = defaultdict(list)
@@ -250,7 +252,9 @@ class _Rewriter:
             case ast.Attribute(holder, name, ast.Load()):
                 is_imported = ast.unparse(holder).partition(".")[0] in self._imported
                 return _hook(VALUES, "read", node, made, name, "" if is_imported else None)
-            case ast.Subscript(ctx=ast.Load()):
+            case ast.Subscript(_, index, ast.Load()):
+                is_plain = isinstance(index, ast.Slice | ast.Tuple | ast.Constant)
+                made = made if is_plain else _hook(VALUES, "item", node, made.value, made.slice)
                 return _hook(VALUES, "read", node, made)
             case ast.Call():
                 made.func = _hook(VALUES, "callee", node, made.func, self._site(node))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import FrameType, FunctionType, ModuleType
 from typing import Any, Literal, NamedTuple
@@ -39,6 +39,8 @@ class Plan:
     #: A function or a method to call once the script has ended, since the script itself does not.
     entry: str = ""
     stop: Stop | None = None
+    #: What makes the tape, if arrays with a row for each trial are to be followed.
+    tape: Callable[[Any], Any] | None = None
 
 
 @dataclass(eq=False)
@@ -56,9 +58,9 @@ class Activity:
     doubt: Facts | None = None
     #: The values that it reads and does not change, by name.
     view: dict[str, Any] = field(default_factory=dict)
-    #: Of a call or the script: the statement that it has come to, and the first that drew.
+    #: Of a call or the script: the statement that it has come to, and those that drew.
     at: Stop | None = None
-    first_draw: Stop | None = None
+    draws: dict[Stop, None] = field(default_factory=dict)
     #: Of a call: its arguments, and the place that made it.
     arguments: dict[str, Any] = field(default_factory=dict)
     caller: Site | None = None

@@ -36,11 +36,17 @@ class Settings:
     #: The values as they were last read, and whose variables of those names the script has read.
     given: dict[str, Any] = field(default_factory=dict)
     met: dict[str, set[Owner]] = field(default_factory=dict)
+    #: Whose variable each name was when the script first read it, if it then held what is typed at that line.
+    asked: dict[str, tuple[Owner, int]] = field(default_factory=dict)
 
     def applies(self, name: str, owner: Owner) -> bool:
         wanted = self.owners.get(name, self.main.path if self.is_set_at_top_level(name) else None)
         is_imported = isinstance(owner, str) and owner not in (self.main.path, CONSTRUCTOR)
         return owner == wanted or (wanted is None and owner != CONSTRUCTOR) or (wanted == "" and is_imported)
+
+    def is_free(self, name: str) -> bool:
+        """Whether it is given, and is for the trial to take: it is no variable of the script's."""
+        return name in self.params and self.owners.get(name, TRIAL) == TRIAL
 
     def is_set_at_top_level(self, name: str) -> bool:
         return name in syntax.assigned_at_top_level(self.main.tree)

@@ -21,7 +21,7 @@ from trueodds.no_effects import Stopped, is_library, no_effects
 from trueodds.program.library import is_array
 from trueodds.scripts import syntax
 from trueodds.scripts.effects.files import Files
-from trueodds.scripts.footprints import Footprint, footprint
+from trueodds.scripts.footprints import OPENING, Footprint, footprint
 from trueodds.scripts.running import causes
 from trueodds.scripts.running.instrumenting import Instrumented, Site
 from trueodds.scripts.running.plan import Activity, Plan, Scene, Stop, frozen
@@ -114,7 +114,7 @@ class Steps:
             if activity.is_loop and not activity.drew:
                 self._note_view(activity, chain)
             activity.around = chain[: chain.index(activity)]
-            activity.first_draw = activity.first_draw or activity.at
+            activity.draws |= {activity.at: None} if activity.at else {}
             activity.doubt = activity.doubt or (about if activity.is_loop else None)
             activity.draws_itself |= inner is None
             activity.children |= {inner: None} if inner else {}
@@ -159,6 +159,9 @@ class Steps:
                 yield item
             if not loop.passes:
                 self._arrive(loop.start, loop.frame)
+            if loop.doubt and not loop.drew and self.footprint([site.node], loop.frame).draws:
+                # Its draws lie on a way that the pass did not take, as where a shoe is shuffled once it is low.
+                self.note_draw(loop.frame, loop.doubt)
             if loop.doubt:
                 raise Skip(loop.doubt)
         finally:
@@ -198,7 +201,7 @@ class Steps:
                 self._open.remove(call)
                 if call.doubt and not self.end:
                     raise Skip(call.doubt)
-                if call.drew and _is_callback(frame) and not self.end:
+                if call.drew and _is_callback(frame) and frame.f_code.co_name not in OPENING and not self.end:
                     raise Skip(Facts(Cause(DRAW, self.sites[place].span)))
 
     def defined(self, place: int) -> Callable[[Any], Any]:

@@ -12,7 +12,7 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain
-from types import FrameType, FunctionType, MethodType
+from types import FrameType, FunctionType, GeneratorType, MethodType
 from typing import Any, NoReturn
 
 from trueodds.errors import InputError, Span
@@ -55,6 +55,7 @@ class Values:
         self.wanted: dict[Any, Cause] = {}
         #: The arguments of each object that the script has made.
         self.constructed: dict[type, list[dict[str, Any]]] = {}
+        self.tape: Any = steps.plan.tape and steps.plan.tape(steps)
         self._seeds: dict[Cause, int] = {}
         self.last_seeding: Span | None = None
 
@@ -73,11 +74,17 @@ class Values:
         return value
 
     def _given(self, name: str, owner: Owner, current: Any, frame: FrameType) -> Any:
+        if name not in self._settings.met and type(current) is Unknown and facts(current).cause.what == PROMPT:
+            self._settings.asked[name] = owner, facts(current).cause.span.line
         self._settings.met.setdefault(name, set()).add(owner)
         try:
             return self._settings.value(name, current, frame.f_globals)
         except InputError as error:
             self._steps.finish(error)
+
+    def item(self, holder: Any, index: Any) -> Any:
+        """An array gives a row of an index no say, so the tape has to be asked."""
+        return self.tape.look_up(holder, index) if self.tape else holder[index]
 
     def known(self, value: Any) -> Any:
         """For a test that an unknown value cannot object to by itself, such as `is None`."""
@@ -148,7 +155,9 @@ class Values:
         if type(result) is not Unknown:
             return result
         for uses, total in facts(result).totals:
-            uses.averaged |= {total.lstrip("-"): None} if name in known.AVERAGING else {}
+            if name in known.AVERAGING:
+                uses.averaged[total.lstrip("-")] = None
+                uses.divisors.add(frozenset([total]))
             uses.is_tested |= name in ("max", "min", "abs", "set", "any", "all")
             uses.is_summed |= name == "sum"
         return derived(result, like=known.LIKE[name]) if name in known.LIKE else result
@@ -156,6 +165,8 @@ class Values:
     def _result(
         self, callee: Any, site: Site, frame: FrameType, args: tuple[Any, ...], keywords: dict[str, Any]
     ) -> Any:
+        if self.tape and (rows := self.tape.call(callee, args, keywords, site, frame)) is not NotImplemented:
+            return rows
         given = [*args, *keywords.values()]
         if type(callee) is Unknown:
             return self._call_unknown(callee, site, frame, given)
@@ -266,7 +277,8 @@ class Values:
         )
         state = _numpy_state() if may_hide else None
         try:
-            result = self.tripwire.call(callee, args, keywords)
+            is_plain = _runs_no_library(callee, (*args, *keywords.values()))
+            result = callee(*args, **keywords) if is_plain else self.tripwire.call(callee, args, keywords)
         except (Stopped, Exception, SystemExit):
             if not guard.stopped:
                 raise
@@ -282,6 +294,14 @@ class Values:
             if result is not unknown:
                 return result
         raise Skip(about)
+
+
+def _runs_no_library(callee: Any, given: tuple[Any, ...]) -> bool:
+    """Whether a call only runs the script's own code, which has its hooks. The tripwire would make that slow."""
+    if is_own(callee):
+        return is_own(callee.__init__) and callee.__new__ is object.__new__ and type(callee) is type
+    is_own_loop = [type(it) is GeneratorType and not is_library(it.gi_code.co_filename) for it in given]
+    return is_own_loop == [True] and any(callee is it for it in (list, set, dict, tuple, sum, any, all))
 
 
 def _numpy_state() -> object:

@@ -1,153 +1,111 @@
-"""A script that draws all its trials at once, as NumPy arrays. One trial is one row of them."""
+"""A script that draws all its trials at once, as NumPy arrays. One trial does the same steps with a single row."""
 
 from __future__ import annotations
 
 import ast
-import copy
+import operator
+from collections.abc import Iterator
 from typing import Any
 
 from trueodds.model import Model
+from trueodds.program.heap import SCALARS
 from trueodds.scripts import syntax
-from trueodds.scripts.running.instrumenting import Site
+from trueodds.scripts.running.plan import Activity
+from trueodds.scripts.running.rows import TRIALS, Figure, Rows, Step, Tape, arrays_in
+from trueodds.scripts.running.script import Script
+from trueodds.scripts.running.steps import MOST_SETTINGS
 from trueodds.scripts.trials.bodies import closing
 from trueodds.scripts.trials.stage import Stage
-from trueodds.scripts.trials.trial import Trial
-from trueodds.scripts.unknown import Unknown
+from trueodds.scripts.trials.trial import Found, Trial
 
-#: Where each draw has its size among its arguments.
-_SIZE_AT = {"rand": 0, "random": 0, "choice": 1, "randint": 2, "integers": 2, "uniform": 2, "binomial": 2}
-#: These keep the rows apart: always, or if they go along a row.
-_BY_ENTRY = {"where", "maximum", "minimum", "abs", "isin", "astype", "logical_and", "logical_or", "logical_not"}
-_BY_ROW = {"sum", "max", "min", "any", "all", "sort", "mean", "count_nonzero"}
-_AVERAGES, _SUMS = {"mean", "average", "hist", "histogram", "bincount", "unique"}, {"sum", "count_nonzero"}
+_MOST_FIGURES = 12
 
 
-def size_in(line: ast.AST) -> ast.expr | None:
-    """How many rows its first draw of an array has."""
-    return next((size for node in ast.walk(line) if (size := _size(node))), None)
+def of_arrays(script: Script) -> Iterator[Found]:
+    """A trial for each group of arrays that meet, if the script averages something of theirs."""
+    for run in script.surveys(tape=Tape):
+        groups = [steps for steps in _groups(run.values.tape.steps) if any(map(_is_averaged, steps))]
+        for steps in groups[:MOST_SETTINGS]:
+            draws = (run.values.tape.draws.get(id(it.gives.samples)) for it in steps if type(it.gives) is Rows)
+            site, variables = next(filter(None, draws))
+            trial = _one_row(Stage(run), steps, site.node)
+            trial.notes += [f"These are the first {MOST_SETTINGS} settings of the script."] * bool(
+                groups[MOST_SETTINGS:]
+            )
+            view = {name: it for name, it in variables.items() if type(it) in SCALARS and name[:2] != "__"}
+            yield Found(Activity(site, view=view, draws_itself=True), trial)
 
 
-def _size(node: Any) -> ast.expr | None:
-    if not isinstance(node, ast.Call) or (at := _SIZE_AT.get(syntax.last_name(node))) is None:
-        return None
-    size = next(iter([*node.args[at:], *(it.value for it in node.keywords if it.arg == "size")]), None)
-    return size.elts[0] if isinstance(size, ast.Tuple) and size.elts else size
+def _is_averaged(step: Step) -> bool:
+    return isinstance(step.gives, Figure) and step.gives.is_averaged
 
 
-def one_row(stage: Stage, start: Site) -> Trial | None:
-    """None unless the script averages something that it works out row by row."""
-    lines = _shaped(start.onwards)
-    size = ast.unparse(size_in(lines[0]) or ast.Pass())
-    rows, kept, fields = _Rows(stage, size), list[ast.stmt](), dict[str, str]()
-    divisors = [it.right for line in lines for it in ast.walk(line) if type(it) is ast.BinOp and type(it.op) is ast.Div]
-    is_divided = any(ast.unparse(it) == size or syntax.last_name(it) in ("len", "size") for it in divisors)
-    note = f"One trial is one row of the arrays that are drawn from line {start.node.lineno} on."
-    counted: set[ast.expr] = set()
-    for line in lines:
-        for call in [it for it in syntax.walk([line]) if isinstance(it, ast.Call) and not any(syntax.blocks(line))]:
-            match call:
-                case ast.Call(ast.Name("len"), [picked]) if is_divided and (mask := rows.mask_of(picked)):
-                    call = ast.Call(ast.Name("sum", ast.Load()), [mask], [])
-            if syntax.last_name(call) in _AVERAGES | (_SUMS if is_divided else set()) and not rows.are_apart(call):
-                entry = next(filter(rows.has_rows, [getattr(call.func, "value", call.func), *call.args[:1]]), None)
-                if entry and rows.are_apart(entry) and entry not in counted:
-                    counted.add(entry)
-                    name = syntax.unused(syntax.name_for(entry), fields)
-                    fields[name] = f"_{name}_"
-                    note += f" {name} is {syntax.quoted(entry)}." * (type(entry) is not ast.Name)
-                    kept.append(syntax.written(f"_{name}_ = ENTRY.item()", line, ENTRY=_single(entry)))
-        if isinstance(line, ast.Assign) and type(line.targets[0]) is ast.Name and (mask := rows.mask_of(line.value)):
-            rows.pass_over(line)
-            rows.masks[line.targets[0].id] = mask
-        elif isinstance(line, ast.Assign) and rows.are_apart(line.value) and type(line.targets[0]) is ast.Name:
-            rows.assign(line)
-            kept.append(_single(line))
-        elif not rows.pass_over(line):
-            break
-    if not fields:
-        return None
-    model = Model(stage.define("one_row", "", [*kept, syntax.written(closing(fields), start.node)], start.node))
-    return Trial(stage, model, model, str(start.node.lineno), [note])
+def _groups(steps: list[Step]) -> list[list[Step]]:
+    leaders: dict[int, int] = {}
+
+    def leader(array: Rows) -> int:
+        key = id(array.samples)
+        while leaders.setdefault(key, key) != key:
+            key = leaders[key]
+        return key
+
+    arrays = [arrays_in(it.args, it.keywords, [it.gives]) for it in steps]
+    for first, *others in arrays:
+        leaders |= {leader(it): leader(first) for it in others}
+    groups: dict[int, list[Step]] = {}
+    for step, (first, *_) in zip(steps, arrays, strict=True):
+        groups.setdefault(leader(first), []).append(step)
+    return list(groups.values())
 
 
-def _shaped(lines: list[ast.stmt]) -> list[ast.stmt]:
-    """A draw of `runs * dice` that is at once given the shape `(runs, dice)` is one of that shape."""
-    match lines:
-        case [
-            ast.Assign([ast.Name(name)], ast.Call() as draw),
-            ast.Assign([target], ast.Tuple([a, b]) as shape),
-            *rest,
-        ]:
-            size, factors = _size(draw), {ast.unparse(ast.BinOp(x, ast.Mult(), y)) for x, y in ((a, b), (b, a))}
-            if size and ast.unparse(target) == f"{name}.shape" and ast.unparse(size) in factors:
-                first = copy.deepcopy(lines[0])
-                return [syntax.filled(first, {size_in(first): shape}), *rest]
-    return lines
+def _one_row(stage: Stage, steps: list[Step], at: Any) -> Trial:
+    names: dict[int, str] = {}
+    #: The arrays that are figures already, with no change since.
+    shown: set[str] = set()
+
+    def text(value: Any) -> str:
+        if type(value) is Rows:
+            return names.setdefault(id(value.samples), f"_{len(names)}")
+        if type(value) in (tuple, list) and (arrays_in(value) or any(it is TRIALS for it in value)):
+            return "({},)".format(", ".join(map(text, value)))
+        return "1" if value is TRIALS else stage.constant(value)
+
+    lines, fields, note = (
+        [],
+        dict[str, str](),
+        f"One trial is one row of the arrays that are drawn from line {at.lineno} on.",
+    )
+    for callee, args, keywords, gives in steps:
+        first, *given = [*map(text, args), *(f"{name}={text(it)}" for name, it in keywords.items())]
+        if not isinstance(gives, Figure):
+            call = f"{first}.{callee}(" if type(callee) is str else f"{stage.constant(callee)}({first}, "
+            is_kept = any(it is gives for it in arrays_in(args, keywords))
+            lines.append(f"{text(gives)} = " * (not is_kept) + _written(callee, call, first, given))
+            shown -= shown if is_kept else set()
+        elif gives.is_averaged and first not in shown and len(fields) < _MOST_FIGURES:
+            shown.add(first)
+            name, entry = _named(gives)
+            name = syntax.unused(name, fields)
+            fields[name], note = f"_{name}_", note + f" {name} is {entry}." * (entry != name)
+            row = f"{first}.item()" if args[0].samples[0].ndim == 1 else f"tuple({first}.ravel().tolist())"
+            lines.append(f"_{name}_ = {row}")
+    start = syntax.written("pass", at)
+    model = Model(stage.define("one_row", "", [syntax.written(it, at) for it in (*lines, closing(fields))], start))
+    return Trial(stage, model, model, str(at.lineno), [note])
 
 
-def _single(node: syntax.Node) -> syntax.Node:
-    """With draws of one row."""
-    node = copy.deepcopy(node)
-    return syntax.filled(node, {size: ast.Constant(1) for part in ast.walk(node) if (size := _size(part))})
+def _written(callee: Any, call: str, first: str, given: list[str]) -> str:
+    if callee in (operator.getitem, operator.setitem):
+        return " = ".join([f"{first}[{given[0]}]", *given[1:]])
+    return f"{call}{', '.join(given)})"
 
 
-class _Rows:
-    def __init__(self, stage: Stage, size: str) -> None:
-        self._stage, self._size = stage, size
-        #: The variables that have a row for each trial, and those that lines which are left out have set.
-        self._wide: set[str] = set()
-        self._lost: set[str] = set()
-        #: The variables that hold some of the rows, each with the test that picked those.
-        self.masks: dict[str, ast.expr] = {}
-
-    def mask_of(self, node: ast.expr) -> ast.expr | None:
-        """The test, of `totals[totals > 9]` or a variable that has that."""
+def _named(figure: Figure) -> tuple[str, str]:
+    """A figure goes by the variable that gets it, or else by what it sums up."""
+    call = figure.site.node
+    entry = next(iter(call.args), getattr(call.func, "value", call))
+    for node in ast.walk(figure.site.source.tree):
         match node:
-            case ast.Subscript(holder, ast.Compare() as test) if self.has_rows(holder) and self.has_rows(test):
-                return test if self.are_apart(test) else None
-        return self.masks.get(getattr(node, "id", ""))
-
-    def _forget(self, names: set[str]) -> None:
-        self.masks = {name: it for name, it in self.masks.items() if not names & {name, *syntax.read_names(it)}}
-
-    def has_rows(self, node: ast.AST) -> bool:
-        return bool(size_in(node) or syntax.read_names(node) & self._wide)
-
-    def assign(self, line: ast.Assign) -> None:
-        names = set(syntax.bound_names([line]))
-        self._wide = self._wide | names if self.has_rows(line.value) else self._wide - names
-        self._lost -= names
-        self._forget(names)
-
-    def pass_over(self, line: ast.stmt) -> bool:
-        """Whether later lines can do without it."""
-        self._lost.update(syntax.bound_names([line]))
-        self._forget(set(syntax.bound_names([line])))
-        match line:
-            case ast.Expr(ast.Call(function)):
-                root = ast.unparse(function).partition(".")[0]
-                return root == "print" or (root not in self._wide and type(self._stage.value(root)) is Unknown)
-        return isinstance(line, ast.Assign) and type(line.targets[0]) is ast.Name
-
-    def are_apart(self, node: ast.expr) -> bool:
-        """Whether each row of its value comes from the same row of the draws, and from no other."""
-        if syntax.read_names(node) & self._lost:
-            return False
-        match node:
-            case ast.Call(_, args, keywords) if size := _size(node):
-                others = [it for it in (*args, *(word.value for word in keywords)) if size not in ast.walk(it)]
-                return ast.unparse(size) == self._size and not any(map(self.has_rows, others))
-            case _ if not self.has_rows(node):
-                return not self._stage.footprint([node]).draws
-            case ast.Call(ast.Attribute(holder, name), args, keywords):
-                is_along = any(it.arg == "axis" and ast.unparse(it.value) == "1" for it in keywords)
-                return (name in _BY_ENTRY or (name in _BY_ROW and is_along)) and all(
-                    map(self.are_apart, [holder, *args])
-                )
-            case ast.Subscript(holder, ast.Tuple([ast.Slice(None, None, None), column])):
-                return self.are_apart(holder) and not self.has_rows(column)
-            case ast.Subscript(table, index):
-                return not self.has_rows(table) and self.are_apart(index)
-        parts = [it for it in ast.iter_child_nodes(node) if isinstance(it, ast.expr)]
-        is_arithmetic = isinstance(node, ast.Name | ast.BinOp | ast.UnaryOp | ast.Compare)
-        return is_arithmetic and "@" not in ast.unparse(node) and all(map(self.are_apart, parts))
+            case ast.Assign([ast.Name(name)], value) if call in ast.walk(value) and type(entry) is not ast.Name:
+                return name, syntax.quoted(entry)
+    return syntax.name_for(entry), syntax.quoted(entry)

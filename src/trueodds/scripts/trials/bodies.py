@@ -13,7 +13,6 @@ from trueodds.errors import ModelError, TrueOddsError
 from trueodds.model import Model
 from trueodds.program.heap import SCALARS, is_instance_of_user_class, reachable
 from trueodds.scripts import known, syntax
-from trueodds.scripts.running.settings import TRIAL
 from trueodds.scripts.slots import CONTENTS, Slot, is_own
 from trueodds.scripts.trials.stage import Stage
 from trueodds.scripts.trials.tallies import Reading
@@ -43,10 +42,6 @@ class Body:
         """The closing report comes first."""
         return [*self._printed[True], *self._printed[False][::-1]]
 
-    def _is_free(self, name: str) -> bool:
-        """Whether it is given, and is no variable that the trial reads from the script."""
-        return name in self.stage.settings.params and self.stage.settings.owners.get(name, TRIAL) == TRIAL
-
     def _given(self, name: str, like: Any, at: Any) -> Any:
         self.takes.add(name)
         like = self.stage.value(like.id) if isinstance(like, ast.Name) else like
@@ -59,7 +54,7 @@ class Body:
         callee: Any = self.stage.value(call.func.id) if isinstance(call.func, ast.Name) else None
         is_wanted = is_own(callee) and self.stage.settings.params
         for at, (name, parameter) in enumerate(inspect.signature(callee).parameters.items() if is_wanted else ()):
-            if not self._is_free(name) or (self.stage.has(name) and name in syntax.read_names(call)):
+            if not self.stage.settings.is_free(name) or (self.stage.has(name) and name in syntax.read_names(call)):
                 continue
             if at < len(call.args):
                 call.args[at] = self._given(name, call.args[at], call)
@@ -75,11 +70,11 @@ class Body:
             case ast.Assign([ast.Name(name)], value) if "input" in map(syntax.last_name, ast.walk(value)):
                 like = known.LIKE.get(syntax.last_name(value))
                 asked = Unknown(Facts(Cause(PROMPT, self.stage.span(line)), name, like))
-                is_given = self._is_free(name)
+                is_given = self.stage.settings.is_free(name)
                 line.value = (
                     self._given(name, asked, line) if is_given else ast.Name(self.stage.constant(asked), ast.Load())
                 )
-            case ast.Assign([ast.Name(name)], value) if self._is_free(name) and line in self._outermost:
+            case ast.Assign([ast.Name(name)], value) if self.stage.settings.is_free(name) and line in self._outermost:
                 if name not in syntax.read_names(value) and not self.stage.footprint([value]).draws:
                     line.value = self._given(name, value, line)
             case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append"), [ast.Dict(keys, values) as row])) if (

@@ -98,7 +98,11 @@ class Call:
         }
         arguments |= dict(self._passed())
         takes_any = any(it.kind is it.VAR_KEYWORD for it in _signature(self.callee))
-        takes = [name for name in settings.params if name in known or (takes_any and name not in self.stage.namespace)]
+        takes = [
+            name
+            for name in filter(settings.is_free, settings.params)
+            if name in known or (takes_any and name not in self.stage.namespace)
+        ]
         self.fixed = {name: it for name, it in self.fixed.items() if name not in takes}
         is_direct = isinstance(self.callee, FunctionType) and not self.kind and not self.fixed
         function = self.callee if is_direct else self._wrapper(calls == "repeated")
@@ -127,7 +131,7 @@ class Call:
             if name not in read and not has_default:
                 yield name, None
             elif (
-                name in self.stage.settings.params
+                self.stage.settings.is_free(name)
                 or name not in first
                 or name not in read
                 or (has_default and not values[1:] and not is_unknown and frozen(value) == frozen(parameter.default))

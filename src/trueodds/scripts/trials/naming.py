@@ -16,10 +16,10 @@ from trueodds.scripts.running.run import Run
 from trueodds.scripts.running.script import Script
 from trueodds.scripts.spec import WHOLE
 from trueodds.scripts.trials.functions import Call, look_up, node_of
-from trueodds.scripts.trials.games import game
+from trueodds.scripts.trials.games import first_pass, game
 from trueodds.scripts.trials.passes import Pass
 from trueodds.scripts.trials.stage import Stage
-from trueodds.scripts.trials.trial import Found, OtherTargetsError, Trial, attempt, carries_over, rehearse
+from trueodds.scripts.trials.trial import Found, OtherTargetsError, Trial, attempt, carries_over, needs_a_draw, rehearse
 from trueodds.scripts.unknown import Cause, Facts, Skip
 
 Visit = tuple[Run, Activity]
@@ -28,7 +28,7 @@ Visit = tuple[Run, Activity]
 def named(script: Script) -> list[Found]:
     target, path = script.spec.target, script.spec.path
     if target == WHOLE:
-        if not (survey := script.surveys()[0]).root.first_draw:
+        if not (survey := script.surveys()[0]).root.draws:
             raise InputError(f"The top level of {path} draws nothing.", fix="Name a function: file.py:function.")
         return [played_once(script, survey, survey.root)]
     if not target.isdecimal():
@@ -96,15 +96,28 @@ def pass_of(script: Script, survey: Run, loop: Activity) -> Pass:
     return Pass(Stage(script.up_to(survey, loop.start), loop.site), loop, statement)
 
 
+def trial_of(script: Script, survey: Run, made: Pass, *, is_picked: bool) -> Trial:
+    """With --fresh, a first pass that needs what was drawn before the loop takes in the lines that drew it."""
+    trial, holder = made.trial(script.calls, is_picked=is_picked), made.activity.around[-1]
+    if script.calls != "fresh" or not needs_a_draw(rehearse(trial.brief)):
+        return trial
+    for stop in reversed(holder.draws):
+        if stop.site.node is not made.activity.node and made.activity.node in stop.site.onwards:
+            longer = first_pass(Stage(script.up_to(survey, stop), stop.site), stop.site, made)
+            if not needs_a_draw(rehearse(longer.brief)):
+                return longer
+    return trial
+
+
 def _of_loop(script: Script, node: ast.AST) -> list[Found]:
     def make(survey: Run, loop: Activity) -> Trial:
-        return pass_of(script, survey, loop).trial(script.calls, is_picked=False)
+        return trial_of(script, survey, pass_of(script, survey, loop), is_picked=False)
 
     return [attempt(loop, partial(make, run, loop)) for run, loop in _visits(script, node)]
 
 
 def played_once(script: Script, survey: Run, activity: Activity) -> Found:
-    stop, node = activity.first_draw, activity.node
+    stop, node = next(iter(activity.draws), None), activity.node
     # A call of itself would play on in variables that are not this call's.
     if stop is None or (node and node.name in syntax.read_names(ast.Module(node.body, []))):
         return Found(activity, _no_outcome(script, node, {}))

@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 import copy
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from numbers import Number
 from typing import Any
@@ -22,7 +23,7 @@ from trueodds.scripts.trials.bodies import Body, closing, leaving_by
 from trueodds.scripts.trials.shares import tests_of
 from trueodds.scripts.trials.stage import Stage
 from trueodds.scripts.trials.tallies import ENDING, Tally
-from trueodds.scripts.trials.trial import Trial, carries_over, rehearse
+from trueodds.scripts.trials.trial import Trial, carries_over, needs_a_draw, rehearse
 from trueodds.scripts.unknown import Cause, Facts, Skip, Unknown, UnknownError, example_of, facts
 
 #: What a tally's field is, and when it has grown, by its kind and by whether a pass adds to it once at most.
@@ -33,6 +34,7 @@ _MEANINGS = {
     ("keys", True): ("the key that the pass counts", ""),
     ("keys", False): ("what the pass adds under each key", ""),
 }
+_MOST_TURNED = 6
 _SAY_WHICH = "Say which you mean: --fresh for the first pass, or --repeated for the long run."
 
 
@@ -47,8 +49,8 @@ class _Code:
 
 
 class Pass:
-    def __init__(self, stage: Stage, activity: Activity, loop: syntax.Loop) -> None:
-        self.stage, self.activity, self.loop = stage, activity, loop
+    def __init__(self, stage: Stage, activity: Activity, loop: syntax.Loop, *, may_turn: bool = True) -> None:
+        self.stage, self.activity, self.loop, self._may_turn = stage, activity, loop, may_turn
         self.body = Body(stage, loop.body, loop)
         self._index = self._bind_index(loop.target) if isinstance(loop, ast.For) else []
         self.returns = next((it for it in syntax.walk(loop.body) if isinstance(it, ast.Return | ast.Yield)), None)
@@ -82,7 +84,7 @@ class Pass:
         ]
 
     def _probe(self) -> list[ast.stmt]:
-        lines = leaving_by([f"{ENDING} = 1", "return"], _ending_early(self.body.lines, self.loop, f"{ENDING} = 1"))
+        lines = leaving_by([f"{ENDING} = 1", "return"], ending_early(self.body.lines, self.loop, f"{ENDING} = 1"))
         after = [f"{ENDING} = {ENDING} or TEST", *(f"{name} = None" for name in self._index)]
         return [*self._parsed([f"{ENDING} = 0"]), *lines, *self._parsed(after)]
 
@@ -97,6 +99,12 @@ class Pass:
             label = getattr(holder.home, "name", None)
             name = f"{label if isinstance(label, str) else next(iter(outer), 'total')}_{name}"
         return re.sub(r"\W|^(?=\d)", "_", name)
+
+    @property
+    def figures(self) -> list[str]:
+        """The tallies: first those that the script averages, in its order, and then the other sums."""
+        averaged = [it for own in self.activity.uses.averaged for it in self.tallies if f"_{it}".endswith(f"_{own}")]
+        return list(dict.fromkeys([*averaged, *sorted(self.tallies, key=lambda it: self.tallies[it].kind != "sum")]))
 
     @property
     def quota(self) -> list[str]:
@@ -124,11 +132,12 @@ class Pass:
             ).error
         suspects = [*self.state, *(reading.live - reading.carried) & reading.places.slots.keys()]
         trial = self._written({}, calls, is_picked)
-        self.carries = carries_over(rehearse(replace(trial.brief, calls=None))) if suspects else None
+        played = rehearse(replace(trial.brief, calls=None)) if suspects else []
+        self.carries, is_drawn_first = carries_over(played), needs_a_draw(played)
         # A value may be left over, and yet always be set anew before it is read. An unknown one in its place tells.
         blanks = {place: self._left_over(at) for at, place in enumerate(suspects) if self._takes_blank(place)}
         while self.carries and not calls:
-            other = self._written(blanks, calls, is_picked, checked=[it for it in suspects if it not in blanks])
+            other = self._written(blanks, calls, is_picked)
             if isinstance(played := rehearse(other.model), list):
                 self.carries = None
                 return other
@@ -137,7 +146,28 @@ class Pass:
                 blanks := {it: blank for it, blank in blanks.items() if facts(blank).cause.values != used}
             ):
                 break
+        if (self.carries or is_drawn_first) and not calls and (turned := self._turned(is_picked)):
+            self.carries = None
+            return turned
         return trial
+
+    def _turned(self, is_picked: bool) -> Trial | None:
+        """A pass may end by setting up the next. With those lines first, each but the very first stands alone."""
+        lines = self.loop.body
+        for count in range(1, min(len(lines), _MOST_TURNED + 1)) if self._may_turn and not syntax.exits(lines) else ():
+            if not self.reading.sets_up(lines[-count]):
+                continue
+            loop = copy.copy(self.loop)
+            loop.body = [*lines[-count:], *lines[:-count]]
+            with suppress(TrueOddsError):
+                other = Pass(self.stage, self.activity, loop, may_turn=False)
+                trial = other.trial(None, is_picked=is_picked)
+                if not other.carries and other.tallies.keys() == self.tallies.keys() and trial.is_played_through:
+                    trial.notes.append(
+                        f"Its end, from line {lines[-count].lineno} on, sets up the next, and so is run first."
+                    )
+                    return trial
+        return None
 
     def _takes_blank(self, place: Register) -> bool:
         slot, ways = self.reading.places.slots[place], {step.op for step in self.reading.flow.writes[place]}
@@ -147,10 +177,7 @@ class Pass:
         what = "an earlier pass: it carries over from one to the next"
         return Unknown(Facts(Cause(what, self.stage.span(self.loop), _SAY_WHICH, values=[number])))
 
-    def _written(
-        self, blanks: Mapping[Register, Unknown], calls: Any, is_picked: bool, checked: Collection[Register] = ()
-    ) -> Trial:
-        """The containers that are `checked` must be as they were by the end of each pass."""
+    def _written(self, blanks: Mapping[Register, Unknown], calls: Any, is_picked: bool) -> Trial:
         reading, code, quota = self.reading, _Code(copy.deepcopy(self.body.lines)), self.quota if is_picked else []
         fields, texts, meanings = {name: f"_{name}_" for name in self._named}, {}, {}
         for name, tally in self._named.items():
@@ -162,15 +189,6 @@ class Pass:
             is_left = place in blanks or (place in reading.flow.bits and not reading.is_needed(place))
             if is_left and slot not in restarted and place.name not in self._index:
                 self._put_back(place, slot, code, blanks.get(place))
-            elif (
-                place in checked
-                and self.reading.is_needed(place)
-                and type(slot.home) in (list, dict, set)
-                and slot.name == CONTENTS
-            ):
-                start = self.stage.copy_of(slot.home)
-                text = self._assign(self.body.holders(slot), start, code.each, code)
-                code.last.insert(0, f"if {text} != {start}: bool({self.stage.constant(self._left_over(-1))})")
         for name in reading.outcomes(code.lines):
             if name not in (*fields, *self._index) and not (
                 reading.may_be_unset(name) and reading.variables[name] in reading.live
@@ -182,21 +200,16 @@ class Pass:
             kept = ast.NamedExpr(ast.Name("_result", ast.Store()), copy.copy(call))
             code.lines = [syntax.filled(line, {call: kept}) for line in code.lines]
             fields["result"], code.first = "_result", [*code.first, "_result = None"]
-        lines = [*self._parsed(code.each), *_ending_early(code.lines, self.loop)]
+        lines = [*self._parsed(code.each), *ending_early(code.lines, self.loop)]
         if quota:
             grown = " or ".join(meanings[name][1].format(texts[name]) for name in quota)
-            lines = [_once([*lines, *self._parsed([f"if not ({grown}): continue"])], self.loop)]
+            lines = [once([*lines, *self._parsed([f"if not ({grown}): continue"])], self.loop)]
 
         def model(wanted: Mapping[str, str]) -> Model:
             own = [*self._parsed(code.first), *lines, *self._parsed([*code.last, closing(wanted)])]
             return Model(self.stage.define("one_pass", "", own, self.loop), calls=calls)
 
-        averaged = [
-            name for own in self.activity.uses.averaged for name in self.tallies if f"_{name}".endswith(f"_{own}")
-        ]
-        order = [*averaged, *sorted(self.tallies, key=lambda name: self.tallies[name].kind != "sum")]
-        headline = sorted(self.tallies, key=order.index)
-        headline = [name for name in headline if [name] != quota or self.tallies[name].kind != "sum"]
+        headline = [name for name in self.figures if [name] != quota or self.tallies[name].kind != "sum"]
         if not isinstance(self.activity.node, syntax.Loop):
             # What a comprehension gives comes before what it leaves behind.
             headline = [*syntax.bound_names(self.loop.body)[:1], *headline]
@@ -331,13 +344,13 @@ def _is_data(thing: Any) -> bool:
     return type(thing) in SCALARS or (type(thing) in (list, tuple) and all(map(_is_data, thing)))
 
 
-def _once(lines: list[ast.stmt], at: ast.stmt) -> ast.stmt:
+def once(lines: list[ast.stmt], at: ast.stmt) -> ast.stmt:
     return ast.copy_location(
         ast.While(ast.Constant(True), [*lines, syntax.written("break", at)], []), syntax.written("pass", at)
     )
 
 
-def _ending_early(lines: list[ast.stmt], at: ast.stmt, at_a_break: str = "pass") -> list[ast.stmt]:
+def ending_early(lines: list[ast.stmt], at: ast.stmt, at_a_break: str = "pass") -> list[ast.stmt]:
     """The lines, with `break` and `continue` ending the pass."""
     leaving = syntax.exits(lines)
 
@@ -345,4 +358,4 @@ def _ending_early(lines: list[ast.stmt], at: ast.stmt, at_a_break: str = "pass")
         first = at_a_break if isinstance(line, ast.Break) else "pass"
         return [syntax.written(first, line), ast.copy_location(ast.Break(), line)] if line in leaving else None
 
-    return [_once(syntax.rewritten(lines, change), at)] if leaving else lines
+    return [once(syntax.rewritten(lines, change), at)] if leaving else lines

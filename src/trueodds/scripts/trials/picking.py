@@ -12,17 +12,15 @@ from collections.abc import Iterator
 from numbers import Real
 
 from trueodds.errors import InputError, TrueOddsError
-from trueodds.scripts import syntax
+from trueodds.scripts import known, syntax
 from trueodds.scripts.footprints import footprint
 from trueodds.scripts.running.plan import Activity
 from trueodds.scripts.running.run import Run
 from trueodds.scripts.running.script import Script
 from trueodds.scripts.spec import WHOLE
 from trueodds.scripts.trials import naming
-from trueodds.scripts.trials.arrays import one_row, size_in
 from trueodds.scripts.trials.functions import targets
 from trueodds.scripts.trials.passes import Pass
-from trueodds.scripts.trials.stage import Stage
 from trueodds.scripts.trials.trial import Found, OtherTargetsError, Trial, attempt, rehearse
 from trueodds.scripts.unknown import DRAW, Facts, Skip, Unknown, facts
 
@@ -34,7 +32,11 @@ def pick(script: Script) -> list[Found]:
     if len(described) == 1:
         return naming.calls_of(script, described[0], is_picked=True)
     picker, surveys = _Picker(script), script.surveys()
-    if found := picker.repeated(surveys):
+    found = picker.repeated(surveys)
+    # Many groups of arrays beside a loop of trials are that loop's hands.
+    if (rows := _of_arrays(script)) and not (found and rows[1:]):
+        return rows
+    if found:
         return found
     unused = _drawing_functions(surveys[0])
     for crash in surveys[0].steps.crashes[:1] if not surveys[0].root.draws_itself else ():
@@ -42,7 +44,22 @@ def pick(script: Script) -> list[Found]:
         raise OtherTargetsError(cause, dict.fromkeys(unused, ""), crash.fix or "Mend that line.", crash.span)
     if any(run.root.children for run in surveys) or (surveys[0].root.drew and not unused):
         return [found for run in surveys if run.root.drew for found in picker.games(run, run.root)]
-    return picker.rows(surveys[0], surveys[0].root) or picker.of_unused(surveys[0], unused)
+    return picker.of_unused(surveys[0], unused)
+
+
+def _of_arrays(script: Script) -> list[Found]:
+    """Those of the script's arrays that have a row for each trial."""
+    if not any(map(_may_draw_an_array, ast.walk(script.tree))):
+        return []
+    from trueodds.scripts.trials.arrays import of_arrays
+
+    return [it for it in of_arrays(script) if isinstance(it.trial, Trial) and it.trial.is_played_through]
+
+
+def _may_draw_an_array(node: ast.AST) -> bool:
+    if not isinstance(node, ast.Call) or (at := known.SIZE_AT.get(syntax.last_name(node))) is None:
+        return False
+    return bool(node.args[at:]) or any(word.arg == "size" for word in node.keywords)
 
 
 def _is_sure(loop: Activity) -> bool:
@@ -107,7 +124,7 @@ class _Picker:
             return Found(loop, made) if is_averaged else None
         if not is_averaged and (made.needed_index or not (_is_sure(loop) or _keeps_statistics(made))):
             return None
-        found = attempt(loop, lambda: made.trial(self.script.calls, is_picked=True))
+        found = attempt(loop, lambda: naming.trial_of(self.script, run, made, is_picked=True))
         if made.carries:
             # Exploring could take long to come to the same refusal.
             return found if self.script.calls else Found(loop, made.carries) if is_averaged else None
@@ -123,17 +140,8 @@ class _Picker:
             found.trial.notes.append(f"For the total of all {count:,} passes, add --of {sums[0]} --repeat {count}.")
         return found if isinstance(found.trial, Trial) or made.tallies or is_averaged else None
 
-    def rows(self, run: Run, activity: Activity) -> list[Found]:
-        if (stop := activity.first_draw) and size_in(stop.site.node) and not any(syntax.blocks(stop.site.node)):
-            trial = one_row(Stage(self.script.up_to(run, stop), stop.site), stop.site)
-            if trial and isinstance(rehearse(trial.model), list):
-                return [Found(activity, trial)]
-        return []
-
     def games(self, run: Run, activity: Activity) -> list[Found]:
         """Where nothing is repeated: the game that the script plays, or each of several."""
-        if found := self.rows(run, activity):
-            return found
         if activity.node and naming.gives_outcome(activity.node):
             return naming.calls_of(self.script, activity.node, is_picked=True)
         calls = [call for child in activity.children for call in self._calls(run, child)]

@@ -223,9 +223,17 @@ class Reading:
         flow_forward(self.places.entry, 0, through, lambda first, _: first)
         return found
 
+    def _inside(self, statement: ast.stmt) -> list[Step | Exit]:
+        return [it for line in range(statement.lineno, (statement.end_lineno or 0) + 1) for it in self._within[line]]
+
+    def sets_up(self, statement: ast.stmt) -> bool:
+        """Whether it changes something of the script's, and no tally."""
+        targets = {it.target for it in self._inside(statement)}
+        return bool(targets & self.places.slots.keys()) and targets.isdisjoint(it.place for it in self.tallies)
+
     def is_report(self, statement: ast.stmt) -> bool:
         """Whether it depends on earlier passes or only shows things, and nothing that matters comes of it."""
-        inside = [it for line in range(statement.lineno, (statement.end_lineno or 0) + 1) for it in self._within[line]]
+        inside = self._inside(statement)
         stale = {each for each in inside if self.flow.of(each) & self._stale}
         # A way out goes only if the test that leads to it does.
         if syntax.ways_out([statement]) and stale.isdisjoint(self._within[statement.lineno]):

@@ -16,7 +16,7 @@ from trueodds.model import Model, Question
 from trueodds.scripts.footprints import Footprint, footprint_of_calling
 from trueodds.scripts.running.plan import Activity
 from trueodds.scripts.trials.stage import Stage
-from trueodds.scripts.unknown import Skip, facts
+from trueodds.scripts.unknown import DRAW, Skip, UnknownError, facts
 
 _GAMES, _STEPS = 12, 20_000
 
@@ -36,6 +36,10 @@ class Trial:
     @cached_property
     def footprint(self) -> Footprint:
         return footprint_of_calling(self.brief.function, self.brief.params)
+
+    @property
+    def is_played_through(self) -> bool:
+        return isinstance(rehearse(self.brief), list)
 
 
 @dataclass
@@ -78,3 +82,8 @@ def rehearse(model: Model) -> list[Any] | TrueOddsError:
 
 def carries_over(rehearsed: object) -> TrueOddsError | None:
     return rehearsed if isinstance(rehearsed, TrueOddsError) and "carries over" in rehearsed.cause else None
+
+
+def needs_a_draw(rehearsed: object) -> bool:
+    """Whether it stops at a value that the script draws before the trial."""
+    return isinstance(rehearsed, UnknownError) and rehearsed.facts.cause.what == DRAW

@@ -120,7 +120,7 @@ class Flows:
 
     def _spread_parts(self, sort: Sort, value: Any, is_first: bool) -> None:
         kind = list if type(value) in (tuple, range) else _KINDS.get(type(value))
-        factory = getattr(value, "default_factory", None) or int
+        factory = (getattr(value, "default_factory", None) if kind is dict else None) or int
         if kind is not sort.kind or len(value[: MOST_NAMES + 1] if kind is list else value) > MOST_NAMES:
             factory = None
         if factory not in (int, bool, list, set):
