@@ -8,9 +8,7 @@ import pytest
 from native.both import by_the_clock, interrupted_after, native_chances
 
 from trueodds import InputError, ModelError, best, choose, engine, explain, odds
-from trueodds.engine.native.explorer import NativeExplorer
 from trueodds.hosts.computer import Computer
-from trueodds.language.compiler import Compiler
 from trueodds.limits import Limits
 from trueodds.request.questions import question_for
 
@@ -189,16 +187,3 @@ def test_weights_beyond_a_word_stay_exact():
     expected = prod(Fraction(3**turn, 3**turn + 7**30 + 2) / 2 for turn in range(6))
     assert native_chances(fading)[True] == expected
     assert native_chances(fading, exact=False)[True] == pytest.approx(expected, rel=1e-12)
-
-
-def test_a_short_list_is_shuffled_and_a_longer_one_left_to_python():
-    def turns(players=4):
-        order, lead = [0, 1, 1, 2, 3][:players], 0
-        while abs(lead) < 3:
-            random.shuffle(order)
-            lead += order[0] - order[-1] + (order[1] == 2)
-        return lead
-
-    assert native_chances(turns) == dict(odds(turns, engine="python").items())
-    with pytest.raises(InputError, match="more than 4 items"):
-        NativeExplorer(Compiler(question_for(turns, {"players": 5}, None)).compile(), None, False, Limits()).explore()

@@ -23,6 +23,7 @@ ON_REALS = """a + b; a * 0.1; a / b; a < b; a == b; a != b; -a; abs(a); int(a); 
 ON_LISTS = """c[b]; len(c); sum(c); any(c); all(c); min(c); max(c); sorted(c); b in c; c.count(b); c.index(b); c[1:];
     c[:-1]; c[-2:1]; c + [b]; a + (b,); c == [1, 0, 3]; c == a; tuple(c) != a; not c"""
 CHANGES = "c.append(b); c.pop(); c.pop(b); c.remove(b); c.sort(); c[0] = b; c[-1] += 1; c, _ = c; c += [b]"
+CHANGES += "; c += a; c += (b, b); c.extend(a); c.extend({b}); c.insert(b, 1); c.insert(1, b); del c[1:-1]; c.clear()"
 ON_SETS = "c.add(b); c.discard(b); pass"
 
 

@@ -89,15 +89,23 @@ def _concatenate(checks: Checks, left: Word, right: Word) -> Word:
     )
 
 
-def cut(part: slice, checks: Checks, word: Word) -> Word:
-    items = _sequence(checks, word)
-
+def _ends(part: slice, items: Packed) -> tuple[Value, Value]:
     def clamped(end: int) -> Value:
         inside = (items.length < min(abs(end), LONGEST)).choose(items.length, min(abs(end), LONGEST))
         return items.length - inside if end < 0 else inside
 
     start, stop = clamped(part.start or 0), clamped(LONGEST if part.stop is None else part.stop)
-    return _like(word, _joined(checks, word.bits & SHAPE, (items, start, (stop < start).choose(start, stop))))
+    return start, (stop < start).choose(start, stop)
+
+
+def cut(part: slice, checks: Checks, word: Word) -> Word:
+    items = _sequence(checks, word)
+    return _like(word, _joined(checks, word.bits & SHAPE, (items, *_ends(part, items))))
+
+
+def cut_out(part: slice, checks: Checks, word: Word) -> Value:
+    start, stop = _ends(part, items := _sequence(checks, word))
+    return _changed(checks, _joined(checks, items.items, (items, 0, start), (items, stop, items.length)))
 
 
 def _get(checks: Checks, word: Word, index: Word) -> Word:
@@ -114,6 +122,29 @@ def _set(checks: Checks, word: Word, index: Word, item: Word) -> Value:
 
 def _append(checks: Checks, word: Word, item: Word) -> Value:
     return _changed(checks, _concatenate(checks, word, word_of(OWNED, build(0, checks, item))).bits)
+
+
+def extended(checks: Checks, word: Word, more: Word) -> Word:
+    _sequence(checks, more)
+    checks.change(joined := _concatenate(checks, word, more._replace(bits=more.bits & ~TUPLE)).bits)
+    return word._replace(bits=joined)
+
+
+def _extend(checks: Checks, word: Word, more: Word) -> Value:
+    extended(checks, word, more)
+    return word.bits.code.lift(0)
+
+
+def _insert(checks: Checks, word: Word, index: Word, item: Word) -> Value:
+    items, new = _sequence(checks, word), Packed(build(0, checks, item))
+    checks.require((items.items.equals(new.items) | items.length.equals(0)) & ~items.length.is_under(index.bits))
+    parts = (items, 0, index.bits), (new, 0, new.length), (items, index.bits, items.length)
+    return _changed(checks, _joined(checks, new.items, *parts))
+
+
+def _one_less(checks: Checks, counts: Word, kind: Word) -> Value:
+    """The count is above 0."""
+    return counts.bits - _sequence(checks, counts).placed(kind.bits, kind.bits.code.lift(1))
 
 
 def _without(checks: Checks, items: Packed, position: Value) -> Value:
@@ -203,8 +234,11 @@ def _extreme(test: str, checks: Checks, word: Word) -> Word:
 
 
 def _sorted(checks: Checks, word: Word) -> Value:
-    items = _numbers(checks, word)
-    code = word.bits.code
+    return _in_order(_numbers(checks, word))
+
+
+def _in_order(items: Packed) -> Value:
+    code = items.bits.code
     bits = code.variable(Packed.blank(items.length, items.items).bits)
     with items.each() as (position, item):
         rank = code.variable(0)
@@ -217,6 +251,17 @@ def _sorted(checks: Checks, word: Word) -> Value:
 def _keep_sorted(checks: Checks, word: Word) -> Value:
     checks.require((word.bits & ITEMS).equals(0))
     return _changed(checks, _sorted(checks, word))
+
+
+def _clear(checks: Checks, word: Word) -> Value:
+    _sequence(checks, word)
+    return _changed(checks, word.bits.code.lift(PACKED))
+
+
+def _take_all(checks: Checks, word: Word) -> Value:
+    taken = _in_order(_sequence(checks, word)) | TUPLE
+    _clear(checks, word)
+    return taken
 
 
 def _walked(checks: Checks, word: Word) -> Word:
@@ -262,6 +307,13 @@ CASES: dict[Any, Sequence[Case]] = {
     **dict.fromkeys(("to_tuple", tuple), _AS_TUPLE),
     **dict.fromkeys(("truth", bool), _IS_FILLED),
     "not": case(BOOL, lambda checks, word: _length(checks, word).equals(0), HOLDER),
+    **dict.fromkeys(("put", ".insert"), _method(ATOM, _insert, WHOLE, ITEM)),
+    "deck": _method(FIXED | BORROWED, _walked),
+    "are_plain": _method(BOOL, lambda checks, word: _sequence(checks, word).length >= 0),
+    "take_all": _method(FIXED, _take_all),
+    ".clear": _method(ATOM, _clear),
+    ".extend": _method(ATOM, _extend, HOLDER),
+    "one_less": case(FIXED, _one_less, FIXED, INT),
     "setitem": _method(ATOM, _set, WHOLE, ITEM),
     "has_item": case(BOOL, lambda checks, word, index: index.bits < _sequence(checks, word).length, HOLDER, INT),
     "iterable": case(FIXED | BORROWED, _walked, HOLDER),

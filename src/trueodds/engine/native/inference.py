@@ -27,6 +27,8 @@ _CHANGING = {
     "keep_sorted",
     "rename",
     "reorder",
+    "take_all",
+    "put",
     "setattr",
     "init_attr",
     "delattr",

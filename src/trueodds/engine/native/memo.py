@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import threading
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import field
 from typing import Any
 
@@ -63,6 +63,8 @@ class Site:
     more_words: int = 0
     #: Whether the result may depend on which parts of the operands are one object. Snapshots do not show that.
     sees_sharing: bool = False
+    #: The registers that nothing reads afterwards. The result may have what one of them owned.
+    spent: Collection[Register] = ()
     answers: dict[tuple[int, ...], Answer] = field(default_factory=dict)
 
     @property
@@ -183,7 +185,8 @@ class Oracle:
             if not site.is_handled or isinstance(error, MemoryError | UnsupportedError):
                 raise
             result, tag, bits = error, RAISED, interner.encode(error)[1]
-        if tag == OWNED and self._shares(result, list(parts.values())):
+        kept = [own for register, own in parts.items() if register not in site.spent or words[register][0] != OWNED]
+        if tag == OWNED and self._shares(result, kept):
             tag = BORROWED
         require_tag(site, tag, result)
         change = 0, 0

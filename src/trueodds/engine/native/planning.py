@@ -43,12 +43,12 @@ _LARGEST_TABLE = 20_000
 _MOST_COMPARED = 4
 #: What Python's answer is taken to be. One that is not sends the model to the Python engine.
 ANSWERS: dict[Any, int] = {
-    **dict.fromkeys(("len", "range_size", "choice_size", "bit_count", "orders"), INT),
+    **dict.fromkeys(("len", "range_size", "choice_size", "bit_count", "orders", "reach", "missing"), INT),
     **dict.fromkeys((int, len, math.floor, math.ceil), INT),
     **dict.fromkeys(("not", "truth", "is", "in", "has_item", "is_instance", "is_sequence", *COMPARISONS), BOOL),
     **dict.fromkeys((bool, any, all, isinstance), BOOL),
-    "is_indexed": BOOL,
-    "weights": FIXED,
+    **dict.fromkeys(("is_indexed", "are_plain"), BOOL),
+    **dict.fromkeys(("weights", "cards_with", "counts_with", "one_less", "take_all"), FIXED),
 }
 #: The low 64 bits of these results depend only on those of the arguments.
 MODULAR = frozenset({"add", "sub", "mul", "neg", "invert", "and", "or", "xor", "copy", "lshift"})
@@ -172,6 +172,8 @@ class Planner:
             return containers.case(gives, partial(containers.build, shape), *takes), operands
         if name == "getitem" and type(last) is slice and last.step is None and _has_plain_ends(last):
             return containers.case(FIXED | OWNED, partial(containers.cut, last), holder), operands[:1]
+        if name == "delitem" and type(last) is slice and last.step is None and _has_plain_ends(last):
+            return containers.case(ATOM, partial(containers.cut_out, last), MUTABLE), operands[:1]
         if name == "unpack" and detail[1] is None:
             return containers.case(FIXED, partial(containers.unpacked, detail[0]), holder), operands
         if name == "weights" and not detail:
@@ -180,7 +182,10 @@ class Planner:
             return [], operands
         if step.op in ("eq", "ne", "add"):
             operands = list(map(_copied, operands))
-        return [*CASES.get(name, ()), *containers.CASES.get(step.op if step.op in IN_PLACE else name, ())], operands
+        cases = [*CASES.get(name, ()), *containers.CASES.get(step.op if step.op in IN_PLACE else name, ())]
+        if step.op == "iadd" and step.target is operands[0]:
+            cases += containers.case(MUTABLE, containers.extended, MUTABLE, holder)
+        return cases, operands
 
     def _entries(self, table: Any) -> list[tuple[int, int]]:
         if id(table) not in self._tables:

@@ -34,10 +34,9 @@ class Links(NamedTuple):
         return Links(self.sharing | other.sharing, self.seeing | other.seeing)
 
 
-def find_onlookers(entry: Block, inference: Inference, interner: Interner) -> dict[Step, set[Register]]:
+def find_onlookers(entry: Block, inference: Inference, unlinked: set[Step]) -> dict[Step, set[Register]]:
     """For each step that may change an object, the other registers that may see the change."""
     onlookers: dict[Step, set[Register]] = {}
-    unlinked = _separate_parts(list(inference.entering), interner)
 
     def through(block: Block, links: Links) -> Iterator[tuple[Block, Links]]:
         live = inference.liveness.within(block)
@@ -78,7 +77,7 @@ def _after(step: Step, links: Links, holders: set[Register]) -> Links:
     return links.among(holders - {step.target}).union(holding(step.target, is_new))
 
 
-def _separate_parts(blocks: list[Block], interner: Interner) -> set[Step]:
+def separate_parts(blocks: list[Block], interner: Interner) -> set[Step]:
     """The steps that hand out a game's first objects, which are cloned as one tuple, if those share nothing."""
     found: set[Step] = set()
     for block in blocks:
@@ -91,7 +90,8 @@ def _separate_parts(blocks: list[Block], interner: Interner) -> set[Step]:
                 for step in block.steps[block.steps.index(clone) :]
                 if step in users and step.op == "getitem" and isinstance(step.args[1], Const)
             }
-            parts = sum(len(interner.changeable_parts([each])) for each in start.value)
-            if len(takers) == len(users) and parts == len(interner.changeable_parts(start.value)):
+            taken = [start.value[place] for place in takers if type(place) is int and 0 <= place < len(start.value)]
+            parts = sum(len(interner.changeable_parts([each])) for each in taken)
+            if len(taken) == len(users) and parts == len(interner.changeable_parts(taken)):
                 found.update(takers.values())
     return found

@@ -13,11 +13,13 @@ from typing import Any, NamedTuple, TypeVar
 
 from trueodds.chain import Outcome
 from trueodds.decision import Chooser, Decision
-from trueodds.engine.native import shuffles, splits
+from trueodds.engine.native import splits
 from trueodds.engine.native.assembly import Value, Variable
 from trueodds.engine.native.bands import bands_of
 from trueodds.engine.native.kernel import Leaf, Task
 from trueodds.engine.native.packing import Packed
+from trueodds.engine.native.piles import pile_operations
+from trueodds.engine.native.shuffles import with_piles
 from trueodds.engine.native.translator import DONE, Translator
 from trueodds.engine.native.uniform_intervals import find_intervals, with_intervals
 from trueodds.engine.native.words import BOOL, FIXED, INT, TAGS, Word, fits, word_of
@@ -74,7 +76,8 @@ def _flipped(way: Value, favourable: Value, total: Value) -> tuple[Value, Value]
 
 class TransitionTranslator(Translator):
     def __init__(self, program: Program, chooser: Chooser | None, deciding: bool) -> None:
-        super().__init__(shuffles.with_orders(program), floats=False)
+        super().__init__(with_piles(program), floats=False)
+        self._on_piles = pile_operations(self.interner)
         self._answers = outcomes.FixedAnswers(chooser)
         code, task, self._deciding = self.code, self.task, deciding
         self.splits = splits.Splits(self.interner)
@@ -135,7 +138,7 @@ class TransitionTranslator(Translator):
             self.code.give(stop)
 
     def meaning(self, step: Step) -> Callable[..., Any]:
-        ordinarily = shuffles.OPERATIONS.get(step.op) or super().meaning(step)
+        ordinarily = self._on_piles.get(step.op) or super().meaning(step)
         return with_intervals(step, ordinarily) if self._intervals.intersection(step.args) else ordinarily
 
     def step(self, step: Step, live: set[Register]) -> None:

@@ -17,7 +17,7 @@ from trueodds.engine.native.inference import Inference, changed_operand
 from trueodds.engine.native.interning import Interner
 from trueodds.engine.native.memo import Oracle, Site
 from trueodds.engine.native.planning import Kinds, is_large
-from trueodds.engine.native.sharing import find_onlookers
+from trueodds.engine.native.sharing import find_onlookers, separate_parts
 from trueodds.engine.native.words import (
     ANY,
     ATOM,
@@ -64,7 +64,7 @@ _BLIND = {"getattr", "setattr", "init_attr", "look_up", "field", "is_instance", 
 _BLIND |= {"len", "item_at", "has_item", "iterable", "unpack", "to_tuple", "callee_key", "special", "truth", "not"}
 _BLIND |= {"cell", "closure", "receiver", "choice_size", "clone", "load", "is_sequence", "is_indexed", "quantity"}
 #: Of a number or a packed value, these read only the type.
-OF_THE_TYPE = {"look_up", "special", "is_instance", "is_sequence", "is_indexed"}
+OF_THE_TYPE = {"look_up", "special", "is_instance", "is_sequence", "is_indexed", "expect_list"}
 
 
 def _raise(error: Any) -> None:
@@ -129,7 +129,11 @@ class Translator(ABC):
 
     @cached_property
     def _onlookers(self) -> dict[Step, set[Register]]:
-        return find_onlookers(self.program.entry, self.inference, self.interner)
+        return find_onlookers(self.program.entry, self.inference, self._separate_parts)
+
+    @cached_property
+    def _separate_parts(self) -> set[Step]:
+        return separate_parts(self.blocks, self.interner)
 
     @abstractmethod
     def draw(self, draw: Draw) -> None: ...
@@ -316,6 +320,9 @@ class Translator(ABC):
         changed = changed_operand(step)
         site = Site(self.meaning(step), step.args, self.span, gives, changed, compared=compared)
         site.sees_sharing = step.op in ("summary_weights", "summary_outcome")
+        site.spent = [each for each in site.registers if each is step.target or each not in self._writing[1]]
+        if step in self._separate_parts:
+            site.spent = site.registers
         answer = self._recall(site)
         if isinstance(changed, Register) and self.read(changed).kind & MUTABLE:
             with self.code.when(answer[2].differs(0)):
