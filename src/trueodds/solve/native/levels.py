@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from trueodds.solve.kernels import Array, kernel
@@ -80,41 +82,57 @@ def leave_traces(starts: Array, targets: Array, order: Array, blocks: Array, vis
         first = stop
 
 
+class Moves(NamedTuple):
+    """A lattice's edges as moves in a ring of levels. A level has a place for each state, a spare, and the end -1."""
+
+    starts: Array
+    #: From the start of a level to the place that each edge adds to: the spare, if it is lost or counts nothing.
+    offsets: Array
+    chances: Array
+    #: For each state, the first and the stop of those that it leads to at a later level.
+    spans: Array
+    #: The different steps above 0.
+    lengths: Array
+
+    @classmethod
+    def of(cls, starts: Array, targets: Array, chances: Array, steps: Array) -> Moves:
+        states, goes_on = len(starts) - 1, (targets >= 0) & (steps > 0)
+        places = np.where(goes_on, targets, states + (targets == -1))
+        firsts = np.minimum.reduceat(np.where(goes_on, targets, states), starts[:-1])
+        stops = np.maximum.reduceat(np.where(goes_on, targets + 1, 0), starts[:-1])
+        offsets = (steps.astype(np.int64) * (states + 2) + places).astype(np.int32)
+        return cls(starts, offsets, chances, np.stack([firsts, stops], 1), np.flatnonzero(np.bincount(steps)[1:]) + 1)
+
+
 @kernel
-def step_on(rows: tuple[Array, Array, Array, Array], slot: int, pending: Array, windows: Array) -> tuple[float, int]:
-    """Empties one level's visits into later levels. Gives the mass that is counted at this one, and the work done.
+def step_on(moves: Moves, slot: int, ring: Array, windows: Array, counted: Array, most_work: int) -> tuple[int, int]:
+    """Empties levels into later ones, from this slot on, and notes the mass that is `counted` at each.
 
-    `pending` is a ring of levels, each with a last place for the end -1. A level's mass lies within its window.
+    A level's mass lies within its window. Gives how many levels it took, and the work done.
     """
-    starts, targets, chances, steps = rows
-    visits, slots = pending[slot], len(pending)
-    end, work = len(visits) - 1, max(windows[slot, 1] - windows[slot, 0], 0)
-    # Most edges take the same step as the one before, so its level and window are kept at hand.
-    step, later, low, high = 0, slot, len(visits), -1
-    for state in range(windows[slot, 0], windows[slot, 1]):
-        mass = visits[state]
-        if mass:
-            first, stop = starts[state], starts[state + 1]
-            visits[state], work = 0.0, work + stop - first
-            for edge in range(first, stop):
-                target, own = targets[edge], steps[edge]
-                if target >= 0 and own:
-                    if own != step:
-                        _widen(windows[later], low, high)
-                        step, later, low, high = own, _round_the_ring(slot + own, slots), target, target
-                    pending[later, target] += max(mass * chances[edge], TRACE)
-                    low, high = min(low, target), max(high, target)
-                elif target == -1:
-                    pending[_round_the_ring(slot + own, slots), end] += max(mass * chances[edge], TRACE)
-    _widen(windows[later], low, high)
-    counted, visits[end] = visits[end], 0
-    windows[slot, 0], windows[slot, 1] = len(visits), 0
-    return counted, work
+    starts, offsets, chances, spans, lengths = moves
+    slots, states, work = len(windows), len(spans), 0
+    for level in range(len(counted)):
+        base, low, high = slot * (states + 2), states, 0
+        work += max(windows[slot, 1] - windows[slot, 0], 0)
+        for state in range(windows[slot, 0], windows[slot, 1]):
+            mass = ring[base + state]
+            if mass > 0:
+                first, stop = starts[state], starts[state + 1]
+                ring[base + state], work = 0.0, work + stop - first
+                low, high = min(low, spans[state, 0]), max(high, spans[state, 1])
+                for edge in range(first, stop):
+                    ring[_round_the_ring(base + offsets[edge], len(ring))] += max(TRACE, mass * chances[edge])
+        for length in lengths:
+            window = windows[_round_the_ring(slot + length, slots)]
+            window[0], window[1] = min(window[0], low), max(window[1], high)
+        counted[level], ring[base + states], ring[base + states + 1] = ring[base + states + 1], 0.0, 0.0
+        windows[slot, 0], windows[slot, 1] = states, 0
+        slot = _round_the_ring(slot + 1, slots)
+        if work > most_work:
+            return level + 1, work
+    return len(counted), work
 
 
-def _round_the_ring(slot: int, slots: int) -> int:
-    return slot - slots if slot >= slots else slot
-
-
-def _widen(window: Array, low: int, high: int) -> None:
-    window[0], window[1] = min(window[0], low), max(window[1], high + 1)
+def _round_the_ring(place: int, size: int) -> int:
+    return place - size if place >= size else place

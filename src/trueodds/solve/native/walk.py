@@ -13,12 +13,14 @@ from trueodds.solve.kernels import Array
 from trueodds.solve.lattice import COUNTED, LOST
 from trueodds.solve.native.graph import Graph, spans
 from trueodds.solve.native.lattice import LargeLattice
-from trueodds.solve.native.levels import leave_traces, step_on
+from trueodds.solve.native.levels import Moves, leave_traces, step_on
 from trueodds.solve.native.system import LargeSystem
 from trueodds.solve.table import Rows
 from trueodds.solve.walk import LongWalkError, Stretch
 
 _MICROSECONDS_AN_EDGE, _MICROSECONDS_A_LEVEL = 0.003, 10
+#: The kernel comes back so often, to let Ctrl-C through and to have its pace judged.
+_LEVELS_A_CALL, _WORK_A_CALL = 1_000, 3_000_000
 
 
 class LargeTable(Rows):
@@ -43,9 +45,9 @@ class LargeWalk:
     def __init__(self, lattice: LargeLattice) -> None:
         self._lattice, graph = lattice, lattice.graph
         self.meter = Meter(DOUBLE)
-        self._rows = graph.starts, graph.targets, graph.chances(), lattice.steps
-        self._pending = np.zeros((int(lattice.steps.max()) + 1, graph.states + 1))
-        self._windows = np.tile([graph.states + 1, 0], (len(self._pending), 1))
+        self._moves = Moves.of(graph.starts, graph.targets, graph.chances(), lattice.steps)
+        self._pending = np.zeros((int(lattice.steps.max()) + 1, graph.states + 2))
+        self._windows = np.tile([graph.states, 0], (len(self._pending), 1))
         self._pending[0, 0], self._windows[0] = 1, (0, 1)
         self._level = 0
         #: The level and the work spent when the pace was last judged.
@@ -59,11 +61,11 @@ class LargeWalk:
         while self._level <= last:
             slot = self._level % len(self._pending)
             work = self._spread(slot)
-            counted, edges = step_on(self._rows, slot, self._pending, self._windows)
-            if counted:
-                rows.append((self._level, counted))
-            self._level += 1
-            self.meter.spend(_MICROSECONDS_A_LEVEL + (work + edges) * _MICROSECONDS_AN_EDGE)
+            counted = np.empty(1 if self._within else int(min(last + 1 - self._level, _LEVELS_A_CALL)))
+            levels, edges = step_on(self._moves, slot, self._pending.ravel(), self._windows, counted, _WORK_A_CALL)
+            rows += [row for row in enumerate(counted[:levels].tolist(), self._level) if row[1]]
+            self._level += levels
+            self.meter.spend(levels * _MICROSECONDS_A_LEVEL + (work + edges) * _MICROSECONDS_AN_EDGE)
             if self.meter.spent > self._judged[1] + plan.TRIAL_OF_NATIVE_TABLE:
                 self._require_within_reach(last)
         return Stretch(rows, math.inf if last == self._lattice.last_level else last)
