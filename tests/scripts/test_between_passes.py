@@ -18,7 +18,7 @@ class Table:
     def __fill(self):
         self.cards = [0, 0, 1]
         random.shuffle(self.cards)
-    def clear(self):
+    def reset(self):
         self.__fill()
 table, wins = Table(), 0
 for _ in range(900):
@@ -29,14 +29,14 @@ print(wins / 900)
 
 
 def test_a_pass_that_ends_by_setting_up_the_next(write):
-    loaded = load(write(HIT + TABLE.format("table.clear()")))
+    loaded = load(write(HIT + TABLE.format("table.reset()")))
     assert first_mean(loaded) == Fraction(1, 3)
     assert "from line 16 on" in loaded.notes[-1]
 
 
 def test_an_end_that_only_sometimes_sets_up_the_next_is_refused(write):
     with pytest.raises(TrueOddsError, match="depends on a draw"):
-        load(write(HIT + TABLE.format("if not table.cards: table.clear()")))
+        load(write(HIT + TABLE.format("if not table.cards: table.reset()")))
 
 
 def test_an_end_that_keeps_something_of_its_pass_is_refused(write):

@@ -93,6 +93,26 @@ FIRST_FIGURES = {
         "    if roll > 4:\n        kept.append(roll)\nplt.hist(kept)",
         Fraction(11, 2),
     ),
+    "results that np.append collects": (
+        "import numpy as np\nends = np.array([])\nfor i in range(900):\n    ends = np.append(ends, hit() + hit())\n"
+        "print(ends.mean())",
+        Fraction(2, 3),
+    ),
+    "a test of one of two results": (
+        "def play():\n    return random.randint(1, 4), hit()\nwins = []\nfor i in range(900):\n    "
+        "prize, _ = play()\n"
+        "    is_ahead = prize > 3\n    wins.append(is_ahead)\nprint(sum(wins) / 900)",
+        Fraction(1, 4),
+    ),
+    "games whose sum is scaled": (
+        "def game():\n    return sum(hit() for _ in range(3))\nends = []\nfor i in range(10):\n    ends.append(game())\n"
+        "print(sum(ends) / 300)",
+        1,
+    ),
+    "a pass that tends the process": (
+        "import gc\nk = 0\nfor i in range(900):\n    gc.disable()\n    k += hit()\nprint(k / 900)",
+        Fraction(1, 3),
+    ),
     "a count of progress": (
         "k = done = 0\nfor i in range(900):\n    k += 2 * hit()\n    if i % 100 == 0:\n        done += 100\n"
         "        print(done)\nprint(k / 900)",
@@ -147,6 +167,12 @@ def test_a_chance_that_is_only_used_on_a_miss_is_asked_for_too(write):
     print(wins / 900)
     """
     assert "game.py first=VALUE second=VALUE" in run("odds", write(text)).err
+
+
+def test_a_menu_is_given_an_answer_that_it_knows(write):
+    text = "kit = input()\nif kit == 'sword':\n    bonus = 1\nelif kit == 'axe':\n    bonus = 2\nelse:\n    exit()\n"
+    text += "k = 0\nfor _ in range(900):\n    k += hit(bonus)\nprint(k / 900)"
+    assert "game.py kit=sword" in run("odds", write(HIT + text)).err
 
 
 def test_a_value_that_is_typed_reaches_every_trial(write):

@@ -26,6 +26,7 @@ from trueodds.scripts.trials.picking import pick
 from trueodds.scripts.trials.several import labels_of, sweep_text, without_repeats
 from trueodds.scripts.trials.trial import Found, OtherTargetsError, Trial, attempt, carries_over, rehearse
 from trueodds.scripts.unknown import ARGUMENTS, DRAW, ORDER, PROMPT, Cause, Facts, Unknown, UnknownError, facts
+from trueodds.typed.uses import examples_in
 
 _MOST_ASKED = 8
 _MEANINGS: dict[Calls, str] = {"repeated": "the long run, which many passes average to", "fresh": "the first pass"}
@@ -194,13 +195,17 @@ def _typed(script: Script, target: str, asked: Sequence[str] = ()) -> str:
 
 def _needed(script: Script, depth: int = 0, before: Facts | None = None) -> list[str] | None:
     """The NAME=VALUE words with which the script loads, as tried with a value of the right kind. None if none do."""
+    brief = script if "@" in script.spec.target else replace(script, plan=replace(script.plan, most_settings=2))
     try:
-        first, *_ = _every(script).values()
+        first, *_ = _every(brief).values()
     except UnknownError as error:
         is_same = before and (before.name, before.cause.span) == (error.facts.name, error.facts.cause.span)
-        return _giving(script, error.facts, depth) if depth < _MOST_ASKED and not is_same else None
-    except TrueOddsError:
-        return None
+        # Nobody wants to type a deck, on top of what else is asked.
+        is_hopeless = is_same or depth == _MOST_ASKED or (error.facts.cause.what == DRAW and (before or script.calls))
+        return None if is_hopeless else _giving(script, error.facts, depth)
+    except TrueOddsError as error:
+        more = _needed(replace(script, calls="repeated"), depth) if carries_over(error) and not script.calls else None
+        return None if more is None else [*more, "--repeated"]
     is_guess = any(it is _CHANCE for it in script.plan.settings.params.values())
     return None if is_guess and isinstance(rehearse(replace(first.model, calls="fresh")), TrueOddsError) else []
 
@@ -215,9 +220,12 @@ def _giving(script: Script, about: Facts, depth: int = 0) -> list[str] | None:
     may_be_chance = cause.what == PROMPT and type(about.like) is not int
     values = [*([about.like] if is_usable else [_CHANCE] * may_be_chance), number]
     for name in list(dict.fromkeys(name for name in names if name.isidentifier() and name not in params))[:4]:
-        for value in values:
+        # A menu goes on only with one of the answers that it knows.
+        options = examples_in(script.tree, name, {}) if cause.what == PROMPT else []
+        answer = options[0] if len(options) > 1 and all(type(it) is str for it in options) else None
+        for value in [answer] if answer else [*values, *(it for it in options[:1] if type(it) is int)]:
             if (more := _needed(_with(script, {**params, name: value}), depth + 1, about)) is not None:
-                return [f"{name}={sweep_text(cause.values) or 'VALUE'}", *more]
+                return [f"{name}={shlex.quote(answer) if answer else sweep_text(cause.values) or 'VALUE'}", *more]
     return None
 
 

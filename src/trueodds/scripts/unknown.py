@@ -43,6 +43,7 @@ class Uses:
     divisors: set[frozenset[str]] = field(default_factory=set)
     is_tested: bool = False
     is_summed: bool = False
+    is_divided: bool = False
     is_read: bool = False
 
 
@@ -124,6 +125,7 @@ class Unknown:
     def __truediv__(self, divisor: Any) -> Any:
         for uses, name in facts(self).totals:
             by = [it.name for it in facts(divisor).totals if it.uses is uses] if type(divisor) is Unknown else []
+            uses.is_divided = True
             if by or uses.count is None or _is_about(divisor, uses.count):
                 uses.averaged[name.lstrip("-")] = None
                 uses.divisors.add(frozenset(by))

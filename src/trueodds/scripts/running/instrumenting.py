@@ -70,6 +70,8 @@ class Instrumented:
         self.sites: list[Site] = []
         #: For each function's rewritten code, the code as the user wrote it.
         self.originals: dict[int, CodeType] = {}
+        #: Whether each way of an `if` leads to a trial. It only guides guesses, so all runs share it.
+        self.ways: dict[object, list[bool]] = {}
         self._codes: dict[Source, CodeType] = {}
 
     def code(self, source: Source) -> CodeType:

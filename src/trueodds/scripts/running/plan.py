@@ -39,6 +39,8 @@ class Plan:
     #: A function or a method to call once the script has ended, since the script itself does not.
     entry: str = ""
     stop: Stop | None = None
+    #: How many settings of a script's own sweep are looked at.
+    most_settings: int = 12
     #: What makes the tape, if arrays with a row for each trial are to be followed.
     tape: Callable[[Any], Any] | None = None
 

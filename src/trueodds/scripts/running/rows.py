@@ -14,12 +14,15 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
+from trueodds.program.heap import SCALARS
 from trueodds.scripts import known, syntax
 from trueodds.scripts.running.instrumenting import Site
 from trueodds.scripts.running.steps import Ended, Steps
 from trueodds.scripts.unknown import DRAW, Cause, Facts, Skip, Total, Unknown, Uses
 
-_LENGTHS, _MOST_STEPS = (2, 3), 1_000
+_LENGTHS = (2, 3)
+#: Past these, the arrays are the hands of a long loop, and the run ends.
+_MOST_STEPS, _MOST_LOST = 1_000, 40
 #: Stands for the number of trials, among a step's arguments.
 TRIALS = object()
 #: These keep the rows apart: always, or if they go along another axis.
@@ -34,6 +37,8 @@ class Figure(NamedTuple):
 
     site: Site
     uses: Uses
+    #: The plain values that the call reads.
+    view: dict[str, Any]
 
     @property
     def is_averaged(self) -> bool:
@@ -121,14 +126,19 @@ def _mapped(change: Callable[[Any], Any], value: Any) -> Any:
     return type(value)(_mapped(change, it) for it in value) if type(value) in (tuple, list) else change(value)
 
 
+def _plain_values(frame: FrameType) -> dict[str, Any]:
+    return {name: it for name, it in frame.f_locals.items() if type(it) in SCALARS and name[:2] != "__"}
+
+
 class Tape:
     def __init__(self, steps: Steps) -> None:
-        self._run, self._site = steps, steps.sites[0]
+        self._run, self._site, self._lost = steps, steps.sites[0], 0
         self.steps: list[Step] = []
         #: By the id of its samples: where each array was drawn, and the variables that were there.
         self.draws: dict[int, tuple[Site, dict[str, Any]]] = {}
 
     def give_up(self) -> NoReturn:
+        self._lost += 1
         raise Skip(Facts(Cause(DRAW, self._site.span)))
 
     def call(self, callee: Any, args: Any, keywords: dict[str, Any], site: Site, frame: FrameType) -> Any:
@@ -138,7 +148,7 @@ class Tape:
             callee, args = name, (*callee.args, *args)
         elif name in known.SIZE_AT and type(callee) is not Unknown and known.outside(known.name_of(callee)) == DRAW:
             if (drawn := self._draw(callee, args, keywords)) is not NotImplemented:
-                self.draws[id(drawn.samples)] = site, dict(frame.f_locals)
+                self.draws[id(drawn.samples)] = site, _plain_values(frame)
             return drawn
         if not (arrays := arrays_in(args, keywords)) or name in (*known.KEEPING, "print", "isinstance"):
             return NotImplemented
@@ -161,7 +171,7 @@ class Tape:
             self.give_up()
         is_across = axis is None or axis % first.samples[0].ndim == first.axis
         if name in _FIGURES and is_across:
-            return self._figure(first, name, is_of_all=axis is None)
+            return self._figure(first, name, frame, is_of_all=axis is None)
         if name == "reshape":
             return self.reshaped(first, args[1:] if args[2:] else args[1])
         is_apart = is_numpys and (name == "isin" or (name in _ALONG and not is_across))
@@ -218,7 +228,7 @@ class Tape:
 
     def apply(self, callee: Any, args: Any, keywords: Any = None, count: Any = None, mask: Rows | None = None) -> Rows:
         args, keywords = _mapped(lambda it: it.copy() if type(it) is np.ndarray else it, (args, keywords or {}))
-        if len(self.steps) > _MOST_STEPS:
+        if len(self.steps) > _MOST_STEPS or self._lost > _MOST_LOST:
             self._run.finish(Ended())
         arrays = arrays_in(args, keywords)
         count = arrays[0].count if count is None else count
@@ -249,7 +259,7 @@ class Tape:
         finally:
             np.random.set_state(state)
 
-    def _figure(self, rows: Rows, name: str, *, is_of_all: bool) -> Unknown:
+    def _figure(self, rows: Rows, name: str, frame: FrameType, *, is_of_all: bool) -> Unknown:
         # A change that was not followed may have reached any view of the array.
         if any(type(it.like) is Rows for it in self._run.spoiled.values()):
             self.give_up()
@@ -264,5 +274,6 @@ class Tape:
         uses = Uses(
             rows.count if type(rows.count) is int else None, divisors={frozenset()} if name not in _SUMS else set()
         )
-        self.steps.append(Step(None, (rows,), {}, Figure(self._site, uses)))
+        view = {key: it for key, it in _plain_values(frame).items() if key in syntax.read_names(self._site.node)}
+        self.steps.append(Step(None, (rows,), {}, Figure(self._site, uses, view)))
         return Unknown(Facts(Cause(DRAW, self._site.span), totals=(Total(uses, "rows"),)))

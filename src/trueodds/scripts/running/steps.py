@@ -30,8 +30,6 @@ from trueodds.scripts.unknown import DRAW, Cause, Facts, Skip, Total, Unknown, d
 
 #: A loop or function gets this many passes or calls, unless the trial needs what it makes.
 _ALLOWANCE = 5_000
-#: How many settings of a script's own sweep are looked at.
-MOST_SETTINGS = 12
 
 
 class Ended(BaseException):
@@ -63,6 +61,7 @@ class Steps:
         self._open = [self.root]
         self._latest: dict[ast.AST, Activity] = {}
         self._guesses: dict[tuple[FrameType, Site], Facts] = {}
+        self._ways = code.ways
         self._counts: Counter[object] = Counter()
 
     def finish(self, reason: BaseException) -> NoReturn:
@@ -152,10 +151,10 @@ class Steps:
             for item in items:
                 if not loop.passes:
                     self._arrive(loop.start, loop.frame, item)
-                elif self.end or (loop.doubt and not _is_sweeping(loop)):
+                elif self.end or (loop.doubt and not _is_sweeping(loop, self.plan.most_settings)):
                     break
                 self._spend(site, loop.frame)
-                loop.passes = [*loop.passes[-MOST_SETTINGS:], []] if loop.drew else [[]]
+                loop.passes = [*loop.passes[-self.plan.most_settings :], []] if loop.drew else [[]]
                 yield item
             if not loop.passes:
                 self._arrive(loop.start, loop.frame)
@@ -227,7 +226,9 @@ class Steps:
             loop.items = Unknown(about) if loop.doubt is None and len(loop.passes) == 1 else loop.items
             loop.doubt = loop.doubt or about
             return True
-        first, second = (self._may_play(self.footprint(block, frame)) for block in (node.body, node.orelse))
+        if (key := (site, *self.plan.watched)) not in self._ways:
+            self._ways[key] = [self._may_play(self.footprint(block, frame)) for block in (node.body, node.orelse)]
+        first, second = self._ways[key]
         if first and second and about.cause.what != DRAW and not any(it.is_loop and it.drew for it in self._open):
             self.menus[site] = None
             return self.plan.choices.get(site, True)
@@ -377,10 +378,10 @@ def _tell(outer: list[Activity], inner: Activity) -> None:
             loop.passes[-1].append(inner.view)
 
 
-def _is_sweeping(loop: Activity) -> bool:
+def _is_sweeping(loop: Activity, most: int) -> bool:
     """Whether the next pass may run the loops within it under another setting."""
     is_new = bool(loop.passes[-1]) and loop.passes[-2:-1] != loop.passes[-1:]
-    loop.is_cut_short = is_new and len(loop.passes) >= MOST_SETTINGS
+    loop.is_cut_short = is_new and len(loop.passes) >= most
     return is_new and not loop.is_cut_short
 
 

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import ast
+import copy
 import operator
 from collections.abc import Iterator
 from typing import Any
 
 from trueodds.model import Model
-from trueodds.program.heap import SCALARS
 from trueodds.scripts import syntax
 from trueodds.scripts.running.plan import Activity
 from trueodds.scripts.running.rows import TRIALS, Figure, Rows, Step, Tape, arrays_in
 from trueodds.scripts.running.script import Script
-from trueodds.scripts.running.steps import MOST_SETTINGS
 from trueodds.scripts.trials.bodies import closing
 from trueodds.scripts.trials.stage import Stage
 from trueodds.scripts.trials.trial import Found, Trial
@@ -23,16 +22,14 @@ _MOST_FIGURES = 12
 
 def of_arrays(script: Script) -> Iterator[Found]:
     """A trial for each group of arrays that meet, if the script averages something of theirs."""
+    most = script.plan.most_settings
     for run in script.surveys(tape=Tape):
         groups = [steps for steps in _groups(run.values.tape.steps) if any(map(_is_averaged, steps))]
-        for steps in groups[:MOST_SETTINGS]:
+        for steps in groups[:most]:
             draws = (run.values.tape.draws.get(id(it.gives.samples)) for it in steps if type(it.gives) is Rows)
-            site, variables = next(filter(None, draws))
+            site, view = next(filter(None, draws))
             trial = _one_row(Stage(run), steps, site.node)
-            trial.notes += [f"These are the first {MOST_SETTINGS} settings of the script."] * bool(
-                groups[MOST_SETTINGS:]
-            )
-            view = {name: it for name, it in variables.items() if type(it) in SCALARS and name[:2] != "__"}
+            trial.notes += [f"These are the first {most} settings of the script."] * bool(groups[most:])
             yield Found(Activity(site, view=view, draws_itself=True), trial)
 
 
@@ -84,7 +81,7 @@ def _one_row(stage: Stage, steps: list[Step], at: Any) -> Trial:
             shown -= shown if is_kept else set()
         elif gives.is_averaged and first not in shown and len(fields) < _MOST_FIGURES:
             shown.add(first)
-            name, entry = _named(gives)
+            name, entry = _named(gives, [it.gives for it in steps if isinstance(it.gives, Figure)])
             name = syntax.unused(name, fields)
             fields[name], note = f"_{name}_", note + f" {name} is {entry}." * (entry != name)
             row = f"{first}.item()" if args[0].samples[0].ndim == 1 else f"tuple({first}.ravel().tolist())"
@@ -100,12 +97,13 @@ def _written(callee: Any, call: str, first: str, given: list[str]) -> str:
     return f"{call}{', '.join(given)})"
 
 
-def _named(figure: Figure) -> tuple[str, str]:
-    """A figure goes by the variable that gets it, or else by what it sums up."""
-    call = figure.site.node
-    entry = next(iter(call.args), getattr(call.func, "value", call))
-    for node in ast.walk(figure.site.source.tree):
+def _named(figure: Figure, figures: list[Figure]) -> tuple[str, str]:
+    """A figure goes by the variable that gets it, or else by what it sums up. One of a series has its values too."""
+    call, series = figure.site.node, [it.view for it in figures if it.site is figure.site]
+    values = {key: ast.Constant(it) for key, it in figure.view.items() if any(view.get(key) != it for view in series)}
+    entry = syntax.filled(copy.deepcopy(next(iter(call.args), getattr(call.func, "value", call))), values)
+    for node in ast.walk(figure.site.source.tree) if type(entry) is not ast.Name and not series[1:] else ():
         match node:
-            case ast.Assign([ast.Name(name)], value) if call in ast.walk(value) and type(entry) is not ast.Name:
+            case ast.Assign([ast.Name(name)], value) if call in ast.walk(value):
                 return name, syntax.quoted(entry)
     return syntax.name_for(entry), syntax.quoted(entry)

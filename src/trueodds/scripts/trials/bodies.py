@@ -38,9 +38,13 @@ class Body:
         self.found = stage.footprint(self.lines)
 
     @property
+    def reported(self) -> list[str]:
+        """What it prints outside any loop or branch."""
+        return self._printed[True]
+
+    @property
     def printed(self) -> list[str]:
-        """The closing report comes first."""
-        return [*self._printed[True], *self._printed[False][::-1]]
+        return [*self.reported, *self._printed[False][::-1]]
 
     def _given(self, name: str, like: Any, at: Any) -> Any:
         self.takes.add(name)
@@ -85,11 +89,30 @@ class Body:
                 index = set(syntax.bound_names([vars(self.at)["target"]] if is_log else []))
                 kept = [at for at, it in enumerate(values) if not set() < syntax.read_names(it) <= index]
                 row.keys, row.values = [keys[at] for at in kept], [values[at] for at in kept]
+            case ast.Assign([ast.Name(name)], ast.Call(function, [ast.Name(same), entry], [])) if (
+                name == same and self._only_grows(name, function)
+            ):
+                self.stage.slot(name).put([])
+                return [ast.copy_location(syntax.written(f"{name}.append(ENTRY)", line, ENTRY=entry), line)]
             case ast.With(_, body) if all(isinstance(it, ast.Expr) for it in body):
                 return None if self.stage.footprint([line]).draws else []
             case ast.Expr(ast.Call() as call) if self._shows(call):
                 return [kept for part in _parts_shown(call) for kept in self._without_showing(part, line)]
         return None
+
+    def _only_grows(self, name: str, function: ast.expr) -> bool:
+        """Whether a pass does nothing with an array but `np.append` to it, so that a list will do."""
+        uses = [it for it in syntax.walk(self._outermost) if isinstance(it, ast.Name) and it.id == name]
+        if self._is_game or len(uses) != 2 or self._named(function) != "numpy.append":
+            return False
+        return not any(name in syntax.read_names(it) for it in self.stage.footprint(self._outermost).called)
+
+    def _named(self, function: ast.expr) -> str:
+        """The dotted name of a library's function, as in `sleep` or `np.append`."""
+        first, *rest = ast.unparse(function).split(".")
+        value = self.stage.value(first)
+        value = getattr(value, rest[0], None) if inspect.ismodule(value) and len(rest) == 1 else None if rest else value
+        return known.name_of(value) if callable(value) and type(value) is not Unknown else ""
 
     def _shows(self, call: ast.Call) -> bool:
         """Whether it is print, or a call on a plot, a log, the terminal or the like."""
@@ -98,7 +121,9 @@ class Body:
         if type(value) is Unknown:
             return facts(value).cause.is_quiet
         is_stream = isinstance(value, Sink) or type(value).__name__ in ("writer", "DictWriter")
-        return is_stream or text.startswith(("sys.std", "os.system")) or (text == "print" and value is None)
+        is_console = text.startswith("sys.std") or (text == "print" and value is None)
+        name = self._named(call.func)
+        return is_stream or is_console or name.endswith(".system") or bool(known.IGNORED.fullmatch(name))
 
     def _without_showing(self, part: ast.expr, line: Any) -> list[ast.stmt]:
         """What is shown is still worked out if that may change something, or if it is a game's closing report."""

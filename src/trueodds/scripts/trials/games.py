@@ -34,7 +34,7 @@ def _of_lines(stage: Stage, lines: list[ast.stmt], name: str, what: str, totals:
     """The script has run up to the first line."""
     body, at = Body(stage, lines, lines[0]), lines[0]
     reading = body.read(lambda: leaving_by(["return"], body.lines))
-    fields = {it: it for it in reading.outcomes(body.lines, body.printed) if reading.is_chancy(reading.variables[it])}
+    fields = {it: it for it in reading.outcomes(body.lines, body.reported) if reading.is_chancy(reading.variables[it])}
     opening = [f"{it} = None" for it in fields if not stage.has(it)]
     for place, slot in reading.places.slots.items():
         holders = body.holders(slot) if reading.is_chancy(place) and not place.name else []

@@ -203,9 +203,8 @@ def _keeps_statistics(made: Pass) -> bool:
         if not (is_told and (kinds[1:] or "keys" in kinds or (has_games and "entries" in kinds))):
             return False
     is_counting = any(it.is_count or has_games for it in made.tallies.values())
-    return not loop.uses.is_read or (
-        is_counting and not loop.uses.is_summed and (not loop.uses.is_tested or "keys" in kinds)
-    )
+    is_added_up = loop.uses.is_summed and not (has_games and loop.uses.is_divided)
+    return not loop.uses.is_read or (is_counting and not is_added_up and (not loop.uses.is_tested or "keys" in kinds))
 
 
 def _has_running_average(made: Pass) -> bool:
@@ -238,8 +237,8 @@ def _only_collects(made: Pass, call: ast.Call) -> bool:
         ):
             continue
         match parent:
-            case ast.Assign([ast.Name(name)]):
-                names.add(name)
+            case ast.Assign([ast.Name() | ast.Tuple() as target]):
+                names.update(syntax.bound_names([target]))
             case ast.Assign() | ast.AugAssign(op=ast.Add()) | ast.Expr() | ast.If():
                 pass
             case ast.Compare(_, [ast.Eq()], [ast.Constant(str() | True)]):
@@ -258,6 +257,8 @@ def _stands_alone(trial: Trial, made: Pass) -> bool:
     is_plain = all(own[name].default is own[name].empty or name in trial.takes for name in trial.model.params)
     has_more = any(it.kind is it.VAR_POSITIONAL for it in own.values())
     if trial.footprint.sets or trial.footprint.changes or has_more or not is_plain:
+        return False
+    if trial.model.calls == "fresh" and not trial.is_played_through:
         return False
     is_counted = any(it.kind == "sum" and it.is_count for it in made.tallies.values())
     played = rehearse(trial.model) if is_counted else None

@@ -17,7 +17,7 @@ from trueodds.scripts import syntax
 from trueodds.scripts.slots import CONTENTS, Slot
 from trueodds.scripts.trials.dependence import CHANCE, SHOWN, UNKNOWN, Dependence, union
 from trueodds.scripts.trials.places import Places
-from trueodds.scripts.unknown import Unknown
+from trueodds.scripts.unknown import Unknown, example_of
 
 #: The variable of a probe that gets whatever ends the loop.
 ENDING = "_ends"
@@ -227,9 +227,11 @@ class Reading:
         return [it for line in range(statement.lineno, (statement.end_lineno or 0) + 1) for it in self._within[line]]
 
     def sets_up(self, statement: ast.stmt) -> bool:
-        """Whether it changes something of the script's, and no tally."""
-        targets = {it.target for it in self._inside(statement)}
-        return bool(targets & self.places.slots.keys()) and targets.isdisjoint(it.place for it in self.tallies)
+        """Whether it gives something that the next pass reads a new value, whatever earlier passes did."""
+        slots, old = self.places.slots, self._bits(self.carried)
+        homes = {id(example_of(slots[it].home)) for it in self.carried}
+        new = [it.target for it in self._inside(statement) if it.target in slots and not self.flow.of(it) & old]
+        return any(it in self.carried or id(example_of(slots[it].value)) in homes for it in new if it)
 
     def is_report(self, statement: ast.stmt) -> bool:
         """Whether it depends on earlier passes or only shows things, and nothing that matters comes of it."""
