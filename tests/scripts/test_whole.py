@@ -105,7 +105,8 @@ FIRST_FIGURES = {
         Fraction(1, 4),
     ),
     "games whose sum is scaled": (
-        "def game():\n    return sum(hit() for _ in range(3))\nends = []\nfor i in range(10):\n    ends.append(game())\n"
+        "def game():\n    return sum(hit() for _ in range(3))\nends = []\nfor i in range(10):\n"
+        "    ends.append(game())\n"
         "print(sum(ends) / 300)",
         1,
     ),
