@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from decimal import Decimal
 from enum import Enum, Flag
 from fractions import Fraction
@@ -11,6 +11,7 @@ from types import BuiltinFunctionType, MethodType
 from typing import Any
 
 from trueodds.engine.native import packing
+from trueodds.engine.native.packed_dicts import FLAG_BIT, PackedDicts
 from trueodds.engine.native.words import ATOM, BOOL, FIRST_ATOMS, FIXED, FLOAT, INT, MUTABLE, OWNED, WHOLE, fits
 from trueodds.program.calls import class_attribute
 from trueodds.program.heap import SCALARS, VIEWS, Heap, contents, is_instance_of_user_class, is_shared
@@ -48,6 +49,7 @@ class Interner:
         self._places: dict[Key, int] = {}
         #: The places of values with a part that only its identity tells from its twin.
         self.anonymous: set[int] = set()
+        self._dicts = PackedDicts(heap, lambda keys: not self.changeable_parts(keys))
 
     def encode(self, value: Any) -> tuple[int, int]:
         kind = type(value)
@@ -63,6 +65,8 @@ class Interner:
             return ATOM, place
         if (word := self._packed(value)) is not None:
             return FIXED if kind is tuple else OWNED, word
+        if (word := self._dicts.pack(value, self._items)) is not None:
+            return OWNED, word
         parts, key = self.changeable_parts([value]), freeze([value], self._heap)
         if (place := self._places.setdefault(key, len(self._held))) == len(self._held):
             self._held.append(key if parts else value)
@@ -74,10 +78,14 @@ class Interner:
         kind = type(value)
         if kind is not tuple and (kind not in (list, set) or id(value) in self._heap.constants):
             return None
-        if len(value) > packing.ROOM or not all(type(each) in (int, bool) or _is_atom(each) for each in value):
+        return None if (items := self._items(value)) is None else packing.pack(kind, items)
+
+    def _items(self, values: Collection[Any]) -> list[tuple[int, int]] | None:
+        """Encoded, if they are of the kinds that can be packed."""
+        if len(values) > packing.ROOM or not all(type(each) in (int, bool) or _is_atom(each) for each in values):
             return None
-        items = [self.encode(each) for each in value]
-        return None if any(tag == FIXED for tag, _ in items) else packing.pack(kind, items)
+        items = [self.encode(each) for each in values]
+        return None if any(tag == FIXED for tag, _ in items) else items
 
     def decode(self, tag: int, bits: int) -> Any:
         if tag & WHOLE:
@@ -88,6 +96,8 @@ class Interner:
             return self._atoms[bits]
         if bits < 0:
             return packing.unpack(bits, self.decode)
+        if bits >> FLAG_BIT:
+            return self._dicts.unpack(bits, self.decode)
         return thaw(self._held[bits])[0] if tag & MUTABLE else self._held[bits]
 
     def changeable_parts(self, values: Iterable[Any]) -> dict[int, Any]:

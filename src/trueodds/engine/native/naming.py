@@ -1,26 +1,49 @@
-"""Gives a list one name. The passes often leave it several, and machine code can change it under one only."""
+"""Gives an object one name. The passes often leave it several, and machine code can change it under one only."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from types import MethodDescriptorType
 
-from trueodds.program.graph import blocks_from, flow_forward, instructions, registers
-from trueodds.program.ir import Block, Exit, Operand, Register, Step
+from trueodds.program.graph import blocks_from, copy_of, flow_forward, instructions, registers
+from trueodds.program.ir import Block, Draw, Exit, Operand, Program, Register, Step
+from trueodds.program.kinds import library_callee
 from trueodds.program.liveness import Liveness
 
+#: These hand on their operand, as a copy does.
+_CHECKS = ("load", "deck")
 #: Registers that surely hold the same object, in both orders.
 Twins = frozenset[tuple[Operand, Operand]]
 
 
-def use_one_name(entry: Block, lists: Iterable[Operand]) -> None:
-    """Of the names that are sure to mean one of these lists, each use takes that which is assigned most often."""
+def with_one_name(program: Program) -> Program:
+    """A copy in which, of the names that are sure to mean one object, each use takes that which is assigned most."""
+    if not any(map(_changed, instructions(blocks_from(program.entry)))):
+        return program
+    _use_one_name(entry := copy_of(program.entry))
+    return replace(program, entry=entry)
+
+
+def _changed(instruction: Step | Exit) -> Sequence[Operand]:
+    if isinstance(instruction, Draw):
+        return instruction.args if instruction.kind == "shuffle" else ()
+    if not isinstance(instruction, Step):
+        return ()
+    if instruction.op == "call":
+        is_method = instruction.detail.dotted or isinstance(library_callee(instruction), MethodDescriptorType)
+        return instruction.args[1:2] if is_method else ()
+    return instruction.args[:1] if instruction.op in ("setitem", "delitem", "append", "setattr", "getitem") else ()
+
+
+def _use_one_name(entry: Block) -> None:
     blocks = blocks_from(entry)
     for block in blocks:
         _take_each_part_once(block)
-    names = _joined_by_copies(blocks, registers(lists))
-    # What the check before a shuffle gives is no variable, however often it is assigned.
-    assignments = Counter[object](it.target for it in instructions(blocks) if getattr(it, "op", "") != "deck")
+    names = _joined_by_copies(blocks, registers(each for it in instructions(blocks) for each in _changed(it)))
+    # What a check hands on is no variable, however often it is assigned.
+    assignments = Counter[object](it.target for it in instructions(blocks) if getattr(it, "op", "") not in _CHECKS)
     ranks: dict[Operand, tuple[int, int]] = {name: (assignments[name], -place) for place, name in enumerate(names)}
 
     def after(instruction: Step | Exit, twins: Twins) -> Twins:
@@ -48,14 +71,13 @@ def use_one_name(entry: Block, lists: Iterable[Operand]) -> None:
 
 
 def _source(instruction: Step | Exit) -> Operand | None:
-    """The check before a shuffle hands its list on, as a copy does."""
-    is_copy = isinstance(instruction, Step) and instruction.op in ("copy", "deck")
+    is_copy = isinstance(instruction, Step) and instruction.op in ("copy", *_CHECKS)
     return instruction.args[0] if is_copy and isinstance(instruction.args[0], Register) else None
 
 
-def _joined_by_copies(blocks: list[Block], lists: list[Register]) -> list[Operand]:
+def _joined_by_copies(blocks: list[Block], changed: list[Register]) -> list[Operand]:
     copies = [(it.target, source) for it in instructions(blocks) if it.target and (source := _source(it))]
-    found: list[Operand] = list(dict.fromkeys(lists))
+    found: list[Operand] = list(dict.fromkeys(changed))
     for name in found:
         found += dict.fromkeys(other for pair in copies if name in pair for other in pair if other not in found)
     return found

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 from trueodds.engine.native.assembly import Value
@@ -19,10 +20,15 @@ FIRST_BIT, ROOM = 8, 55
 SET, PACKED = ITEMS, -(1 << 63)
 
 _ITEM_TAGS = (INT, BOOL, ATOM)
-_WIDTHS = [ROOM // max(length, 1) for length in range(LONGEST + 1)]
 
 
-def pack(kind: type, items: Sequence[tuple[int, int]]) -> int | None:
+@cache
+def _widths(room: int) -> list[int]:
+    """Of an item, by how many there are."""
+    return [room // max(length, 1) for length in range(LONGEST + 1)]
+
+
+def pack(kind: type, items: Sequence[tuple[int, int]], room: int = ROOM) -> int | None:
     """The word for a container of items that are encoded already, if it fits."""
     tag = items[0][0] if items else INT
     if any(own != tag or bits < 0 for own, bits in items):
@@ -31,16 +37,16 @@ def pack(kind: type, items: Sequence[tuple[int, int]]) -> int | None:
         if tag == BOOL or any(bits >= ROOM for _, bits in items):
             return None
         return PACKED | SET | (TUPLE if tag == ATOM else 0) | sum(1 << (FIRST_BIT + bits) for _, bits in items)
-    if len(items) > LONGEST or any(bits >> _WIDTHS[len(items)] for _, bits in items):
+    if len(items) > LONGEST or any(bits >> _widths(room)[len(items)] for _, bits in items):
         return None
-    payload = sum(bits << (FIRST_BIT + place * _WIDTHS[len(items)]) for place, (_, bits) in enumerate(items))
+    payload = sum(bits << (FIRST_BIT + place * _widths(room)[len(items)]) for place, (_, bits) in enumerate(items))
     return PACKED | len(items) | _ITEM_TAGS.index(tag) << 5 | (TUPLE if kind is tuple else 0) | payload
 
 
-def unpack(word: int, decode: Callable[[int, int], Any]) -> Any:
+def unpack(word: int, decode: Callable[[int, int], Any], room: int = ROOM) -> Any:
     if word & ITEMS == SET:
         return {decode(ATOM if word & TUPLE else INT, bits) for bits in range(ROOM) if word >> (FIRST_BIT + bits) & 1}
-    tag, width = _ITEM_TAGS[(word & ITEMS) >> 5], _WIDTHS[word & LONGEST]
+    tag, width = _ITEM_TAGS[(word & ITEMS) >> 5], _widths(room)[word & LONGEST]
     items = [decode(tag, word >> (FIRST_BIT + place * width) & ((1 << width) - 1)) for place in range(word & LONGEST)]
     return tuple(items) if word & TUPLE else items
 
@@ -52,9 +58,9 @@ def shape_for(tag: Value) -> Value:
 class Packed:
     """A list or tuple in the code being written."""
 
-    def __init__(self, bits: Value) -> None:
+    def __init__(self, bits: Value, room: int = ROOM) -> None:
         self.bits, self.length, self.items = bits, bits & LONGEST, bits & ITEMS
-        self._width = bits.code.look_up(_WIDTHS, self.length)
+        self._width = bits.code.look_up(_widths(room), self.length)
         self.largest = (bits.code.lift(1) << self._width) - 1
 
     @classmethod

@@ -74,7 +74,7 @@ def is_large(operand: Operand) -> bool:
 
 class Planner:
     _answers = ANSWERS
-    _classes_with_methods: tuple[type, ...] = (int, list, tuple, set)
+    _classes_with_methods: tuple[type, ...] = (int, list, tuple, set, dict)
 
     def __init__(self, entry: Block, interner: Interner) -> None:
         self._interner = interner
@@ -107,7 +107,7 @@ class Planner:
         is_settled = sources and all(type(each) is tuple and each == sources[0] for each in sources)
         return Const(sources[0]) if is_settled else operand
 
-    def _named(self, step: Step) -> tuple[Any, Sequence[Operand]]:
+    def named(self, step: Step) -> tuple[Any, Sequence[Operand]]:
         """The operation, library function or ".method" of a step, and its operands."""
         if step.op != "call":
             return operation_of(step), step.args
@@ -129,7 +129,7 @@ class Planner:
         return self._plans[key]
 
     def _plan(self, step: Step, kinds: Kinds) -> Plan:
-        name, operands = self._named(step)
+        name, operands = self.named(step)
         answer = self._answers.get(name, ANY)
         if name in ("getitem", "item_at", "has_item") and isinstance(operands[0], Const):
             table, operands = operands[0].value, operands[1:]

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from trueodds.engine.native.naming import use_one_name
 from trueodds.engine.native.piles import EVERY_CARD, reach
+from trueodds.engine.native.translator import OF_THE_TYPE
 from trueodds.engine.unsupported import UnsupportedError
 from trueodds.program.calls import CallSite
 from trueodds.program.graph import blocks_from, copy_of, instructions
@@ -22,7 +22,7 @@ from trueodds.program.liveness import Liveness
 from trueodds.program.values import Method
 
 #: These look at no card, and move none but to the end.
-_BLIND = ("deck", "look_up", "special", "is_instance", "is_sequence", "is_indexed", "append", list.append, list.extend)
+_BLIND = ("deck", "load", *OF_THE_TYPE, "append", list.append, list.extend)
 _INDEXED = ("getitem", "item_at", "setitem", "delitem", list.pop, list.insert)
 _MEASURING = ("len", len, "has_item", "not", "truth", bool)
 
@@ -74,7 +74,6 @@ def _remainder(part: Operand) -> int | None:
 
 class _Rewriter:
     def __init__(self, entry: Block) -> None:
-        use_one_name(entry, _shuffled(entry))
         self._entry, self._blocks, liveness = entry, blocks_from(entry), Liveness(entry)
         self._live_after = {
             step: live
@@ -128,9 +127,10 @@ class _Rewriter:
     def _step(self, step: Step) -> None:
         action, deck, others = self._use(step)
         pile, moved = self._piles.get(deck), self._moved_by(step)
-        is_followed = moved or any(action is it or action == it for it in (*_BLIND, *_INDEXED, *_MEASURING, list.clear))
-        # This would be a second name, without the pile.
-        is_followed = is_followed and not (step.op == "deck" and step.target in self._live_after[step])
+        is_followed = moved or action in (*_BLIND, *_INDEXED, *_MEASURING, list.clear)
+        if not moved and step.op in ("deck", "load") and step.target in self._live_after[step]:
+            # This is a second name, without the pile.
+            is_followed = False
         for operand in dict.fromkeys(step.args):
             if operand in self._piles and not (operand is deck and is_followed and step.args.count(deck) == 1):
                 self._deal(operand, Const(EVERY_CARD))

@@ -16,11 +16,13 @@ from trueodds.decision import Chooser, Decision
 from trueodds.engine.native import splits
 from trueodds.engine.native.assembly import Value, Variable
 from trueodds.engine.native.bands import bands_of
+from trueodds.engine.native.dict_steps import DictTranslator
 from trueodds.engine.native.kernel import Leaf, Task
+from trueodds.engine.native.naming import with_one_name
 from trueodds.engine.native.packing import Packed
 from trueodds.engine.native.piles import pile_operations
 from trueodds.engine.native.shuffles import with_piles
-from trueodds.engine.native.translator import DONE, Translator
+from trueodds.engine.native.translator import DONE
 from trueodds.engine.native.uniform_intervals import find_intervals, with_intervals
 from trueodds.engine.native.words import BOOL, FIXED, INT, TAGS, Word, fits, word_of
 from trueodds.engine.python import outcomes
@@ -74,9 +76,9 @@ def _flipped(way: Value, favourable: Value, total: Value) -> tuple[Value, Value]
     return is_true.widened(), is_true.choose(favourable, total - favourable)
 
 
-class TransitionTranslator(Translator):
+class TransitionTranslator(DictTranslator):
     def __init__(self, program: Program, chooser: Chooser | None, deciding: bool) -> None:
-        super().__init__(with_piles(program), floats=False)
+        super().__init__(with_piles(with_one_name(program)), floats=False)
         self._on_piles = pile_operations(self.interner)
         self._answers = outcomes.FixedAnswers(chooser)
         code, task, self._deciding = self.code, self.task, deciding

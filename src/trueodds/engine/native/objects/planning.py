@@ -42,10 +42,10 @@ class ObjectInference(Inference):
     def kind(self, operand: Operand, kinds: dict[Register, int]) -> int:
         return super().kind(operand, kinds) & VALUE
 
-    def _named(self, step: Step) -> tuple[Any, Sequence[Operand]]:
+    def named(self, step: Step) -> tuple[Any, Sequence[Operand]]:
         if step.op != "call" or not step.detail.keywords:
-            return super()._named(step)
-        name, operands = super()._named(replace(step, detail=replace(step.detail, keywords=())))
+            return super().named(step)
+        name, operands = super().named(replace(step, detail=replace(step.detail, keywords=())))
         return (name, *step.detail.keywords), operands
 
     def _container_cases(
