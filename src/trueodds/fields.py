@@ -8,6 +8,7 @@ import re
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from enum import Enum
 from numbers import Number
 from types import FunctionType, MethodType, SimpleNamespace
@@ -232,8 +233,10 @@ def attributes(thing: Any) -> dict[str, Any]:
     for kind in type(thing).__mro__:
         if "__slots__" in vars(kind):
             for name, member in vars(kind).items():
-                if type(member).__name__ == "member_descriptor" and hasattr(thing, name):
-                    found[name] = member.__get__(thing)
+                if type(member).__name__ == "member_descriptor":
+                    # A slot may be empty.
+                    with suppress(AttributeError):
+                        found[name] = member.__get__(thing)
         if kind in _FIELDS_OF_ERRORS:
             found |= {name: it for name in _FIELDS_OF_ERRORS[kind] if (it := getattr(thing, name)) is not None}
     return found
