@@ -9,7 +9,7 @@ from random import choice, getrandbits, randint, randrange
 import numpy
 import pytest
 
-from trueodds import explain, odds, simulate
+from trueodds import ModelError, explain, odds, simulate
 
 
 def kills(rate=4):
@@ -22,6 +22,52 @@ def kills(rate=4):
 def test_a_counter_is_no_state_though_it_is_printed():
     assert explain(kills).states <= 3
     assert odds(kills).var() == 12
+
+
+def banner(pity=3):
+    pulls = wins = dry = 0
+    first_win, longest = None, 0
+    while wins < 2:
+        pulls += 1
+        dry += 1
+        if dry == pity or randrange(2):
+            if first_win is None:
+                first_win = pulls
+            if dry > longest and wins < 5:
+                longest = dry
+            wins, dry = wins + 1, 0
+    return {"pulls": pulls, "first_win": first_win, "longest": longest}
+
+
+def test_a_branch_that_decides_only_what_is_not_asked_is_no_state():
+    assert explain(banner, {"pity": 40}, of="pulls").states <= 2 * 40 + 3
+    # One win takes 1, 2 or 3 pulls, with the chances 1/2, 1/4 and 1/4.
+    assert [odds(banner, of=it).mean() for it in ("pulls", "first_win")] == [F(7, 2), F(7, 4)]
+    assert odds(banner, of="longest").pmf(3) == 1 - F(3, 4) ** 2
+
+
+def read_a_pass_later():
+    armed = ready = hits = 0
+    for _ in range(3):
+        hits += ready
+        if armed:
+            ready = 1
+        if randrange(2):
+            armed = 1
+    return hits
+
+
+def fails_on_one_way():
+    spare = randrange(2)
+    if spare == 0:
+        spare = 1 // randrange(2)
+    return 1
+
+
+def test_a_branch_stays_if_it_matters_later_or_may_fail():
+    assert odds(read_a_pass_later).pmf(1) == F(1, 2)
+    with pytest.raises(ModelError, match="ZeroDivisionError"):
+        odds(fails_on_one_way).mean()
 
 
 def test_counters_add_up_across_helpers_and_plays():

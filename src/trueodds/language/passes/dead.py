@@ -6,8 +6,8 @@ import math
 import sys
 
 from trueodds.language.passes.freak_errors import UNREAD, Freaks, errors_on_examples, must_be_run, template_of
-from trueodds.language.passes.tidy import destination
-from trueodds.program.graph import blocks_from, registers
+from trueodds.language.passes.idle_branches import IdleBranches
+from trueodds.program.graph import blocks_from
 from trueodds.program.heap import Heap
 from trueodds.program.ir import Block, Branch, Const, Draw, Exit, Jump, Program, Register, Step
 from trueodds.program.kinds import (
@@ -26,7 +26,6 @@ from trueodds.program.kinds import (
     library_callee,
     within,
 )
-from trueodds.program.liveness import Liveness
 from trueodds.program.narration_arguments import judge_delay
 from trueodds.program.operations import COMPARISONS
 
@@ -39,6 +38,7 @@ def drop_dead(program: Program, draws_too: bool) -> None:
     entry = program.entry
     analysis = KindAnalysis(entry)
     droppable: set[Step | Exit] = set()
+    safe: set[Exit] = set()
     harmless: dict[Step, list[int]] = {}
     blocks = blocks_from(entry)
     for block in blocks:
@@ -56,15 +56,12 @@ def drop_dead(program: Program, draws_too: bool) -> None:
             elif isinstance(instruction, Draw) and draws_too and _cannot_fail(instruction, given):
                 droppable.add(instruction)
             elif isinstance(instruction, Branch) and within(given[0], SCALAR | INDEXED):
-                yes, no = map(destination, instruction.to)
-                if yes is no:
-                    block.exit = Jump(span=instruction.span, to=(yes,))
+                safe.add(instruction)
 
-    def reads(instruction: Step | Exit, wanted: bool) -> list[Register]:
-        return registers(instruction.args) if wanted or instruction not in droppable else []
+    idle = IdleBranches(blocks, droppable, safe)
 
     def unread(blocks: list[Block]) -> dict[Step | Exit, None]:
-        liveness = Liveness(entry, reads)
+        liveness = idle.liveness()
         return {
             each: None
             for block in blocks
@@ -72,7 +69,7 @@ def drop_dead(program: Program, draws_too: bool) -> None:
             if each.target not in live
         }
 
-    blocks, freaks = blocks_from(entry), Freaks(entry, program.heap)
+    freaks = Freaks(entry, program.heap)
     dead = unread(blocks)
     if risky := [it for it in dead if isinstance(it, Step) and it in harmless and freaks.may_fail(it, harmless[it])]:
         droppable.difference_update(risky)
@@ -82,6 +79,8 @@ def drop_dead(program: Program, draws_too: bool) -> None:
     for block in blocks:
         if block.exit in droppable and block.exit in dead:
             block.exit = Jump(span=block.exit.span, to=block.exit.to)
+        elif block.exit in idle.joins:
+            block.exit = Jump(span=block.exit.span, to=(idle.joins[block.exit],))
         block.steps = [step for step in block.steps if step not in dead or step not in droppable]
 
 
