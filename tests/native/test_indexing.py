@@ -262,3 +262,29 @@ def test_more_edges_than_narrow_row_starts_hold(monkeypatch):
     chain, expected = explorer(spreads).explore(), explorer(spreads, "python").explore()
     assert chain.row_starts.itemsize == 8
     assert (list(chain.row_starts), list(chain.weights)) == (list(expected.row_starts), list(expected.weights))
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_optimising_on_the_way_does_not_show_in_the_chain(workers, monkeypatch):
+    monkeypatch.setattr(native, "_PATHS_WORTH_OPTIMISING", (100, 1_000))
+    monkeypatch.setattr(store, "_LISTED_WORDS", 500)
+    with Computer(workers).working(1_000):
+        chain, expected = (ours := explorer(spreads)).explore(), explorer(spreads, "python").explore()
+    assert ours._native._level == ours._native._writing_level == native.LIGHT
+    assert (list(chain.targets), list(chain.weights)) == (expected.targets, expected.weights)
+
+
+def test_a_hash_table_outlives_a_change_of_layout(monkeypatch):
+    def swells():
+        turn, up, down = 0, 1, 1
+        while turn < 12:
+            turn, up, down = (
+                turn + 1,
+                up * (5 + randrange(2)),
+                (down * 29 if turn > 3 else down) + randrange(2) * (turn < 4),
+            )
+        return (up + down) % 3
+
+    monkeypatch.setattr(store, "_SMALL_VOLUME", 10)
+    chain, expected = explorer(swells).explore(), explorer(swells, "python").explore()
+    assert (list(chain.targets), list(chain.weights)) == (expected.targets, expected.weights)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 import time
+from bisect import bisect_left
 from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -43,7 +44,8 @@ _MOST_STATES = 1 << 30
 _MOST_LEAF_BYTES = 1 << 28
 _MOST_FRESH_STARTS = 100
 _STATES_BLAMED = 5_000
-_PATHS_WORTH_OPTIMISING = 500_000
+#: For the search, and for writing rows, which keeps up with it even in plain code.
+_PATHS_WORTH_OPTIMISING = 500_000, 5_000_000
 #: This is more than the Python engine ever explores in place of this one, so a chain does not depend on the host.
 _STATES_BEFORE_LONG_STRIDES, _STATES_OF_A_TRIAL = 130_000, 10_000
 #: What it costs to number, keep and solve for one.
@@ -76,7 +78,9 @@ class NativeExplorer:
         with copying_constants():
             self._translator = TransitionTranslator(program, chooser, deciding)
         self._machine, self._memory = Machine(self._translator.module, HASTY), Memory(self._translator.oracle)
-        self._level, self._is_optimising = HASTY, False
+        self._level = self._writing_level = HASTY
+        #: How many of the two have been handed to the optimiser.
+        self._optimised = 0
         self._has_strategy, self._stride, self._starts = chooser is not None, USUAL_STRIDE, 0
         self._has_tried_long_strides = False
         self._start_afresh()
@@ -141,7 +145,7 @@ class NativeExplorer:
             try:
                 with SecondCore() as writing, SecondCore() as compiling:
                     self._list_paths(wanted, writing, compiling)
-                return self._store.take_paths()()
+                return self._store.take_paths(self._writing_level)()
             except TooFineError:
                 self._shorten_strides()
 
@@ -149,16 +153,17 @@ class NativeExplorer:
         size = 64
         next_check = time.monotonic() + _SLICE_SECONDS
         while self._limit is None and (store := self._store)[Task.EXPLORED] < min(store[Task.KNOWN], wanted):
-            if not self._is_optimising and store[Task.PATHS] > _PATHS_WORTH_OPTIMISING:
-                self._is_optimising = True
-                compiling.start(partial(self._optimise, store.shape._replace(level=LIGHT)))
+            if self._optimised < bisect_left(_PATHS_WORTH_OPTIMISING, store[Task.PATHS]):
+                compiling.wait()
+                compiling.start(partial((self._optimise_search, self._optimise_writing)[self._optimised], store))
+                self._optimised += 1
             # The variable keeps the code alive while it runs.
             store.shape, machine = store.shape._replace(level=self._level), self._machine
             store.task[Task.EXPAND] = machine.address("run")
             store.task[Task.WANTED], started = min(wanted, store[Task.EXPLORED] + size), time.monotonic()
             if (stop := store.run("search")) == kernel.LIST_IS_FULL:
                 writing.wait()
-                writing.start(store.take_paths())
+                writing.start(store.take_paths(self._writing_level))
             elif stop:
                 self._attend_to(stop)
             now = time.monotonic()
@@ -174,11 +179,15 @@ class NativeExplorer:
                 elif self._forecast.will_pass_limit(store[Task.EXPLORED], store[Task.KNOWN]):
                     self._stop(f"{self._most_states:,} states", "--max-states", foreseen=True)
 
-    def _optimise(self, shape: Shape) -> None:
+    def _optimise_search(self, store: Store) -> None:
         """The search goes on meanwhile, and takes up each piece of code when it is ready."""
-        kernel.kernel(shape)
-        self._level = shape.level
-        self._machine = Machine(self._translator.module, shape.level)
+        self._machine = Machine(self._translator.module, LIGHT)
+        kernel.kernel(store.shape._replace(level=LIGHT))
+        self._level = LIGHT
+
+    def _optimise_writing(self, store: Store) -> None:
+        store.rows.writer(LIGHT)
+        self._writing_level = LIGHT
 
     def _attend_to(self, stop: int) -> None:
         store, translator = self._store, self._translator

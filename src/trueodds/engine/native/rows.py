@@ -46,7 +46,7 @@ class Rows:
     def __init__(self, shape: Shape) -> None:
         self._task: Words = np.zeros(len(Slot), np.int64)
         self._arrays: dict[Slot, NDArray[Any]] = {}
-        self._is_wide = False
+        self._shape, self._is_wide = shape._replace(columns=0), False
         self._put(Slot.MERGING, np.zeros(_MERGING_SIZE * (len(_Twin) + len(_TELLING)), np.int64))
         self._put(Slot.DIVISORS, np.zeros(3 * _DIVISORS_SIZE, np.int64))
         self._put(Slot.ROW, np.zeros(0, np.int64))
@@ -64,12 +64,14 @@ class Rows:
         """Its items are Python's integers, which cannot wrap in a solver's hands; NumPy takes it without a copy."""
         return self._arrays[slot][: self._used(slot)].data.toreadonly() if slot in self._arrays else None
 
-    def write(self, listed: Words, shape: Shape, widest: int) -> None:
+    def writer(self, level: int) -> Machine:
+        return _kernel(self._shape._replace(level=level), self._is_wide)
+
+    def write(self, listed: Words, widest: int, level: int) -> None:
         """No state has more than `widest` paths."""
-        self._make_room(len(listed) // len(shape.path_parts), widest)
+        self._make_room(len(listed) // len(self._shape.path_parts), widest)
         self._task[[Slot.CURSOR, Slot.END]] = address_of(listed), address_of(listed) + listed.nbytes
-        shape = shape._replace(columns=0, is_direct=True)
-        while stop := _kernel(shape, self._is_wide).run("write", self._task):
+        while stop := self.writer(level).run("write", self._task):
             if stop == _TOO_FINE:
                 raise TooFineError
             self._widen()

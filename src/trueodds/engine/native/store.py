@@ -71,10 +71,10 @@ class Store:
     def run(self, function: str) -> int:
         return kernel(self.shape).run(function, self.task)
 
-    def take_paths(self) -> Callable[[], None]:
+    def take_paths(self, level: int) -> Callable[[], None]:
         """The work of writing rows for the paths so far. It must be done before this is called again."""
         listed = self.arrays[Task.LISTED]
-        work = partial(self.rows.write, listed[: self._listed_words], self.shape, self.leaf_room)
+        work = partial(self.rows.write, listed[: self._listed_words], self.leaf_room, level)
         self._list_in(self._other_list, 0)
         self._other_list = listed
         return work

@@ -82,8 +82,8 @@ class _Compiled:
         self._engine = machine_code(str(self._code), level, for_this_processor=is_vectorised, vectorising=is_vectorised)
         self._run = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(self._engine.get_function_address("kernel"))
         self.level = level
-        #: Plain code is compiled again once it has run for about as long as that will take.
-        self.seconds_until_optimising = 3 * (perf_counter() - began)
+        #: Plain code is compiled again once doing so at first would have paid.
+        self.seconds_until_optimising = 5 * (perf_counter() - began)
 
     def __call__(self, words: Sequence[float]) -> Any:
         buffer = (ctypes.c_int64 * (self._given.size // 8))()
