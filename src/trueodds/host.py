@@ -100,12 +100,17 @@ def collecting_seldom() -> Iterator[None]:
     try:
         yield
     finally:
-        if len(sys.modules) >= modules + _MANY_MODULES and gc.isenabled() and usual[0] and not has_frozen_objects():
-            # This makes all objects old in one step. The next collections would go through them twice to do that.
-            gc.freeze()
-            gc.unfreeze()
+        if len(sys.modules) >= modules + _MANY_MODULES and gc.isenabled() and usual[0]:
+            _make_all_old()
         if is_often:
             gc.set_threshold(*usual)
+
+
+def _make_all_old() -> None:
+    """In one step. The next collections would go through every object twice to do that."""
+    if not has_frozen_objects():
+        gc.freeze()
+        gc.unfreeze()
 
 
 def has_frozen_objects() -> bool:
@@ -122,4 +127,6 @@ def collection_paused() -> Iterator[None]:
         yield
     finally:
         if was_running:
+            if gc.get_count()[0] > OBJECTS_BETWEEN_COLLECTIONS:
+                _make_all_old()
             gc.enable()
