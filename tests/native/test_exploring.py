@@ -1,5 +1,6 @@
 import random
 import sys
+from contextlib import suppress
 from fractions import Fraction
 from math import comb, prod
 from random import choices, randint, randrange
@@ -8,7 +9,10 @@ import pytest
 from native.both import by_the_clock, interrupted_after, native_chances
 
 from trueodds import InputError, ModelError, best, choose, engine, explain, odds
+from trueodds.chain import Crash
+from trueodds.engine.python.explorer import OutOfWork, PythonExplorer
 from trueodds.hosts.computer import Computer
+from trueodds.language.compiler import Compiler
 from trueodds.limits import Limits
 from trueodds.request.questions import question_for
 
@@ -187,3 +191,29 @@ def test_weights_beyond_a_word_stay_exact():
     expected = prod(Fraction(3**turn, 3**turn + 7**30 + 2) / 2 for turn in range(6))
     assert native_chances(fading)[True] == expected
     assert native_chances(fading, exact=False)[True] == pytest.approx(expected, rel=1e-12)
+
+
+def test_a_crash_keeps_its_story_wherever_the_work_runs_out():
+    def slips():
+        height = 0
+        while height < 5:
+            height += randint(1, 2)
+        return 6 // (height - 6)
+
+    compiler = Compiler(question_for(slips, None, None))
+    for work in range(1, 25):
+        search = PythonExplorer(compiler, None, Limits())
+        with suppress(OutOfWork):
+            search.explore(most_work=work)
+        (crash,) = (end for end in search.explore().ends if isinstance(end, Crash))
+        assert "ZeroDivisionError" in crash.error.cause
+
+
+def test_a_constant_draw_that_no_game_reaches_is_no_obstacle():
+    def model():
+        roll = randrange(3)
+        if roll * roll == 2:
+            return random.getrandbits(10**9) < 5
+        return random.getrandbits(3) < 2 + (randrange(5) < 0) + (randrange(5) <= 4)
+
+    assert native_chances(model)[True] == Fraction(3, 8)

@@ -275,3 +275,15 @@ print(play.value, trueodds.odds(dice, strategy=play, exact=False).pmf(5))"""
     (script := tmp_path / "dice.py").write_text(code)
     printed = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True).stdout
     assert list(map(float, printed.split())) == pytest.approx([13 / 4, 1 / 4])
+
+
+@pytest.mark.parametrize("turn", [3, 4_999, 5_000, 5_001])
+def test_one_way_back_in_a_chain_that_is_otherwise_in_order(turn, no_lists):
+    """The first 5,000 states are looked at apart."""
+
+    def moves(state):
+        return (
+            [(1, state - 1), (1, state + 1), (2, LOST)] if state == turn else [(1, state + 1 if state < 6_000 else WON)]
+        )
+
+    assert close(solved(explored(moves)).pmf(True), Fraction(1, 3))
