@@ -108,6 +108,20 @@ def test_discards_are_shuffled_back():
     assert natively(fight) == {damage: Fraction(count, 10) for damage, count in pairs.items()}
 
 
+def test_no_summary_lists_the_orders_of_a_bag_that_is_still_to_be_dealt():
+    def pieces():
+        bag, score = [], 0
+        while score < 14:
+            if not bag:
+                bag = list(range(7))
+                random.shuffle(bag)
+            score += bag.pop() % 2 + random.randrange(2)
+        return score
+
+    compiler = compiler_for(pieces, PASSES)
+    assert not compiler.summarise(5_000_000)
+
+
 def red_or_black():
     deck = [1, -1] * 6
     random.shuffle(deck)

@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from trueodds.program.graph import blocks_from, instructions, predecessors, registers, split
-from trueodds.program.ir import Block, Draw, Exit, Jump, Register, Step
+from trueodds.program.graph import blocks_from, instructions, predecessors, reach, registers, split
+from trueodds.program.ir import Block, Draw, Exit, Jump, Operand, Register, Step
 from trueodds.program.kinds import RANGE, SCALAR, UNSET, KindAnalysis, library_callee, within
 from trueodds.program.liveness import Liveness
 from trueodds.program.loops import Loop, blocks_in, loops_in, nested
@@ -61,6 +61,10 @@ def region_round(seed: Seed, program_entry: Block) -> Region | None:
         return None
     live, kinds = Liveness(program_entry).entering, KindAnalysis(program_entry).entering[entry]
     region = region_of(entry, blocks, live, ())
+    shuffled = {step.args[0] for block in blocks for step in block.steps if step.op == "deck"}
+    if any(_is_dealt_from(deck, way.block) for deck in shuffled for way in region.ways_out.values()):
+        # Its law would list every order of the cards, where the engines draw only those that are read.
+        return None
     objects = [each for each in kinds if each in live[entry] and not within(kinds[each], SCALAR | RANGE | UNSET)]
     if not set(region.reads).isdisjoint(objects):
         # Reading a deck that was shuffled elsewhere would turn up all its cards.
@@ -69,6 +73,21 @@ def region_round(seed: Seed, program_entry: Block) -> Region | None:
         # Any of them may be, or hold, an object that the region changes.
         region = region_of(entry, blocks, live, objects)
     return region if growth.collections or live[entry] - set(region.reads) else None
+
+
+def _is_dealt_from(deck: Operand, start: Block) -> bool:
+    """Whether a card may be taken from the list from here on, before it is shuffled again or replaced."""
+
+    def first_use(block: Block) -> bool | None:
+        for step in block.steps:
+            pops = library_callee(step) is list.pop or (step.op == "look_up" and step.detail == "pop")
+            if deck in step.args and (pops or step.op in ("getitem", "item_at", "deck")):
+                return step.op != "deck"
+            if step.target is deck:
+                return False
+        return None
+
+    return any(map(first_use, reach([start], lambda block: block.successors if first_use(block) is None else ())))
 
 
 def _start(seed: Seed, program_entry: Block) -> Block:
