@@ -72,7 +72,19 @@ def _may_read(step: Step, values: list[Any], heap: Heap | None) -> bool:
     if step.op in _SHALLOW and heap is not None and type(values[0]) in _PLAIN_CONTAINERS[:5]:
         values = values[1:]
     allowed = _PLAIN_CONTAINERS if heap is not None else (tuple, frozenset, slice)
-    return all(_is_plain(thing, allowed) for thing in reachable(values).values()) if values else True
+    # The prelude asks what a draw from an array can give.
+    takes_arrays = heap is not None and library.is_about_numpy_draws(library_callee(step))
+    return all(
+        _is_plain(thing, allowed)
+        or library.type_name(type(thing)) in library.NUMPY_SCALARS
+        or (takes_arrays and _is_of_numpy_numbers(thing))
+        for thing in reachable(values).values()
+    )
+
+
+def _is_of_numpy_numbers(thing: Any) -> bool:
+    dtype = getattr(thing, "dtype", thing) if type(thing).__module__.startswith("numpy") else None
+    return getattr(dtype, "kind", "O") in "biufU"
 
 
 def _is_plain(thing: Any, containers: tuple[type, ...]) -> bool:
@@ -113,7 +125,9 @@ def _is_lasting(result: Any, heap: Heap | None) -> bool:
     """Whether every run may share this one object."""
     if type(result) in SCALARS or type(result) in (Fraction, slice, UnionType) or isinstance(result, Method | Bound):
         return True
-    if is_shared(result) or (heap is not None and id(result) in heap.constants):
+    if is_shared(result) or library.type_name(type(result)) in library.NUMPY_SCALARS:
+        return True
+    if heap is not None and id(result) in heap.constants:
         return True
     is_wrapper = type(result) is Walk or not (heap or Heap()).has_identity(result)
     return is_wrapper and all(_is_lasting(part, heap) for part in contents(result))

@@ -15,6 +15,7 @@ from trueodds.language.passes.dead import drop_dead
 from trueodds.language.passes.discards import discard_passed_cards
 from trueodds.language.passes.histories import fuse_a_history
 from trueodds.language.passes.lazy_draws import leave_shuffles_open, leave_wide_draws_open
+from trueodds.language.passes.lengths import LENGTHS, fix_lengths
 from trueodds.language.passes.partial_evaluation import evaluate_partially
 from trueodds.language.passes.propagate import propagate
 from trueodds.language.passes.readers import copy_for_each_reader
@@ -161,6 +162,11 @@ def _slice_tallies(build: Build, switch: str) -> bool:
         sliced += 1
         shrink_prepared(build)
     return bool(sliced)
+
+
+def _fix_lengths(build: Build) -> None:
+    if fix_lengths(build.program):
+        _shrink(build)
 
 
 def _weigh_scans(build: Build) -> bool:
@@ -324,6 +330,7 @@ STATE_BY_STATE = (
     _SATURATION,
     _RELEASE_FIRST_VALUES,
     _PARTIAL_EVALUATION,
+    Pass(None, _fix_lengths, lambda b: b.is_on("symmetry") and b.is_on(LENGTHS)),
     Pass("scans", _weigh_scans, _is_exploring, reports=True),
     Pass("symmetry", lambda b: use_symmetry(b.program, b.assumptions, leaving_regions=b.may_summarise)),
     _NOTE_ROUNDING,

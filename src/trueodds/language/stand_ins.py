@@ -7,16 +7,18 @@ import heapq
 import itertools
 import math
 import random
+import sys
 import time
 from collections import Counter, OrderedDict, deque
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from types import FunctionType
 from typing import Any
 
 from trueodds.language.lowering.scope import Generator, Value
 from trueodds.language.prelude import draws, iteration, iterators
 from trueodds.program.ir import Const
-from trueodds.program.library import full_name, is_user_code, is_vectorized, unbound
+from trueodds.program.library import full_name, is_user_code, is_vectorized, type_name, unbound
 from trueodds.program.signals import Assumptions
 from trueodds.summaries.effort import WHOLE
 
@@ -68,6 +70,12 @@ def stand_in(
         return None
     if (drawing := _draw_stand_in(callee)) is not None:
         return drawing, args
+    if str(getattr(callee, "__module__", "")).startswith("scipy.stats."):
+        if not isinstance(callee, FunctionType):
+            return _scipy_stand_in("__call__", callee, args)
+        return _scipy_stand_in(callee.__name__, args[0].value, args[1:]) if args and type(args[0]) is Const else None
+    if type_name(callee if type(callee) is type else type(callee)) == "numpy.vectorize":
+        return _vectorize_stand_in(callee, args)
     if full_name(callee) == "secrets.randbelow":
         return draws.randbelow, args
     is_generator = bool(args) and isinstance(args[0], Generator)
@@ -119,6 +127,34 @@ def _draw_stand_in(function: Any) -> Any:
     return found if isinstance(found, FunctionType) and is_user_code(found) else None
 
 
+def _scipy_stand_in(method: str, owner: Any, args: Sequence[Value]) -> tuple[Any, Sequence[Value]] | None:
+    from trueodds.language.prelude import scipy_draws
+
+    family = getattr(owner, "dist", owner)
+    name = str(getattr(family, "name", ""))
+    if name not in scipy_draws.FAMILIES or type(family) is not type(getattr(sys.modules["scipy.stats"], name)):
+        return None
+    function = getattr(scipy_draws, name)
+    if owner is not family:
+        if method != "rvs" or not all(isinstance(each, Real) for each in (*owner.args, *owner.kwds.values())):
+            return None
+        return scipy_draws.frozen_rvs, [Const(function), Const(owner.args), Const(owner.kwds), *args]
+    if method in ("__call__", "freeze"):
+        return scipy_draws.freezing, [Const(function), *args]
+    return (function, args) if method == "rvs" else None
+
+
+def _vectorize_stand_in(callee: Any, args: Sequence[Value]) -> tuple[Any, Sequence[Value]] | None:
+    from trueodds.language.prelude import numpy_calls
+
+    if type(callee) is type:
+        return numpy_calls.vectorize, args
+    if callee.excluded or callee.cache or callee.signature or callee.pyfunc is None:
+        return None
+    otypes = None if callee.otypes is None else tuple(callee.otypes)
+    return numpy_calls.vectorized, [Const(callee.pyfunc), Const(otypes), *args]
+
+
 def takes_all_at_once(name: str) -> bool:
     """Whether the library function of that name treats a list as it would a generator."""
     return name in _TAKE_ALL_AT_ONCE
@@ -146,7 +182,7 @@ def advice_for(callee: Any) -> str:
     if name.startswith("numba."):
         return "Take @njit or @jit off the function: trueodds compiles it by itself."
     if is_vectorized(callee):
-        return "Call the plain function in a comprehension, without numpy.vectorize or frompyfunc."
+        return "Call the plain function in a comprehension, without frompyfunc or the options of numpy.vectorize."
     if callee is itertools.groupby:
         return "Keep the length of the run in a loop: run = run + 1 if item == last else 1."
     if callee is input:

@@ -10,6 +10,7 @@ from trueodds.program.heap import Heap
 from trueodds.program.library import type_name
 from trueodds.program.signals import Deoptimisation, refusal
 from trueodds.program.snapshot import are_alike, freeze
+from trueodds.program.ties import LARGEST_WHOLE_STEP
 from trueodds.program.values import UNBOUND
 from trueodds.program.written import Written
 
@@ -36,6 +37,11 @@ def expect_int(value: Any, optimisation: str) -> None:
         raise Deoptimisation("off", optimisation)
 
 
+def expect_length(items: Any, length: int, optimisation: str) -> None:
+    if len(items) != length:
+        raise Deoptimisation("off", optimisation)
+
+
 def expect_text(value: Any, optimisation: str) -> None:
     if type(value) is not str:
         raise Deoptimisation("off", optimisation)
@@ -43,9 +49,13 @@ def expect_text(value: Any, optimisation: str) -> None:
 
 def add_up_to(tally: Any, gain: Any, cap: int) -> Any:
     """Rounding never makes a sum fall, so floats may saturate too."""
-    if type(tally) not in NUMBERS or type(gain) not in NUMBERS or not gain >= 0:
-        raise Deoptimisation("off", "saturation")
-    return min(tally + gain, cap)
+    if type(gain) in NUMBERS and gain >= 0:
+        if type(tally) in NUMBERS:
+            return min(tally + gain, cap)
+        if is_number(tally) and gain < LARGEST_WHOLE_STEP and tally < LARGEST_WHOLE_STEP:
+            # NumPy's integers wrap, and its numbers give its own booleans.
+            return min(total := tally + gain, type(total)(cap))
+    raise Deoptimisation("off", "saturation")
 
 
 def expect_unchanged(heap: Heap, value: Any, original: Any, name: str) -> None:

@@ -49,6 +49,7 @@ _ORDER_BLIND = {"len", "sorted", "min", "max", "sum", "any", "all", "set", "froz
 _ORDER_BLIND |= {"fsum", "prod", "copy", "deepcopy", "append", "insert", "get", "setdefault", "replace", "_replace"}
 
 _LIVE_PACKAGES = {"logging", "threading", "multiprocessing", "concurrent", "asyncio", "tkinter", "turtle", "unittest"}
+NUMPY_SCALARS = ("numpy.int64", "numpy.float64", "numpy.str_", "numpy.bool", "numpy.bool_")
 _GENERATOR_TYPES = {"random.Random", "random.SystemRandom", "numpy.random.RandomState", "numpy.random.Generator"}
 
 
@@ -104,6 +105,19 @@ def is_array(thing: Any, or_subclass: bool = True) -> bool:
     """Whether it is NumPy's, which is not loaded for the sake of asking."""
     array = getattr(sys.modules.get("numpy"), "ndarray", ())
     return issubclass(type(thing), array) if or_subclass else type(thing) is array
+
+
+def numpy_name(function: Any) -> str | None:
+    """That of one of NumPy's own functions, or of a method of its arrays."""
+    numpy, name = sys.modules.get("numpy"), getattr(function, "__name__", None)
+    if numpy is None or type(name) is not str:
+        return None
+    return name if function is vars(numpy).get(name) or function is vars(numpy.ndarray).get(name) else None
+
+
+def is_about_numpy_draws(function: Any) -> bool:
+    """The prelude asks these what a draw can give. They neither change nor keep what they are given."""
+    return getattr(function, "__module__", None) == "trueodds.program.numpy_arguments"
 
 
 def is_library_container(thing: Any) -> bool:

@@ -8,15 +8,17 @@ from __future__ import annotations
 
 import dataclasses
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, ItemsView, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, ItemsView, Iterable, Iterator, Sequence
 from enum import Enum
 from itertools import chain, islice
 from typing import Any, Literal, NamedTuple
 
+from trueodds.program.guards import is_number
 from trueodds.program.heap import Heap, is_shared
+from trueodds.program.library import is_array, type_name
 from trueodds.program.signals import Deoptimisation
 from trueodds.program.snapshot import freeze
-from trueodds.program.ties import are_alike, has_own_equality
+from trueodds.program.ties import NUMPY_WHOLES_AND_TEXTS, adds_exactly, are_alike, has_own_equality
 from trueodds.program.values import UNBOUND
 from trueodds.program.walking import Walk
 from trueodds.program.written import Written
@@ -70,6 +72,8 @@ def kind_of_name(value: Any, heap: Heap) -> Hashable | None:
         return kind  # type: ignore[no-any-return]
     if has_own_equality(kind):
         return None
+    if type_name(kind) in NUMPY_WHOLES_AND_TEXTS:
+        return kind  # type: ignore[no-any-return]
     if isinstance(value, Enum) or (kind.__eq__ is object.__eq__ and (id(value) in heap.constants or is_shared(value))):
         return kind  # type: ignore[no-any-return]
     if dataclasses.is_dataclass(value) and kind.__dataclass_params__.frozen and kind.__dataclass_params__.eq:
@@ -114,6 +118,11 @@ def traits(value: Any, layout: Layout, heap: Heap) -> Iterator[Collection[Any]]:
         yield from traits(value.source, layout, heap)
     elif value is None or value is UNBOUND:
         return
+    elif is_array(value):
+        # Numbers with the same bits are the same.
+        yield from traits(
+            value.view(f"i{value.itemsize}").tolist() if layout.form == "keyed" else [*value], layout, heap
+        )
     elif not isinstance(value, _COLLECTIONS):
         raise TypeError("it is no collection")
     elif layout.inner:
@@ -187,6 +196,9 @@ def _rank(value: Any) -> tuple[int, Any]:
 def rename(heap: Heap, holder: Any, how: tuple[Layout, Classes]) -> None:
     """Swaps names until each collection has its one standard form. Nothing else may hold a name that meets it."""
     layout, classes = how
+    if is_array(holder) and layout.form == "keyed" and id(holder) not in heap.constants:
+        rename(heap, items := holder.tolist(), how)
+        holder[:] = items
     if not isinstance(holder, _CHANGING) or not holder or id(holder) in heap.constants:
         return
     if layout.is_only_sorted:
@@ -228,6 +240,30 @@ def _is_whole(value: Any) -> bool:
     return type(value) in (int, bool)
 
 
+def _is_real(value: Any) -> bool:
+    """Whether it can be ranked with any other such value."""
+    return (is_number(value) and not abs(value) > 1e300) or type_name(type(value)) in ("numpy.bool", "numpy.bool_")
+
+
+def is_place(name: Any) -> bool:
+    return (type(name) is int or type_name(type(name)) == "numpy.int64") and name >= 0
+
+
+def _on_numbers(sort: str, test: Callable[[Any], bool]) -> dict[str, Any]:
+    return {
+        sort: test,
+        f"{sort} items": lambda items: all(map(test, items)),
+        f"{sort} values": lambda keyed: all(test(value) for _, value in _entries(keyed)),
+        f"{sort} seconds": lambda pairs: all(test(value) for _, value in pairs),
+    }
+
+
+def _are_alike(items: Any) -> bool:
+    if not is_array(items):
+        return are_alike(list(items))
+    return items.dtype.kind != "f" or all(adds_exactly(item) and repr(item) != "-0.0" for item in items.tolist())
+
+
 def _is_searchable(held: Any, items: Any) -> bool:
     return isinstance(held, _COLLECTIONS) and all(isinstance(item, Hashable) for item in set(items))
 
@@ -235,21 +271,20 @@ def _is_searchable(held: Any, items: Any) -> bool:
 def _covers(keyed: Any, names: Any) -> bool:
     if isinstance(keyed, dict):
         return type(keyed) is Counter or all(name in keyed for name in names)
-    return type(keyed) in (list, tuple) and all(type(name) is int and 0 <= name < len(keyed) for name in names)
+    is_row = type(keyed) in (list, tuple) or is_array(keyed, or_subclass=False)
+    return is_row and all(is_place(name) and name < len(keyed) for name in names)
 
 
 #: What has to hold for the order of a collection's items to show neither in a result nor in an error.
 _NEEDS: dict[str, Any] = {
-    "alike": lambda items: are_alike(list(items)),
-    "whole": _is_whole,
-    "whole items": lambda items: all(map(_is_whole, items)),
-    "whole values": lambda keyed: all(_is_whole(value) for _, value in _entries(keyed)),
+    "alike": _are_alike,
+    **_on_numbers("whole", _is_whole),
+    **_on_numbers("real", _is_real),
     "collections": lambda items: all(type(item) in (list, set, dict) for item in items),
     "searchable": _is_searchable,
     "another set": lambda held, items: type(held) is set and held is not items and _is_searchable(held, items),
     "whole list": lambda table, size: type(table) in (list, tuple, range) and len(table) == size,
     "pairs": lambda items: isinstance(items, ItemsView),
-    "whole seconds": lambda pairs: all(_is_whole(value) for _, value in pairs),
     "covers": _covers,
 }
 

@@ -25,6 +25,7 @@ _UNIQUE = ""
 #: Multiples of the first that are below the second add up without rounding, in any game that could be played.
 _FINEST_STEP, _LARGEST_STEP = 2**-8, 2**24
 LARGEST_WHOLE_STEP = 2**32
+NUMPY_WHOLES_AND_TEXTS = ("numpy.int64", "numpy.str_")
 
 
 class Interchange(NamedTuple):
@@ -133,7 +134,8 @@ def expect_summable(heap: Heap, value: Any) -> None:
 def are_alike(items: list[Any]) -> bool:
     """Whether all items compare, and equal ones cannot be told apart."""
     shapes = {tuple(map(type, item)) if type(item) is tuple else (type(item), None) for item in items}
-    return len(shapes) <= 1 and all(kind in (int, str, bool, None) for shape in shapes for kind in shape)
+    kinds = (kind for shape in shapes for kind in shape if kind not in (int, str, bool, None))
+    return len(shapes) <= 1 and all(type_name(kind) in NUMPY_WHOLES_AND_TEXTS for kind in kinds)
 
 
 def keep_sorted(items: list[Any]) -> None:

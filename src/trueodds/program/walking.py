@@ -14,6 +14,7 @@ from typing import Any, Self
 
 from trueodds.program.calls import iterator_refusal, special_method
 from trueodds.program.heap import VIEWS, viewed
+from trueodds.program.library import is_array
 from trueodds.program.set_order import has_order, in_fixed_order, refuse_sets_read_by, set_order_refusal
 from trueodds.program.signals import Deoptimisation, refusal
 from trueodds.program.values import UNBOUND, Composite, Method
@@ -131,7 +132,7 @@ class Order(IntEnum):
 
 def iterable(value: Any, order: Order = Order.MATTERS) -> Any:
     """What `has_item` and `item_at` walk through."""
-    if type(value) in _INDEXED:
+    if type(value) in _INDEXED or (is_array(value, or_subclass=False) and value.ndim):
         return value
     if order is Order.DECIDES_ERRORS and has_order(value):
         raise Deoptimisation("off", EARLY_EXITS)

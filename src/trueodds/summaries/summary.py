@@ -23,7 +23,7 @@ from trueodds.summaries.tracing import sorting
 from trueodds.summaries.tracing.algebra import Algebra
 from trueodds.summaries.tracing.conditions import ALWAYS
 from trueodds.summaries.tracing.machine import Findings, Machine, Retrace
-from trueodds.summaries.tracing.objects import Maker, nodes_to_make, within
+from trueodds.summaries.tracing.objects import Maker, is_array_record, nodes_to_make, within
 from trueodds.summaries.tracing.paths import Path
 from trueodds.summaries.tracing.shapes import Listed, Ref, is_scalar
 from trueodds.summaries.tracing.tracer import REWARD, Tracer
@@ -175,6 +175,8 @@ class Summary:
         for place, (path, values) in enumerate(paths):
             machine.path = path
             _sort_bags(machine, values)
+            if any(is_array_record(it) and it.attributes["is_view"] is not False for it in within(values, path.store)):
+                raise Declined("a view of an array is still in use")
             test = conditions.node(path.condition)
             taken = self._algebra.node(self._algebra.choose(test, place, taken))
             nodes = nodes_to_make(values, path.store)

@@ -42,6 +42,12 @@ FAMILY = family(
             grid[$COIN][0] += 1
         return $ON_GRID
         """,
+        """
+        log = $LOG
+        $TURNS
+            log[$COIN] += 1
+        return $ON_LOG
+        """,
     ),
     TURNS="$LOOP  for turn in range(3):  for turn in range(4):",
     GAIN=("hits += $COIN", "if $LUCK:\n    hits += $K", "hits = hits + randrange(3)", "hits += $LUCK"),
@@ -50,6 +56,9 @@ FAMILY = family(
     tally="[0, 0]  [0, $K]  [0, $K]  [$K, 1]  {0: 0, 1: $K}",
     GRID="[[0, 1], [0, 0]]  [[0]] + [[$K]]  [[0, 0] for _ in range(2)]  {0: [0], 1: [1]}",
     ON_GRID="grid[0][0] $OP $K  grid[-1][-1] > 0  0 in grid[1]  any(grid[0])  grid[1][:1][0] > 1  max(grid)[-1] > 0",
+    LOG="{0: 0, 1: 1}  {0: 0, 1: 0, 5: 0}  dict.fromkeys((0, 1), 0)  [0] * 1 + [1] * 2  [0, 0]",
+    ON_LOG="""list(log)  all(log[x] > 0 for x in log)  [x for x, n in log.items() if n > 1]  0 in log.values()  3 in log
+        [n for x, n in log.items() if x]  list(log.keys())  list(log.values())[0] > 1  ($COIN + 2) in log""",
     slot="0  0  0  $COIN",
     ON_TALLIES="""me[0] $OP $K  me[1] $OP $K  (me[1] > 0, you[0] > 0)  not me[1]  1 in me  all(me)  max(me) > 1
         5 if you[1] else me[1] > 1""",

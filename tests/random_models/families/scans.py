@@ -39,6 +39,22 @@ FAMILY = family(
             slot += 1
         return slot
         """,
+        """
+        found = [0, 0, 0]
+        for turn in range(2):
+            $KEYED
+        return $READ
+        """,
+    ),
+    KEYED=(
+        "roll = $WHOLE\nif roll $ORDER 3:\n    found[roll % 3] += 1",
+        "roll = randint(1, 6)\n$BETWEEN\nif roll <= 3:\n    found[roll - 1] += 1",
+        "roll = randrange(5)\nif roll < 3:\n    found[roll] += roll\nelif roll == 3:\n    found[0] = 0",
+        "roll = randrange(6)\nif roll >= 3:\n    found[roll - 3] = 1\nfound[0] += roll > 4",
+        "found[int(random.random() * 2)] += 1",
+        "roll = random.random() * 5\nif roll < 3:\n    found[int(roll)] += 1",
+        "roll = random.random() * 2\nfound[int(roll)] += 1 + (roll < 0.5)",
+        "found[int(random.random() * 4 - 2)] += 1",
     ),
     WHOLE="randrange(6)  randint(1, 7)  randrange(4) * 2  5 - randrange(6)  randint(-1, 4)",
     ANY="$WHOLE  $WHOLE  random.random() * 5  random.uniform(0, 4)  5 - random.random() * 5",

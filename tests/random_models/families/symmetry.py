@@ -66,6 +66,24 @@ FAMILY = family(
             """
         ]
         * 2,
+        """
+        slots = $SLOTS
+        for turn in range($N):
+            $INTO_SLOT
+        done = 0
+        $SCAN
+        return done
+        """,
+        """
+        seen = dict.fromkeys($names, 0)
+        for turn in range($N):
+            seen[choice($KEYS)] += 1
+        done = 0
+        for item in $KEYS:
+            if seen[item] $OP 1:
+                $MARK
+        return done
+        """,
     ),
     names="(0, 1, 2)  (0, 1, 2)  (1, 2, 3)  ('a', 'b', 'c')  ((0, 1), (1, 0), (2, 2))  (0, 1, 2, 3)",
     ITEM=(
@@ -154,6 +172,14 @@ FAMILY = family(
         "len(have[0] & have[1])",
         "any(1 in held for held in have)",
     ),
+    KEYS="list(seen)  list(seen.keys())  $names",
+    SCAN=(
+        "for count in slots:\n    if count $OP 1:\n        $MARK",
+        "for at in range(len(slots)):\n    if slots[at] $OP 1:\n        $MARK",
+        "for count in slots:\n    if count == 0:\n        $MARK\n    elif count == 1:\n        $MARK",
+        "for count in slots:\n    done += count $OP 1\ndone = done >= 2",
+    ),
+    MARK=("done = 1", "done = 1", "done = 2", "done += 1", "done = 1\nbreak", "done = 1 - done"),
     SLOTS="[0] * 3  [0, 0, 0]  [5, 1, 3]  [2, 2, 1]  [0] * 4  [$COIN, 1, 0]  [1]",
     INTO_SLOT=(
         "slots[randrange(3)] += $K",

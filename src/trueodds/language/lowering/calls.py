@@ -119,8 +119,9 @@ class Calls:
             _signature_of(function).bind(*args, **keywords)
         except TypeError as mismatch:
             # No crash: a later version of the library may well take them.
+            name = getattr(callee, "__name__", function.__name__)
             return self._code.refuse(
-                f"{callee.__name__}() cannot be followed with these arguments: {mismatch}.",
+                f"{name}() cannot be followed with these arguments: {mismatch}.",
                 "Check them. If Python takes them, write the call without what is named.",
             )
         return self.call(Const(function), args, keywords)

@@ -14,16 +14,18 @@ from trueodds.program.graph import blocks_from, instructions
 from trueodds.program.heap import contents, reachable
 from trueodds.program.ir import Const, Exit, Program, Step
 from trueodds.program.kinds import library_callee
+from trueodds.program.library import is_about_numpy_draws, numpy_name
 from trueodds.program.operations import evaluate
 
 _READERS = {"getitem", "len", "choice_size", "has_item", "item_at", "weights", "options", "to_tuple", "unpack"}
 _READING_CALLS = (dict.get, list.index, list.count, sum, min, max, sorted, list, tuple)
+_ARRAY, _LONGEST_ARRAY = "array", 5_000
 
 
 def settle_containers(program: Program) -> None:
     blocks = blocks_from(program.entry)
     unneeded: set[Step | Exit] = set(_module_diaries(program))
-    for group in alias_groups(blocks):
+    for group in alias_groups(blocks, _class_of_array_made):
         if group.kind is list and all(
             _only_writes(use) and group.is_only_subject(use, place_of_subject(use)) for use in group.uses
         ):
@@ -44,15 +46,33 @@ def _only_writes(use: Step | Exit) -> bool:
     return use.op == "append" or (library_callee(use), len(use.args)) in ((list.append, 3), (list.clear, 2))
 
 
+def _class_of_array_made(step: Step | Exit) -> Any:
+    """For a short `arange` of constant integers."""
+    if not isinstance(step, Step) or numpy_name(library_callee(step)) != "arange":
+        return None
+    bounds = [getattr(each, "value", None) for each in step.args[1:]]
+    is_short = all(type(each) is int and abs(each) <= _LONGEST_ARRAY for each in bounds) and 0 < len(bounds) < 3
+    return _ARRAY if is_short else None
+
+
 def _is_table(group: Aliases, maker: Step) -> bool:
+    if group.kind is _ARRAY:
+        return all(map(_describes_a_draw, group.uses))
     if maker.op not in ("list", "dict", "set") or not all(isinstance(item, Const) for item in maker.args):
         return False
-    return all(
+    return all(_describes_a_draw(use) or _only_reads(group, use) for use in group.uses)
+
+
+def _describes_a_draw(use: Step | Exit) -> bool:
+    return isinstance(use, Step) and is_about_numpy_draws(library_callee(use))
+
+
+def _only_reads(group: Aliases, use: Step | Exit) -> bool:
+    return (
         isinstance(use, Step)
         and (use.op in _READERS or use.op == "in" or library_callee(use) in _READING_CALLS)
         and group.is_only_subject(use, place_of_subject(use))
         and not (library_callee(use) in (min, max) and len(use.args) > 2)
-        for use in group.uses
     )
 
 
@@ -62,7 +82,7 @@ def _make_constant(maker: Step, program: Program) -> None:
     except TypeError:
         return
     program.heap.pin([table], "a table")
-    maker.op, maker.args = "copy", (Const(table),)
+    maker.op, maker.args, maker.detail = "copy", (Const(table),), None
 
 
 def _module_diaries(program: Program) -> list[Step | Exit]:

@@ -17,7 +17,7 @@ from trueodds.program.graph import blocks_from, instructions, split
 from trueodds.program.heap import SCALARS, Heap, contents, holders, is_shared
 from trueodds.program.ir import Block, Branch, Const, Jump, Operand, Program, Register, Step
 from trueodds.program.kinds import library_callee
-from trueodds.program.library import changes_first_argument
+from trueodds.program.library import NUMPY_SCALARS, changes_first_argument, type_name
 from trueodds.program.liveness import Liveness
 from trueodds.program.loops import loops_in, nested
 from trueodds.program.operations import OPERATIONS, evaluate
@@ -154,4 +154,4 @@ class Prologue:
 
 
 def _has_plain_truth(value: Any) -> bool:
-    return type(value) in SCALARS or type(value) in (list, tuple, dict, set)
+    return type(value) in SCALARS or type(value) in (list, tuple, dict, set) or type_name(type(value)) in NUMPY_SCALARS

@@ -3,8 +3,8 @@
 For `count > 0`, it needs only the values 0 and 1.
 
 Values that flow into one another share a node, as in Steensgaard's points-to analysis, so that a tally may
-also live in a list or a dict. Only comparisons with constants, `min` and `max` may read it: any other use of it, or of
-what holds it, leaves it exact. A guard sees that it is a number which never falls.
+also live in a list, a dict or an array. Only comparisons with constants, `min` and `max` may read it: any other use of
+it, or of what holds it, leaves it exact. A guard sees that it is a number which never falls.
 """
 
 from __future__ import annotations
@@ -12,8 +12,8 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 from dataclasses import field
-from typing import Any
 
+from trueodds.program.calls import CallSite
 from trueodds.program.graph import blocks_from, blocks_in_cycles, instructions
 from trueodds.program.heap import reachable
 from trueodds.program.ir import Block, Branch, Const, Exit, Operand, Register, Return, Step
@@ -29,10 +29,15 @@ from trueodds.program.kinds import (
     library_callee,
     within,
 )
+from trueodds.program.library import numpy_name
 from trueodds.program.operations import COMPARISONS
+from trueodds.program.ties import LARGEST_WHOLE_STEP
 from trueodds.quick_classes import dataclass
 
-_DICT_READERS = {"values": dict.values, "items": dict.items, "get": dict.get}
+_DICT_READERS = {"values": dict.values, "items": dict.items, "keys": dict.keys, "get": dict.get}
+#: What NumPy's functions and methods of these names see of a row of numbers.
+_ARRAY_READERS = {"any": any, "all": all, "count_nonzero": any, "min": min, "max": max, "amin": min, "amax": max}
+_WIDE_TYPES = ("int", "float", "bool", "int64", "float64")
 _LINEAR = ("copy", "add", "sub", "mul", "neg", "truediv", "expect_number")
 
 
@@ -45,6 +50,8 @@ class _Node:
     is_foreign: bool = False
     #: Whether `min` or `max` compares it with others of its kind. If it is a container, that reads all its items.
     is_ranked: bool = False
+    #: Which of "list", "dict", "pair" and "array" it may be, unless it is foreign.
+    forms: set[str] = field(default_factory=set)
     highest_compared: int = -1
     gains: list[Step] = field(default_factory=list)
 
@@ -67,6 +74,7 @@ class _Node:
         kept.is_observed |= gone.is_observed
         kept.is_foreign |= gone.is_foreign
         kept.is_ranked |= gone.is_ranked
+        kept.forms |= gone.forms
         kept.highest_compared = max(kept.highest_compared, gone.highest_compared)
         kept.gains += gone.gains
         if kept.items and gone.items:
@@ -167,7 +175,9 @@ class _Flows:
         self._nodes: dict[Register, _Node] = {}
         self._slices: list[tuple[_Node, _Node]] = []
         self._made_slices: list[_Node] = []
-        self._methods: dict[Operand, Any] = {}
+        self._methods: dict[Operand, str] = {}
+        #: A container, what is read from it, and the form for which that is a key and no item.
+        self._members: list[tuple[_Node, _Node, str]] = []
         #: The values of variables from outside the model, by name.
         self._outer: dict[str, _Node] = {}
 
@@ -186,17 +196,34 @@ class _Flows:
     def record(self, step: Step | Exit, kinds: Kinds) -> None:
         op = step.op if isinstance(step, Step) else "not" if isinstance(step, Branch) else ""
         function = library_callee(step) if isinstance(step, Step) else None
+        name = numpy_name(function)
         if isinstance(step, Step) and op == "call" and step.detail.dotted and not step.detail.keywords:
-            function = None if step.detail.packed else self._methods.get(step.args[0])
+            name = None if step.detail.packed else self._methods.get(step.args[0])
+            function = _DICT_READERS.get(name or "")
+        reads_array = name in _ARRAY_READERS and len(step.args) == 2
+        function = _ARRAY_READERS[name] if name and reads_array else function
         args = step.args[1:] if function else step.args
         result, first = self._node(step.target), self._node(args[0] if args else None)
-        if op in ("copy", "load", "iterable") or function is dict.values:
+        if reads_array:
+            first.forms.add("array")
+        if op in ("copy", "load", "iterable", "any_order") or function is dict.keys:
             result.merge(first)
-        elif op == "look_up" and isinstance(step, Step) and step.target and step.detail in _DICT_READERS:
-            self._methods[step.target] = _DICT_READERS[step.detail]
-        elif function is dict.items:
-            # A key is taken for one more value of the tally, which at worst raises the cap.
-            result.item().merge(first)
+        elif op == "look_up" and isinstance(step, Step) and step.target and _is_reader(step.detail):
+            self._methods[step.target] = step.detail
+        elif function in (dict.values, dict.items):
+            result.forms.add("list")
+            if function is dict.items:
+                (result := result.item()).forms.add("pair")
+            result.item().merge(first.item())
+        elif function is list and len(args) == 1:
+            result.forms.add("list")
+            self._members.append((first, result.item(), "dict"))
+        elif isinstance(step, Step) and _makes_wide_array(step):
+            result.forms.add("array")
+            self._observe(*step.args)
+        elif op == "add" and all(kind_of(each, kinds) == LIST for each in args):
+            result.merge(first)
+            result.merge(self._node(args[1]))
         elif op == "unpack" and isinstance(step, Step) and step.detail[1] is None:
             result.merge(first)
         elif op == "add" and isinstance(step, Step) and _is_gain(step, kinds):
@@ -209,15 +236,23 @@ class _Flows:
             is_strict = op not in ("eq", "ne") and isinstance(last, Const) and type(last.value) is int
             for operand in args:
                 self._node(operand).compare_with(max(limits) - (is_strict and max(limits) > 0))
+            # An array gives another.
+            result.root().is_foreign = True
         elif op == "not":
             first.compare_with(0)
         elif (op == "in" or function is list.count) and (limits := _limits(args)) and len(args) == 2:
             # A dict's keys are no items here, and never saturate.
             self._node(args[op == "in"]).item().compare_with(max(limits))
             self._observe(args[op != "in"])
+        elif op == "in":
+            self._members.append((self._node(args[1]), _Node(is_observed=True), "dict"))
+            self._observe(args[0])
         elif function in (any, all) and len(args) == 1:
             first.item().compare_with(0)
-        elif op in ("getitem", "item_at") or function is dict.get or (function in (min, max) and len(args) == 1):
+        elif op == "item_at" or (op == "getitem" and _is_zero(args[1])):
+            self._members.append((first, result, "dict" if op == "item_at" else "pair"))
+            self._observe(args[1])
+        elif op == "getitem" or function is dict.get or (function in (min, max) and len(args) == 1):
             self._read(result, args)
             result.root().is_ranked |= function in (min, max)
         elif op in ("setitem", "append", "list", "dict"):
@@ -227,17 +262,18 @@ class _Flows:
             self._observe(args[1])
         elif function == dict.fromkeys and len(args) == 2:
             self._observe(args[0])
+            result.root().forms.add("dict")
             result.item().merge(self._node(args[1]))
         elif (function in (Counter, dict) and not args) or (function is defaultdict and _is_zero_maker(args)):
-            pass
+            result.forms.add("dict")
         elif op == "start" and isinstance(step, Step):
             result.merge(first)
             # The parts of an object have no name, and meet its check through the object.
-            result.merge(self._outer.setdefault(name, _Node()) if (name := step.detail[1]) else result)
+            result.merge(self._outer.setdefault(step.detail[1], _Node()) if step.detail[1] else result)
         elif op == "expect_unchanged" and isinstance(step, Step):
             # What a call leaves is what the next one starts with. A change that it cannot see does not carry over.
             first.merge(self._outer.setdefault(step.detail, _Node()))
-        elif op in ("len", "has_item", "expect_number", "keep_sorted", "expect_interchangeable"):
+        elif op in ("len", "choice_size", "has_item", "expect_number", "keep_sorted", "expect_interchangeable"):
             self._observe(*args[1:])
         else:
             self._observe(*step.args)
@@ -259,6 +295,8 @@ class _Flows:
 
     def _store(self, op: str, result: _Node, args: tuple[Operand, ...]) -> None:
         container = result if op in ("list", "dict") else self._node(args[0])
+        if op in ("list", "dict"):
+            container.root().forms.add(op)
         if op == "setitem":
             self._key(args[0], args[1])
         elif op == "dict":
@@ -268,6 +306,7 @@ class _Flows:
 
     def settled(self) -> list[_Node]:
         """All nodes, once what holds for a container has been passed on to its items."""
+        self._settle_members()
         slices = {node.root() for node in self._made_slices}
         for container, key in self._slices:
             container.root().is_observed |= key.root() in slices
@@ -280,12 +319,49 @@ class _Flows:
             # What seemed a gain joins two containers.
             node.is_observed |= node.is_ranked or bool(node.gains)
             item, is_exposed = node.item(), node.is_observed or node.is_foreign
+            if "array" in node.forms:
+                # A comparison reaches each number. What seems an item may be a row, and a large one may not fit.
+                item.compare_with(node.highest_compared)
+                is_exposed |= item.items is not None or not all(map(_is_small, item.gains))
             if item not in found or (is_exposed and not (item.is_observed and item.is_foreign)):
                 item.is_observed |= is_exposed
                 item.is_foreign |= is_exposed
                 found[item] = None
                 pending.append(item)
         return list(found)
+
+    def _settle_members(self) -> None:
+        """Keys are never saturated, so nothing need be known of them."""
+        for container, _, _ in self._members:
+            # A row of an array is known for one by having items.
+            container.item()
+        while items := [each for each in self._members if each[0].root().forms - {each[2]}]:
+            self._members = [each for each in self._members if each not in items]
+            for container, member, _ in items:
+                member.merge(container.item())
+        for _, key, _ in self._members:
+            key.root().is_foreign = True
+
+
+def _is_reader(method: str) -> bool:
+    return method in _DICT_READERS or method in _ARRAY_READERS
+
+
+def _is_zero(operand: Operand) -> bool:
+    return isinstance(operand, Const) and type(operand.value) is int and operand.value == 0
+
+
+def _is_small(gain: Step) -> bool:
+    return isinstance(amount := gain.args[1], Const) and amount.value < LARGEST_WHOLE_STEP
+
+
+def _makes_wide_array(step: Step) -> bool:
+    """Whether it is `zeros` or `ones` of a type that no tally outgrows."""
+    if step.op != "call" or step.detail not in (CallSite(), CallSite(keywords=("dtype",))):
+        return False
+    maker, *given = (each.value if isinstance(each, Const) else None for each in step.args)
+    types = (each if type(each) is str else getattr(each, "__name__", None) for each in given[1:])
+    return numpy_name(maker) in ("zeros", "ones") and all(each in _WIDE_TYPES for each in types)
 
 
 def _is_zero_maker(args: tuple[Operand, ...]) -> bool:

@@ -2,6 +2,7 @@
 
 The code after the draw is run here, with the roll as a line `scale * x + shift` over a span of x. A comparison with a
 constant splits the span. Each part must come to a place where the roll is dead, by steps that `fold` can work out.
+A roll that is compared or cut to an integer, and then used as a key, is split into its values at that place.
 Any other use of the roll, or a branch on something unknown, leaves the code as it was.
 """
 
@@ -15,9 +16,11 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from trueodds.language.folding import fold
+from trueodds.language.passes.bags import action_of
 from trueodds.language.passes.propagate import constants_entering
-from trueodds.program.graph import blocks_from, registers
+from trueodds.program.graph import blocks_from, registers, split
 from trueodds.program.ir import Block, Branch, Const, Draw, Exit, Jump, Operand, Program, Register, Step
+from trueodds.program.kinds import library_callee
 from trueodds.program.liveness import Liveness
 from trueodds.program.loops import loops_in, nested
 from trueodds.program.operations import MIRRORED
@@ -27,8 +30,10 @@ from trueodds.quick_classes import dataclass
 
 _MOST_STEPS = 50_000
 _MOST_AHEAD = 20
+_MOST_KEYS = 1_000
 #: Past this, making a float of an integer may round or fail.
 _LARGEST = 2**53
+_RANKING = ("lt", "le", "gt", "ge")
 
 
 class _Line(NamedTuple):
@@ -52,19 +57,23 @@ class _NoScanError(Exception):
 
 
 def weigh_scans(program: Program) -> bool:
-    heads = {loop.head for loop in loops_in(nested(program.entry)) if not loop.has_draws}
-    if not heads:
+    if not (loops := list(loops_in(nested(program.entry)))):
         return False
+    heads = {loop.head for loop in loops if not loop.has_draws}
     blocks, live, has_fired = blocks_from(program.entry), Liveness(program.entry).entering, False
-    steps = [step for block in blocks for step in block.steps if step.op in ("copy", "add", "sub", "mul")]
+    everything = [step for block in blocks for step in block.steps]
+    steps = [step for step in everything if step.op in ("copy", "add", "sub", "mul") or _is_cut(step)]
     in_loops = set().union(*(live[head] for head in heads))
+    keys = {_key_of(step) for step in everything} - {None}
+    ranked = {each for step in everything if step.op in _RANKING or _is_cut(step) for each in step.args}
     for block in blocks:
-        if isinstance(draw := block.exit, Draw) and _is_plain(draw) and _made_from(draw, steps) & in_loops:
+        made = _made_from(draw, steps) if isinstance(draw := block.exit, Draw) and _is_plain(draw) else set()
+        if isinstance(draw, Draw) and (made & in_loops or (made & keys and made & ranked)):
             if has_fired and block not in blocks_from(program.entry):
                 # An earlier scan has shown that no roll gets here.
                 continue
             with suppress(_NoScanError):
-                _Scan(program, block, draw).put_in(heads)
+                _Scan(program, block, draw, bool(made & keys)).put_in(heads)
                 has_fired = True
     return has_fired
 
@@ -76,29 +85,48 @@ def _made_from(draw: Draw, steps: list[Step]) -> set[Operand | None]:
     return found
 
 
+def _is_cut(step: Step) -> bool:
+    return library_callee(step) in (int, math.floor) and len(step.args) == 2
+
+
+def _key_of(step: Step) -> Operand | None:
+    return step.args[1] if step.op in ("getitem", "setitem") else step.args[0] if step.op == "in" else _added_by(step)
+
+
+def _added_by(step: Step) -> Operand | None:
+    return step.args[-1] if action_of(step) is set.add else None
+
+
 def _is_plain(draw: Draw) -> bool:
     is_fixed = not (registers(draw.args) or draw.test or draw.made)
     return draw.kind in ("below", "uniform") and is_fixed and draw.target is not None
 
 
 class _Scan:
-    def __init__(self, program: Program, block: Block, draw: Draw) -> None:
-        self._program, self._block, self._draw = program, block, draw
-        self._live = Liveness(program.entry).entering
+    def __init__(self, program: Program, block: Block, draw: Draw, makes_keys: bool) -> None:
+        self._program, self._block, self._draw, self._makes_keys = program, block, draw, makes_keys
+        self._liveness = Liveness(program.entry)
+        self._live = self._liveness.entering
         #: Steps between the draw and the first comparison that have nothing to do with the roll.
         self._ahead: list[Step] = []
-        self._has_compared = False
+        self._has_compared = self._is_cut = False
         self._passed: set[Block] = set()
-        self._steps = 0
+        self._steps = self._keys = 0
 
     def put_in(self, loop_heads: set[Block]) -> None:
-        ends: dict[Block, list[_Part]] = defaultdict(list)
+        places: dict[tuple[Block, int], list[_Part]] = defaultdict(list)
         pending = [self._whole()]
         while pending:
             self._follow(part := pending.pop(), pending)
-            ends[part.block].append(part)
-        if self._passed.isdisjoint(loop_heads):
+            places[part.block, part.position].append(part)
+        if (self._passed.isdisjoint(loop_heads) and not self._keys) or any(
+            at and block is self._block for block, at in places
+        ):
             raise _NoScanError
+        cuts = {place: split(*place) for place in sorted(places, key=lambda place: -place[1]) if place[1]}
+        ends = {cuts.get(place, place[0]): parts for place, parts in places.items()}
+        if cuts:
+            self._live = Liveness(self._program.entry).entering
         rows = [self._rows(end, parts) for end, parts in ends.items()]
         self._block.steps += self._ahead
         self._block.exit = self._pick_among(rows, [sum(map(_width, parts), Fraction()) for parts in ends.values()])
@@ -121,9 +149,32 @@ class _Scan:
             if self._steps > _MOST_STEPS:
                 raise _NoScanError
             for step in block.steps[part.position :]:
+                if self._stops_before(step, part, pending):
+                    return
                 self._run(step, part, pending)
                 part.position += 1
             part.block, part.position = self._way_on(block.exit, part), 0
+
+    def _stops_before(self, step: Step, part: _Part, pending: list[_Part]) -> bool:
+        """A part stops at the first use of its key, and must then be a single whole roll or have no roll left."""
+        key = part.values.get(_key_of(step))  # type: ignore[arg-type]
+        if not self._makes_keys or not self._has_compared or key is None:
+            return False
+        lines = {each: line for each, line in part.values.items() if type(line) is _Line}
+        if type(key) is _Line and self._draw.kind == "below":
+            if part.high - part.low > _MOST_KEYS:
+                raise _NoScanError
+            self._compare(_Line(Fraction(1), Fraction(0)), "le", part.low, part, pending)
+            part.values |= {each: Const(int(line.scale * part.low + line.shift)) for each, line in lines.items()}
+        elif not self._is_cut or not self._live_before(part).isdisjoint(lines):
+            return False
+        self._keys += 1
+        if self._keys > _MOST_KEYS:
+            raise _NoScanError
+        return True
+
+    def _live_before(self, part: _Part) -> set[Register]:
+        return self._liveness.within(part.block)[part.position]
 
     def _way_on(self, exit: Exit, part: _Part) -> Block:
         if isinstance(exit, Jump):
@@ -137,7 +188,9 @@ class _Scan:
         given = [part.values.get(each, each) for each in step.args]
         operands = tuple(each for each in given if not isinstance(each, _Line))
         result: Const | _Line | None
-        if len(operands) < len(given):
+        if self._makes_keys and _is_cut(step) and isinstance(line := given[1], _Line):
+            result = self._cut(line, part, pending)
+        elif len(operands) < len(given):
             result = self._on_roll(step.op, given, part, pending)
         elif (result := fold(plain := replace(step, args=operands), self._program.heap)) is None:
             if self._has_compared or len(self._ahead) > _MOST_AHEAD or self._block.handler or part.block.handler:
@@ -160,7 +213,7 @@ class _Scan:
             raise _NoScanError
         # A chance means the number that was written. An integer meets the float itself.
         number = Fraction(other.value) if is_whole else Fraction(*ratio_of(other.value))
-        if op in ("lt", "le", "gt", "ge"):
+        if op in _RANKING:
             return Const(self._compare(line, MIRRORED[op] if is_second else op, number, part, pending))
         if is_whole and type(other.value) is not int:
             raise _NoScanError
@@ -171,6 +224,15 @@ class _Scan:
         if op == "mul" and number:
             return _Line(line.scale * number, line.shift * number)
         raise _NoScanError
+
+    def _cut(self, line: _Line, part: _Part, pending: list[_Part]) -> Const | _Line:
+        if self._draw.kind == "below":
+            return line
+        whole = math.floor(line.scale * part.low + line.shift)
+        if whole < 0 or not 0 < line.scale * _width(part) <= _MOST_KEYS or whole > _LARGEST:
+            raise _NoScanError
+        self._is_cut = self._compare(line, "lt", Fraction(whole + 1), part, pending)
+        return Const(whole)
 
     def _compare(self, line: _Line, op: str, limit: Fraction, part: _Part, pending: list[_Part]) -> bool:
         """If the part has rolls on both sides, it keeps the low ones. The others will make this step again."""

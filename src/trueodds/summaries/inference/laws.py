@@ -22,6 +22,7 @@ from trueodds.summaries.solved import Solved, SolvedLaws
 
 #: Counting by faces pays where no more draws than this are left outside the pools.
 _MOST_LOOSE_DRAWS, _FEW_LOOSE_DRAWS, _FEW_POOLS = 10, 2, 7
+_FEW_TURNS, _FEW_KINDS = 3, 5
 _TRIALS = (100_000, math.inf)
 
 
@@ -110,7 +111,7 @@ class Inference:
                 return {tuple(root.low for root in counted): 1}
             if (kinds[Kind.COUNT] or kinds[Kind.RANKED]) and kinds[Kind.DRAW] <= _MOST_LOOSE_DRAWS:
                 # With many pools, or several draws outside them, either method may be far the quicker.
-                is_open = in_order and (kinds[Kind.DRAW] > _FEW_LOOSE_DRAWS or _pools_in(counted) > _FEW_POOLS)
+                is_open = in_order and (kinds[Kind.DRAW] > _FEW_LOOSE_DRAWS or _has_many_pools(counted))
                 for units in _TRIALS if is_open else (math.inf,):
                     with suppress(TooCostly), circuit.effort.at_most(units):
                         weights = law_by_faces(counted, heights, circuit.effort)
@@ -168,5 +169,7 @@ class Inference:
         return {root: new[root] for root in roots} if is_changed else {}
 
 
-def _pools_in(roots: Sequence[Node]) -> int:
-    return len({node.detail.draws for node in below(roots) if node.kind is Kind.COUNT})
+def _has_many_pools(roots: Sequence[Node]) -> bool:
+    """A hand of a few kinds of card, which gains some each turn, has few states when it is read in order."""
+    counts = Counter(node.detail.draws for node in below(roots) if node.kind is Kind.COUNT)
+    return len(counts) > (min(_FEW_TURNS, _FEW_POOLS) if max(counts.values(), default=0) <= _FEW_KINDS else _FEW_POOLS)

@@ -13,6 +13,7 @@ from typing import Any
 
 from trueodds.program.graph import registers, use_counts
 from trueodds.program.ir import Block, Draw, Register
+from trueodds.program.library import type_name
 from trueodds.program.written import Written, ratio_of
 from trueodds.summaries.circuit import MOST_LISTED
 from trueodds.summaries.effort import Declined
@@ -144,8 +145,12 @@ def with_uniform(machine: Machine, op: str, left: Any, right: Any) -> Any:
 
         limits = {number: _exact(face) for number, face in machine.algebra.faces(other).items()}
         _by_cell(machine, value, list(limits.values()), bool)
-        return machine.algebra.pick(machine.algebra.node(other), {at: compared(it) for at, it in limits.items()})
-    number = _exact(machine.known(other) if is_scalar(other) else other)
+        result = machine.algebra.pick(machine.algebra.node(other), {at: compared(it) for at, it in limits.items()})
+        return result if value.truth is bool else machine.algebra.total(value.truth, result)
+    other = machine.known(other) if is_scalar(other) else other
+    if type_name(type(other)) in ("numpy.int64", "numpy.float64"):
+        value, other = replace(value, truth=type(other == other)), other.item()
+    number = _exact(other)
     if op in ("add", "sub"):
         sign, number = (-1, number) if op == "sub" and not is_first else (1, -number if op == "sub" else number)
         return replace(value, scale=sign * value.scale, shift=sign * value.shift + number)

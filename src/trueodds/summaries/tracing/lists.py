@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import chain, groupby
 from typing import Any
 
+from trueodds.program.orbits import kind_of_name
 from trueodds.summaries.choices import given, sole_face
 from trueodds.summaries.effort import Declined
 from trueodds.summaries.nodes import MAX, MIN, Kind, Node, Sort
@@ -241,12 +242,19 @@ def _place_of_the_best(machine: Machine, entries: Sequence[Entry], wanted: Any) 
 def index_of(machine: Machine, value: Any, wanted: Any) -> Any:
     before, after = machine.listed(value), read(machine, value)
     place = _first_place(machine, before, after.entries, wanted)
-    items = [wanted, *(entry.item for entry in before.entries)]
-    if type(place) is Node is type(wanted) and all(
-        is_whole(it) and machine.algebra.node(it).sort is Sort.INT for it in items
-    ):
+    if type(place) is Node and _equal_means_same(machine, [wanted, *(entry.item for entry in before.entries)]):
         machine.searches[place] = before, after, wanted
     return place
+
+
+def _equal_means_same(machine: Machine, items: Sequence[Any]) -> bool:
+    algebra = machine.algebra
+    if all(is_whole(it) and algebra.node(it).sort is Sort.INT for it in items):
+        return True
+    if machine.heap.runs_user_code or not all(map(is_scalar, items)):
+        return False
+    faces = {algebra.leaves.number(face): face for item in items for face in algebra.faces(item).values()}.values()
+    return all(kind_of_name(face, machine.heap) for face in faces) and len(set(faces)) == len(faces)
 
 
 def take_found(machine: Machine, value: Any, index: Any) -> Any:

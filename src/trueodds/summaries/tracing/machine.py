@@ -18,7 +18,15 @@ from trueodds.summaries.effort import Declined, OrderMatters
 from trueodds.summaries.nodes import Kind, Node, Sort, Urn, Weights, below
 from trueodds.summaries.tracing.algebra import Algebra, NewObjects
 from trueodds.summaries.tracing.conditions import NEVER, Condition, Conditions
-from trueodds.summaries.tracing.objects import KEYED_KINDS, Maker, Shaper, content_of_real, nodes_to_make, within
+from trueodds.summaries.tracing.objects import (
+    KEYED_KINDS,
+    Maker,
+    Shaper,
+    content_of_real,
+    is_array_record,
+    nodes_to_make,
+    within,
+)
 from trueodds.summaries.tracing.paths import Merger, Path, packed
 from trueodds.summaries.tracing.shapes import (
     Content,
@@ -246,8 +254,8 @@ class Machine:
     def example(self, value: Any) -> Any:
         """An object of the value's class."""
         if type(value) is Ref:
-            kind = getattr(self.content(value), "kind", list)
-            return kind.__new__(kind)
+            kind: Any = getattr(content := self.content(value), "kind", list)
+            return kind(0) if is_array_record(content) else kind.__new__(kind)
         if type(value) is View:
             return getattr({}, value.part)()
         if type(value) is Row:
@@ -319,6 +327,10 @@ class Machine:
     ) -> Any:
         maker = self._maker(known)
         given = list(map(maker.value, args))
+        arrays = {ref: held for ref in maker.made if isinstance(held := self.path.store[ref], Record)}
+        arrays = {ref: held for ref, held in arrays.items() if is_array_record(held)}
+        if is_changing and any(held.attributes["is_shared"] is not False for held in arrays.values()):
+            raise Declined("an array is changed while another shows its items")
         try:
             result = function(*given)
         except (Exception, Refusal):
@@ -327,6 +339,10 @@ class Machine:
         shaper.refs = {id(thing): ref for ref, thing in maker.made.items()}
         for ref, thing in maker.made.items() if is_changing else ():
             self.path.store[ref] = shaper.content(thing)
+        # What came back may be, or hold, a view of it.
+        for ref in arrays if result is not None else ():
+            if isinstance(held := self.path.store[ref], Record):
+                self.path.store[ref] = Record(held.kind, held.attributes | {"is_shared": True})
         return shaper.value(result)
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import sys
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from trueodds.fields import attributes
 from trueodds.program.heap import VIEWS, viewed
-from trueodds.program.library import is_user_code
+from trueodds.program.library import is_array, is_user_code
 from trueodds.program.values import Cell
 from trueodds.summaries.effort import Declined
 from trueodds.summaries.nodes import Node
@@ -30,6 +31,8 @@ from trueodds.summaries.tracing.shapes import (
 )
 
 KEYED_KINDS = (set, dict, Counter, defaultdict)
+#: The shape of an array of one dimension, whose length may depend on draws.
+ROW = (-1,)
 _HOOKS = ("__getattr__", "__getattribute__", "__setattr__", "__new__")
 
 
@@ -41,6 +44,21 @@ def is_plain_class(kind: type) -> bool:
         {"__setattr__"} if is_frozen else set()
     )
     return bool(bases) and all(map(is_user_code, bases)) and not hooks
+
+
+def is_held_type(dtype: Any) -> bool:
+    """Whether the items of such an array are just Python's, as long as integers do not wrap."""
+    return dtype.kind == "U" or dtype in ("int64", "bool", "float64")
+
+
+def array_record(items: Ref, dtype: Any, shape: tuple[int, ...], is_view: bool, padding: Any = None) -> Record:
+    """One that is shared has a view or is one, and so may not change."""
+    held = {"items": items, "dtype": dtype.str, "shape": ROW if len(shape) == 1 else shape, "padding": padding}
+    return Record(sys.modules["numpy"].ndarray, held | {"is_view": is_view, "is_shared": is_view})
+
+
+def is_array_record(content: Any) -> bool:
+    return type(content) is Record and content.kind.__module__ == "numpy"
 
 
 def content_of_real(algebra: Algebra, thing: Any, shaped: Callable[[Any], Any]) -> Listed | Keyed:
@@ -88,6 +106,9 @@ class Shaper:
         if type(thing) is deque:
             self._store[items := Ref()] = content_of_real(self._algebra, thing, self.value)
             return Record(deque, {"items": items, "maxlen": thing.maxlen})
+        if is_array(thing, or_subclass=False) and thing.ndim and is_held_type(thing.dtype):
+            self._store[items := Ref()] = content_of_real(self._algebra, thing.ravel().tolist(), self.value)
+            return array_record(items, thing.dtype, thing.shape, is_view=thing.base is not None)
         if type(thing) is Cell:
             return Record(Cell, dict(zip(Cell.__slots__, map(self.value, thing.parts()), strict=True)))
         if not is_plain_class(type(thing)):
@@ -121,6 +142,11 @@ class Maker:
             thing = self.made[ref] = deque(maxlen=self.value(content.attributes["maxlen"]))
             thing += self._object(content.attributes["items"])
             del self.made[content.attributes["items"]]
+        elif isinstance(content, Record) and is_array_record(content):
+            held = content.attributes
+            flat = sys.modules["numpy"].array(self._object(held["items"]), self.value(held["dtype"]))
+            thing = self.made[ref] = flat.reshape(self.value(held["shape"])).copy()
+            del self.made[held["items"]]
         elif isinstance(content, Record):
             thing = self.made[ref] = object.__new__(content.kind)
             for name, held in content.attributes.items():

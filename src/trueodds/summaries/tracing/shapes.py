@@ -67,6 +67,8 @@ class Scaled:
     shift: Fraction = Fraction(0)
     #: Whether it is only compared, once. It then has no cuts, and is drawn at that comparison.
     is_single: bool = False
+    #: What comparisons give. Whatever has met a NumPy number gives NumPy's booleans.
+    truth: type = bool
 
 
 @dataclass(frozen=True, eq=False, slots=True)

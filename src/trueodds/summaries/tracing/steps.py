@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import sys
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable
 from contextlib import suppress
@@ -127,6 +128,9 @@ def _callee(step: Step, args: list[Any]) -> tuple[Any, tuple[Any, ...], dict[str
 
 def _by_rule(machine: Machine, step: Step, args: list[Any]) -> Any:
     op = IN_PLACE.get(step.op, step.op)
+    if machine.heap.has_numpy and "numpy" in sys.modules:
+        with suppress(NoRule):
+            return _on_arrays(machine, step, args)
     if op == "call":
         return _call(machine, *_callee(step, args))
     if op in _OF_THE_CLASS and all(map(is_leaf, args[1:])):
@@ -136,6 +140,14 @@ def _by_rule(machine: Machine, step: Step, args: list[Any]) -> Any:
     if op not in _RULES:
         raise NoRule
     return _RULES[op](machine, *args, *([] if step.detail is None else [step.detail]))
+
+
+def _on_arrays(machine: Machine, step: Step, args: list[Any]) -> Any:
+    from trueodds.summaries.tracing import array_steps
+
+    if step.op == "call":
+        return array_steps.on_call(machine, *_callee(step, args))
+    return array_steps.on_step(machine, step.op, args, step.detail)
 
 
 @cache
@@ -201,6 +213,7 @@ _RULES: dict[str, Callable[..., Any]] = {
     "new": attributes.new,
     "cell": lambda machine, value: machine.new(Record(Cell, dict.fromkeys(Cell.__slots__, value))),
     "len": calls.length,
+    "expect_length": calls.expect_length,
     "getitem": items.get,
     "setitem": items.put,
     "delitem": items.delete,

@@ -13,7 +13,7 @@ from trueodds.language.passes.symmetry.uses import Uses
 from trueodds.program.calls import look_up
 from trueodds.program.ir import Const, Exit, Step
 from trueodds.program.operations import evaluate
-from trueodds.program.orbits import Classes, Layout, appearance, kind_of_name, refined, traits
+from trueodds.program.orbits import Classes, Layout, appearance, is_place, kind_of_name, refined, traits
 from trueodds.program.signals import Deoptimisation, Refusal
 from trueodds.program.ties import are_alike
 from trueodds.program.values import UNBOUND, Method
@@ -139,7 +139,7 @@ class Names:
         has_places = any(
             layout and layout.form == "keyed" and sort.kind is list for sort, layout in self._layouts.items()
         )
-        if has_places and not all(type(name) is int and name >= 0 for name in kinds):
+        if has_places and not all(map(is_place, kinds)):
             raise ToldApartError
         return list(kinds)
 

@@ -9,6 +9,7 @@ from typing import Any
 from trueodds.language.passes.symmetry.known import MOST_NAMES, Known
 from trueodds.program.heap import reachable
 from trueodds.program.ir import Const, Operand
+from trueodds.program.library import is_array
 from trueodds.program.values import UNBOUND
 from trueodds.quick_classes import dataclass
 
@@ -25,6 +26,8 @@ class Sort:
     parts: dict[str, Sort] = field(default_factory=dict)
     #: Whether its values come from or go to something that is not followed.
     is_open: bool = False
+    #: Whether a list may be NumPy's array of one dimension, whose operators go item by item.
+    is_array: bool = False
     _merged: Sort | None = None
 
     @property
@@ -56,6 +59,11 @@ class Sort:
         for sort in found:
             found += {part.root for part in sort.parts.values()}.difference(found)
         return set(found)
+
+
+def _is_row_of_numbers(value: Any) -> bool:
+    is_row = is_array(value, or_subclass=False) and value.ndim == 1 and value.base is None
+    return is_row and (value.dtype.kind in "biu" or value.dtype == float)
 
 
 class Flows:
@@ -90,18 +98,26 @@ class Flows:
             sort.kind, self.changes = kind, self.changes + 1
         sort.is_open |= kind not in (None, sort.kind)
 
+    def make_array(self, sort: Sort) -> None:
+        self.give_kind(sort, list)
+        self.changes += not sort.root.is_array
+        sort.root.is_array = True
+
     def merge(self, first: Sort, second: Sort) -> None:
         first, second = first.root, second.root
         if first is not second:
             second._merged, self.changes = first, self.changes + 1
             first.is_open |= second.is_open
+            first.is_array |= second.is_array
             self.give_kind(first, second.kind)
             for name, part in list(second.parts.items()):
                 self.merge(first.root.parts.setdefault(name, part), part)
 
     def _bring(self, sort: Sort, value: Any, is_first: bool) -> None:
         self.give_kind(sort, _KINDS.get(type(value)))
-        if is_first and type(value) in _KINDS:
+        if _is_row_of_numbers(value):
+            self.make_array(sort)
+        if is_first and (type(value) in _KINDS or _is_row_of_numbers(value)):
             # The same object may be in several places, and is changed in all of them.
             self.merge(sort, self._sorts[id(value)])
         self._unspread.append((sort, value, is_first))
@@ -119,7 +135,7 @@ class Flows:
         self._unspread = waiting
 
     def _spread_parts(self, sort: Sort, value: Any, is_first: bool) -> None:
-        kind = list if type(value) in (tuple, range) else _KINDS.get(type(value))
+        kind = list if type(value) in (tuple, range) or _is_row_of_numbers(value) else _KINDS.get(type(value))
         factory = (getattr(value, "default_factory", None) if kind is dict else None) or int
         if kind is not sort.kind or len(value[: MOST_NAMES + 1] if kind is list else value) > MOST_NAMES:
             factory = None

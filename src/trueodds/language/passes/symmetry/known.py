@@ -12,6 +12,8 @@ from trueodds.language.passes.bags import action_of
 from trueodds.program.graph import instructions, predecessors, registers
 from trueodds.program.heap import SCALARS, Heap
 from trueodds.program.ir import Block, Const, Draw, Exit, Operand, Register, Step
+from trueodds.program.kinds import library_callee
+from trueodds.program.library import full_name
 from trueodds.program.operations import COMPARISONS, evaluate
 from trueodds.program.orbits import appearance, kind_of_name
 from trueodds.program.signals import Assumptions, Deoptimisation, Refusal
@@ -62,15 +64,15 @@ class Known:
         #: What a step always gives, and the registers in which that then stays as it is.
         self.made: dict[Step | Exit, Any] = {}
         self._fixed: dict[Operand, Const] = {}
+        #: The steps that start each game with copies of what partial evaluation built, and those values.
+        self.first: dict[Step | Exit, Any] = {}
+        for step in () if self._before[blocks[0]] else blocks[0].steps:
+            self._note_first(step)
         settled = -1
         while settled != len(self._fixed):
             settled = len(self._fixed)
             for step in (step for block in blocks for step in block.steps if step not in self.made):
                 self._work_out(step)
-        #: The steps that start each game with copies of what partial evaluation built, and those values.
-        self.first: dict[Step | Exit, Any] = {}
-        for step in () if self._before[blocks[0]] else blocks[0].steps:
-            self._note_first(step)
 
     def _note_first(self, step: Step) -> None:
         if step.op != "clone" or not step.target or not isinstance(bundle := step.args[0], Const):
@@ -173,6 +175,9 @@ class Known:
             if len(names) > MOST_NAMES or not all(type(at) is int and 0 <= at < len(table) for at in names):
                 return False
             return all(kind_of_name(table[at], self.heap) for at in names) and [table[at] for at in names]
+        if step.op == "call" and full_name(box := library_callee(step)) == "numpy.int64" and type(names) is range:
+            is_small = not names[MOST_NAMES:] and max(abs(names.start), abs(names.stop)) < 2**62
+            return is_small and list(map(box, names))
         if not isinstance(right, Const) or type(by := right.value) is not int or step.op not in ("add", "sub", "mul"):
             return False
         if type(names) is not range:

@@ -11,8 +11,9 @@ from trueodds.program.ir import Block, Branch, Const, Jump, Operand, Register, S
 from trueodds.program.liveness import Liveness
 from trueodds.quick_classes import dataclass
 
-_NEVER_FAILING = ("eq", "ne", "not", "has_item")
-_ON_WHOLE_NUMBERS = ("lt", "le", "gt", "ge", "add", "sub", "mul", min, max)
+_NEVER_FAILING = ("eq", "ne", "not", "has_item", "expect_length")
+_RANKING = ("lt", "le", "gt", "ge")
+_ON_WHOLE_NUMBERS = (*_RANKING, "add", "add_up_to", "sub", "mul", min, max)
 _GUARDS = ("expect_number", "expect_int", "expect_summable", "expect_interchangeable")
 
 
@@ -67,9 +68,10 @@ def _search(head: Block, before: dict[Block, list[Block]], known: Known, livenes
     if len(early) > 1 or any(written & liveness.entering[to] for to in early) or walked in written:
         return None
     tested = {each for block in body for each in registers(block.exit.args)}
-    if not all(_is_total(total, steps) for total in totals) or totals & {taking.target, *tested}:
+    flags = {total for total in totals if _is_flag(total, steps)}
+    if not all(_is_total(total, steps) for total in totals - flags) or totals & {taking.target, *tested}:
         return None
-    search = Search(start, index, [("whole", (total,)) for total in totals])
+    search = Search(start, index, [("whole", (total,)) for total in totals - flags])
     fills = [step for step in steps if not early and _fills(step, taking, start, steps)]
     search.filled = [step.args[-2] for step in fills]
     steps = [step for step in steps if step not in fills]
@@ -117,9 +119,19 @@ def _sees_only_its_own_tick(step: Step, written: set[Register]) -> bool:
 
 def _is_total(total: Register, steps: list[Step]) -> bool:
     touching = [step for step in steps if (step.target is total or total in step.args) and step.op not in _GUARDS]
-    return all(
-        step.op == "add" and step.target is step.args[0] is total and step.args[1] is not total for step in touching
+    ways = {(step.op, step.detail) for step in touching if step.op in ("add", "add_up_to")}
+    return len(ways) == 1 and all(
+        (step.op, step.detail) in list(ways) and step.target is step.args[0] is total and step.args[1] is not total
+        for step in touching
     )
+
+
+def _is_flag(flag: Register, steps: list[Step]) -> bool:
+    """Whether the loop never reads it, and only sets it to one value, as in `done = False`."""
+    given = [step.args[0] if step.op == "copy" else None for step in steps if step.target is flag]
+    if any(flag in step.args for step in steps) or not all(isinstance(each, Const) for each in given):
+        return False
+    return len({id(each.value) for each in given if isinstance(each, Const)}) == 1
 
 
 def _is_harmless(steps: list[Step], taking: Step, written: set[Register], search: Search) -> bool:
@@ -131,22 +143,22 @@ def _is_harmless(steps: list[Step], taking: Step, written: set[Register], search
     pairs = {step.target for step in unpackings}
     pairs -= {step.target for step in steps if step not in unpackings}
 
-    def is_whole(operand: Operand, asked: tuple[Operand, ...] = ()) -> bool:
+    def is_number(sort: str, operand: Operand, asked: tuple[Operand, ...] = ()) -> bool:
         if operand is item or operand not in written:
-            search.needs.append(("whole items", (walked,)) if operand is item else ("whole", (operand,)))
+            search.needs.append((f"{sort} items", (walked,)) if operand is item else (sort, (operand,)))
             return True
         for maker in (step for step in steps if step.target is operand and operand not in asked):
             if maker.op == "getitem" and maker.args[0] in pairs:
-                search.needs.append(("whole seconds", (walked,)))
+                search.needs.append((f"{sort} seconds", (walked,)))
                 if not _is(maker, "getitem", 1):
                     return False
             elif action_of(maker) in ("getitem", dict.get):
                 keyed, _, *default = maker.args[maker.op == "call" :]
-                search.needs.append(("whole values", (keyed,)))
-                if maker.op == "call" and not (default and is_whole(default[0], (*asked, operand))):
+                search.needs.append((f"{sort} values", (keyed,)))
+                if maker.op == "call" and not (default and is_number(sort, default[0], (*asked, operand))):
                     return False
             elif maker.op in (*_GUARDS, "unpack") or (
-                maker.op == "copy" and not is_whole(maker.args[0], (*asked, operand))
+                maker.op == "copy" and not is_number(sort, maker.args[0], (*asked, operand))
             ):
                 return False
         return True
@@ -154,7 +166,7 @@ def _is_harmless(steps: list[Step], taking: Step, written: set[Register], search
     for step in steps:
         action, args = action_of(step), step.args[step.op == "call" :]
         if action in _ON_WHOLE_NUMBERS and len(args) > 1:
-            if not all(map(is_whole, args)):
+            if not all(is_number("real" if action in _RANKING else "whole", each) for each in args):
                 return False
         elif step in unpackings or (
             pairs.intersection(args[:1]) and (_is(step, "getitem", 0) or _is(step, "getitem", 1))

@@ -11,14 +11,35 @@ from trueodds.language.passes.symmetry.known import Known, Source
 from trueodds.language.passes.symmetry.searches import Search
 from trueodds.program.graph import instructions, registers
 from trueodds.program.ir import Block, Branch, Const, Exit, Operand, Register, Step
+from trueodds.program.kinds import NUMBER, kind_of_value, within
+from trueodds.program.library import full_name, numpy_name
 from trueodds.program.operations import COMPARISONS, IN_PLACE, OPERATIONS
 from trueodds.program.values import Method
 from trueodds.program.walking import Order
 
-_SIZES = ("len", "choice_size", "not", "truth", "has_item", "look_up", "is_sequence", "expect_interchangeable", bool)
+_SIZES = ("len", "choice_size", "not", "truth", "has_item", "look_up", "is_sequence", bool)
+_SIZE_GUARDS = ("expect_interchangeable", "expect_length")
 _SET_ALGEBRA = ("sub", "or", "and", "xor", "union", "difference", "intersection", "symmetric_difference")
 _SET_CHANGES = ("update", "difference_update", "intersection_update", "symmetric_difference_update")
 _CUTS = ("slice", slice)
+#: NumPy's functions and methods that read an array in no order, with the built-in that asks as much of its items.
+_REDUCTIONS = {"any": any, "all": all, "count_nonzero": any, "sum": sum, "mean": sum}
+_REDUCTIONS |= {"min": min, "amin": min, "max": max, "amax": max}
+#: These do with an array what they do with a list.
+_AS_FOR_LISTS = (
+    "len",
+    "expect_length",
+    "choice_size",
+    "has_item",
+    "look_up",
+    "iterable",
+    "item_at",
+    "getitem",
+    "setitem",
+    "append",
+)
+_AS_FOR_LISTS_TOO = (any, all, sum, min, max, set, frozenset, Counter, sorted)
+_ROW_OF = "trueodds.program.numpy_arguments.row_of"
 _SET_TESTS = ("issubset", "issuperset", "isdisjoint")
 
 
@@ -152,6 +173,10 @@ class Uses:
             return True
         if not args:
             return False
+        if each.op == "call" and full_name(action) == _ROW_OF:
+            flows.merge(result, args[0])
+            flows.make_array(result)
+            return True
         if is_fixed[0] or each in self._taking:
             self._take_as_list(operands[0], args[0], action in ("in", "getitem", "item_at", "has_item", "pop"))
         if is_fixed[-1] and args[0].root.kind is set and action in (*_SET_ALGEBRA, *_SET_CHANGES, *_SET_TESTS):
@@ -159,7 +184,13 @@ class Uses:
         args = [arg.root for arg in args]
         if args[0].kind is None:
             return False
-        gives = self._on_collection(each, action, operands[0], *args)
+        is_read_by_set = args[0].kind is set and method in (*_SET_ALGEBRA, *_SET_CHANGES, *_SET_TESTS)
+        if action == "setitem" and args[0].is_array and args[1].is_array and self._is_number(operands[2]):
+            return self._set_each(*args[:2])
+        if any(arg.is_array for arg in args[1:]) and not is_read_by_set:
+            return False
+        on_subject = self._on_array if args[0].is_array else self._on_collection
+        gives = on_subject(each, action, operands[0], *args)
         if isinstance(gives, Sort):
             flows.merge(result, gives)
         elif gives:
@@ -171,10 +202,40 @@ class Uses:
         if is_wanted and (isinstance(fixed, Register) or type(fixed.value) in (tuple, range)):
             self.flows.give_kind(sort, sort.root.kind or list)
 
+    def _is_number(self, operand: Operand) -> bool:
+        fixed = self._known.operand(operand)
+        return isinstance(fixed, Const) and within(kind_of_value(fixed.value), NUMBER)
+
+    def _set_each(self, held: Sort, places: Sort) -> bool:
+        """As in `album[pack] = 1`."""
+        self.flows.merge(held.key, places.item)
+        self.indexed.append(held)
+        self.changed.append((held, "setitem"))
+        self.stored.append(held)
+        # A mask would show its own places, so neither they nor its items may be names.
+        places.key.is_open = True
+        held.item.is_open = True
+        return True
+
+    def _on_array(self, step: Step, action: Any, operand: Operand, held: Sort, *rest: Sort) -> Sort | bool:
+        if not rest and (reduction := _REDUCTIONS.get(action if type(action) is str else numpy_name(action) or "")):
+            return self._on_whole(step, reduction, operand, held)
+        # What is put into an array takes its type.
+        held.item.is_open |= action == "setitem"
+        if action in _AS_FOR_LISTS or (action in _AS_FOR_LISTS_TOO and not rest):
+            return self._on_collection(step, action, operand, held, *rest)
+        has_number = len(rest) == 1 and self._is_number(step.args[step.op != "in"])
+        if action == "in" and has_number:
+            return self._on_collection(step, action, operand, held, *rest)
+        if step.op == "invert" or (step.op in COMPARISONS and has_number):
+            held.item.is_open = True
+            return held
+        return False
+
     def _on_collection(self, step: Step, action: Any, operand: Operand, held: Sort, *rest: Sort) -> Sort | bool:
         """The sort of the result. True is for a result that holds no name, and False for a use that is not known."""
         flows, kind = self.flows, held.kind
-        if action in _SIZES:
+        if action in _SIZES or action in _SIZE_GUARDS:
             for other in rest:
                 other.is_open = True
             return True
@@ -261,9 +322,8 @@ class Uses:
 
     def _on_whole(self, step: Step, action: Any, operand: Operand, held: Sort) -> Sort | bool:
         flows, kind, made = self.flows, held.kind, self.flows.of(step.target, step)
-        if action in ("iterable", "any_order", "copy") or (
-            action in (list, tuple, "to_tuple") and kind in (list, VALUES)
-        ):
+        is_listed_again = action in (list, tuple, "to_tuple") and kind in (list, VALUES)
+        if action in ("iterable", "any_order", "copy") or is_listed_again or (action == "keys" and kind is dict):
             self.mixed += [held] * (action != "iterable")
             self.walks += [(held, step.target)] if step.target and action in ("iterable", "any_order") else []
             return held
