@@ -46,6 +46,15 @@ def test_a_branch_that_decides_only_what_is_not_asked_is_no_state():
     assert odds(banner, of="longest").pmf(3) == 1 - F(3, 4) ** 2
 
 
+def board():
+    marks = numpy.random.permutation(["X"] * 7 + ["O"] * 5).reshape(3, 4)
+    return bool(numpy.all(marks[0] == "X"))
+
+
+def test_a_permutation_does_not_tell_equal_items_apart():
+    assert odds(board, max_states=5000).pmf(True) == F(7 * 6 * 5 * 4, 12 * 11 * 10 * 9)
+
+
 def read_a_pass_later():
     armed = ready = hits = 0
     for _ in range(3):

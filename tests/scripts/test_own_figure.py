@@ -1,5 +1,6 @@
 """Scripts whose own figure lies beyond their drawing loop: in workers, in a later loop, or in a test of the results."""
 
+import re
 from fractions import Fraction
 from math import comb
 
@@ -127,6 +128,14 @@ def test_a_script_that_is_too_slow_to_solve_gets_a_labelled_estimate(write, monk
     )
     # A ring of k > 15 boxes has the chance 1/k, and there is room for just one.
     assert abs(float(estimate) - (1 - sum(1 / k for k in range(16, 31)))) < float(high) - float(low)
+
+
+def test_an_estimate_of_a_table_of_totals_has_a_mean_for_each_place(write, monkeypatch):
+    monkeypatch.setattr(odds_verb, "_SECONDS_TO_SOLVE", 0)
+    monkeypatch.setattr(odds_verb, "_SECONDS_TO_SAMPLE", 0.5)
+    text = LONGEST_RING.replace("free = 0", "free = [0, 0]").replace("free / 900", "free[0] / 900")
+    text = text.replace("    free += longest <= 15", "    for at in range(2):\n        free[at] += longest * at")
+    assert re.search(r"estimate .* free\[0\], mean 0 .* free\[1\], mean 1\d\.", run("odds", write(text)).words)
 
 
 def test_a_script_with_a_limit_is_still_refused(write):

@@ -39,17 +39,21 @@ class SampledPart(NamedTuple):
 
 def parts_of(study: Study) -> tuple[str, ...]:
     """Expressions for the fields, and for the places of a tuple or a table of counts that always has the same ones."""
-    brief = study.but(limits=replace(study.request.limits, steps=100_000), engine="python")
     with suppress(TrueOddsError):
         if study.is_drop:
             return ()
-        outcomes = list(glance(brief.request, _GAMES_TO_LOOK_AT, Host()).counts)
+        outcomes = list(_glanced(study).counts)
         columns = {name: [_field(it, name) for it in outcomes] for name in study.fields} or {"result": outcomes}
         found = dict(part for name, values in columns.items() for part in _places(name, values))
         if list(found) != ["result"]:
             # A log has far more states than a number, and must not hold the answer up.
             return tuple(sorted(found, key=lambda part: any(isinstance(it, tuple | Mapping) for it in found[part])))
     return ()
+
+
+def _glanced(study: Study) -> Sample:
+    brief = study.but(limits=replace(study.request.limits, steps=100_000), engine="python")
+    return glance(brief.request, _GAMES_TO_LOOK_AT, Host())
 
 
 def _field(outcome: Any, name: str) -> Any:
@@ -109,11 +113,18 @@ def split(study: Study, parts: tuple[str, ...]) -> tuple[Study, list[SampledPart
     return solved, [_sampled(of, sample.of(itemgetter(place))) for place, of in enumerate(slow)]
 
 
+def part_by_part(study: Study) -> Study:
+    """For a simulation: a table of totals is wanted place by place, and not as every way that it can be filled."""
+    parts = parts_of(study) if study.of is None else ()
+    return study if parts in ((), study.fields) else replace(study, parts=parts)
+
+
 def timed_samples(studies: Sequence[Study], seconds: float) -> list[Sample]:
     """As many games of each as fit. Nothing if one fails, or if it leads with a log or a hand that seldom recurs."""
     samples = []
     for study in studies:
-        request = study.request
+        by_parts = "{" + ", ".join(f"{it!r}: {it}" for it in study.parts) + "}"
+        request = (study.but(of=by_parts) if study.parts else study).request
         estimating = Estimating(question_of(request), as_chooser(request.strategy), request.limits, study.host)
         if (sample := estimating.estimate(seconds / len(studies))[0]) is None:
             return []
@@ -122,6 +133,12 @@ def timed_samples(studies: Sequence[Study], seconds: float) -> list[Sample]:
             return []
         samples.append(sample)
     return samples
+
+
+def raise_any_crash(study: Study) -> None:
+    """A crash that lies deep in a large game is met by playing it, long before exploring would get there."""
+    with suppress(TooLargeError):
+        _glanced(study)
 
 
 def _is_solved(study: Study) -> bool:

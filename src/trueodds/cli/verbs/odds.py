@@ -120,10 +120,12 @@ def _solve_or_sample(
         why = f"Those take over {_SECONDS_TO_SOLVE} s. To wait for them, name a figure with --of, or give --max-states."
     except TooLargeError as error:
         refusal, why = error.with_traceback(None), error.cause.splitlines()[0]
-    from trueodds.analysis.parts import timed_samples
+    from trueodds.analysis.parts import part_by_part, raise_any_crash, timed_samples
 
-    if samples := timed_samples(studies, _SECONDS_TO_SAMPLE):
-        return _show_samples(studies, samples, f"{_ESTIMATES} {why}", layout, output)
+    raise_any_crash(studies[0])
+    sampled = list(map(part_by_part, studies))
+    if samples := timed_samples(sampled, _SECONDS_TO_SAMPLE):
+        return _show_samples(sampled, samples, f"{_ESTIMATES} {why}", layout, output)
     if refusal:
         raise refusal
     return solve()
