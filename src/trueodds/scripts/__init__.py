@@ -4,7 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from trueodds.scripts.loading import Loaded, load
+    from trueodds.scripts.loading import load
+    from trueodds.scripts.taking import Loaded
 
 __all__ = ["Loaded", "load"]
 

@@ -7,8 +7,7 @@ import copy
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from numbers import Number
+from dataclasses import replace
 from typing import Any
 
 from trueodds.errors import ModelError, TrueOddsError
@@ -20,6 +19,7 @@ from trueodds.scripts import syntax
 from trueodds.scripts.running.plan import Activity, frozen
 from trueodds.scripts.slots import CONTENTS, Slot
 from trueodds.scripts.trials.bodies import Body, closing, leaving_by
+from trueodds.scripts.trials.resets import PassCode
 from trueodds.scripts.trials.shares import tests_of
 from trueodds.scripts.trials.stage import Stage
 from trueodds.scripts.trials.tallies import ENDING, Tally
@@ -36,16 +36,6 @@ _MEANINGS = {
 }
 _MOST_TURNED = 6
 _SAY_WHICH = "Say which you mean: --fresh for the first pass, or --repeated for the long run."
-
-
-@dataclass
-class _Code:
-    """A pass's lines, and those that go round them: once before, before each try, and after."""
-
-    lines: list[ast.stmt]
-    first: list[str] = field(default_factory=list)
-    each: list[str] = field(default_factory=list)
-    last: list[str] = field(default_factory=list)
 
 
 class Pass:
@@ -178,17 +168,17 @@ class Pass:
         return Unknown(Facts(Cause(what, self.stage.span(self.loop), _SAY_WHICH, values=[number])))
 
     def _written(self, blanks: Mapping[Register, Unknown], calls: Any, is_picked: bool) -> Trial:
-        reading, code, quota = self.reading, _Code(copy.deepcopy(self.body.lines)), self.quota if is_picked else []
+        reading, code, quota = self.reading, PassCode(self.body, self.reading), self.quota if is_picked else []
         fields, texts, meanings = {name: f"_{name}_" for name in self._named}, {}, {}
         for name, tally in self._named.items():
-            is_single = (not quota or name in quota) and self._keep_single(tally, fields[name], code)
-            texts[name] = fields[name] if is_single else self._restart(tally, fields[name], code)
+            is_single = (not quota or name in quota) and code.keep_single(tally, fields[name])
+            texts[name] = fields[name] if is_single else code.restart(tally, fields[name])
             meanings[name] = _MEANINGS[tally.kind, is_single]
         restarted = [slot for tally in reading.tallies for slot in (tally.slot, *self.body.holders(tally.slot))]
         for place, slot in reading.places.slots.items():
             is_left = place in blanks or (place in reading.flow.bits and not reading.is_needed(place))
             if is_left and slot not in restarted and place.name not in self._index:
-                self._put_back(place, slot, code, blanks.get(place))
+                code.put_back(place, slot, blanks.get(place))
         for name in reading.outcomes(code.lines):
             if name not in (*fields, *self._index) and not (
                 reading.may_be_unset(name) and reading.variables[name] in reading.live
@@ -203,7 +193,7 @@ class Pass:
         lines = [*self._parsed(code.each), *ending_early(code.lines, self.loop)]
         if quota:
             grown = " or ".join(meanings[name][1].format(texts[name]) for name in quota)
-            lines = [once([*lines, *self._parsed([f"if not ({grown}): continue"])], self.loop)]
+            lines = [_once([*lines, *self._parsed([f"if not ({grown}): continue"])], self.loop)]
 
         def model(wanted: Mapping[str, str]) -> Model:
             own = [*self._parsed(code.first), *lines, *self._parsed([*code.last, closing(wanted)])]
@@ -251,73 +241,6 @@ class Pass:
         calls = [it for it in syntax.walk(lines) if isinstance(it, ast.Call) and syntax.gives_a_value(first.node)]
         return next((it for it in calls if ast.dump(it.func, include_attributes=True) == place), None)
 
-    def _keep_single(self, tally: Tally, variable: str, code: _Code) -> bool:
-        """If a pass adds one entry or counts one key at most, and in its own lines, they keep that in the variable."""
-        is_slot = tally.kind == "entries" and tally.updates[0].op == "put"
-        left = {step.span.line for step in self.reading.flow.writes[tally.place]}
-        endings = tuple(text for it in self.body.holders(tally.slot) for text in (str(it.name), f"[{it.name!r}]"))
-
-        def change(line: ast.stmt) -> list[ast.stmt] | None:
-            match line:
-                case ast.Expr(ast.Call(ast.Attribute(holder, "append"), [value])):
-                    pass
-                case ast.AugAssign(holder, ast.Add(), ast.List([value])):
-                    pass
-                case ast.Assign([ast.Subscript(holder, key)], amount) | ast.AugAssign(
-                    ast.Subscript(holder, key), _, amount
-                ):
-                    value = amount if is_slot else ast.Name(variable, ast.Load()) if ast.unparse(amount) == "0" else key
-                case _:
-                    return None
-            if not ast.unparse(holder).endswith(endings):
-                return None
-            left.difference_update(range(line.lineno, (line.end_lineno or 0) + 1))
-            return [ast.copy_location(syntax.written(f"{variable} = VALUE", line, VALUE=value), line)]
-
-        if tally.kind == "sum" or not (is_slot or (tally.runs[1] <= 1 and (tally.is_count or tally.kind == "entries"))):
-            return False
-        lines = syntax.rewritten(code.lines, change)
-        if not left:
-            code.lines, code.first = lines, [*code.first, f"{variable} = None"]
-        return not left
-
-    def _restart(self, tally: Tally, variable: str, code: _Code) -> str:
-        """Gives the text by which the pass has the tally as it goes."""
-        start = copy.copy(example_of(tally.slot.home if tally.slot.name == CONTENTS else tally.slot.value))
-        if tally.kind == "keys":
-            for key in (
-                list(start := {} if start is None else start) if isinstance(start, dict | None) else range(len(start))
-            ):
-                start[key] = 0 if isinstance(start[key], Number | Unknown) else start[key]
-        else:
-            start = type(start)() if isinstance(start, list | dict | set) else 0 if tally.kind == "sum" else []
-        text = self._assign(self.body.holders(tally.slot), self.stage.copy_of(start), code.first, code)
-        code.last.insert(0, f"{variable} = {text}")
-        return text
-
-    def _put_back(self, place: Register, slot: Slot, code: _Code, blank: Unknown | None) -> None:
-        """Has each pass find a place as the first one does."""
-        if slot.name != CONTENTS:
-            is_read = blank is not None or place in self.reading.carried
-            self._assign([slot], self.stage.constant(slot.value if blank is None else blank) * is_read, code.each, code)
-            return
-        old, ways = example_of(slot.home), {step.op for step in self.reading.flow.writes[place]}
-        # A list that was drawn will do for a shuffle only if all that it lacks is its order.
-        is_known = old is slot.home or facts(slot.home).lacks_only_order or "shuffle" not in ways
-        if hasattr(old, "copy") and is_known:
-            start = self.stage.copy_of(old if blank is None else [blank] * len(old))
-            self._assign(self.body.holders(slot), start, code.each, code)
-
-    def _assign(self, slots: list[Slot], start: str, lines: list[str], code: _Code) -> str:
-        """An object's attribute gets its value back at the end, so that the compiler finds the object unchanged."""
-        texts = {text: slot for slot in slots if (text := self.stage.text_of(slot))}
-        lines += [" = ".join([*texts, start])] if texts and start else []
-        for text, slot in texts.items():
-            if not text.isidentifier():
-                slot.put(slot.value)
-                code.last.append(f"{text} = {self.stage.constant(slot.value)}")
-        return next(iter(texts), "None")
-
     def _note(self, meanings: Mapping[str, tuple[str, str]], fields: Mapping[str, str], is_picked: bool) -> str:
         groups: dict[str, list[str]] = {}
         for name in self.tallies:
@@ -344,7 +267,7 @@ def _is_data(thing: Any) -> bool:
     return type(thing) in SCALARS or (type(thing) in (list, tuple) and all(map(_is_data, thing)))
 
 
-def once(lines: list[ast.stmt], at: ast.stmt) -> ast.stmt:
+def _once(lines: list[ast.stmt], at: ast.stmt) -> ast.stmt:
     return ast.copy_location(
         ast.While(ast.Constant(True), [*lines, syntax.written("break", at)], []), syntax.written("pass", at)
     )
@@ -358,4 +281,4 @@ def ending_early(lines: list[ast.stmt], at: ast.stmt, at_a_break: str = "pass") 
         first = at_a_break if isinstance(line, ast.Break) else "pass"
         return [syntax.written(first, line), ast.copy_location(ast.Break(), line)] if line in leaving else None
 
-    return [once(syntax.rewritten(lines, change), at)] if leaving else lines
+    return [_once(syntax.rewritten(lines, change), at)] if leaving else lines
