@@ -8,7 +8,7 @@ import os
 from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import lru_cache
 from types import FunctionType
 from typing import Any, NamedTuple
@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 from trueodds.errors import Span, TrueOddsError
 from trueodds.language.source import without_warnings
 from trueodds.no_effects import is_library
+from trueodds.quick_classes import dataclass
 from trueodds.scripts import syntax
 from trueodds.scripts.sources import Source, read
 

@@ -7,11 +7,11 @@ import linecache
 import os
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
 from importlib.util import decode_source
 
 from trueodds.errors import InputError, ModelError, Span
 from trueodds.language.source import without_warnings
+from trueodds.quick_classes import dataclass
 
 #: Python has these loaded, or we rely on their being the real ones, whatever lies beside the script.
 _NEVER_SIBLINGS = {*sys.builtin_module_names, "abc", "io", "numpy", "os", "random", "site", "trueodds"}

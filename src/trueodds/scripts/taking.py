@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial
 from typing import Any
 
 from trueodds.errors import InputError, Span, TrueOddsError
 from trueodds.model import Model
+from trueodds.quick_classes import dataclass
 from trueodds.scripts import checks
 from trueodds.scripts.running.causes import can_be_cured
 from trueodds.scripts.running.script import Script

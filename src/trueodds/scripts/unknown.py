@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any, NamedTuple, NoReturn
 
 from trueodds.errors import ModelError, Span
 from trueodds.program.signals import Refusal
+from trueodds.quick_classes import dataclass
 
 DRAW, PROMPT, CLOCK, ORDER = "a draw", "a prompt", "the clock", "the order of a set"
 HASH = "a hash, which differs from run to run"

@@ -6,13 +6,14 @@ import ast
 import builtins
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial, reduce
 from operator import ior
 from types import CellType, ModuleType
 from typing import Any
 
 from trueodds.program.heap import SCALARS, contents
+from trueodds.quick_classes import dataclass
 from trueodds.scripts import known, syntax
 from trueodds.scripts.slots import CONTENTS, Slot, Things, can_change
 from trueodds.scripts.unknown import DRAW, ORDER, Unknown

@@ -6,12 +6,12 @@ import __future__
 import ast
 import copy
 from collections import defaultdict
-from dataclasses import dataclass
 from types import CodeType
 from typing import Any
 
 from trueodds.errors import Span
 from trueodds.language.private_names import spell_out
+from trueodds.quick_classes import dataclass
 from trueodds.scripts import known, syntax
 from trueodds.scripts.sources import Source
 

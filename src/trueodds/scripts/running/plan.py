@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from types import FrameType, FunctionType, ModuleType
 from typing import Any, Literal, NamedTuple
 
 from trueodds.program.heap import SCALARS, contents
 from trueodds.program.ideal import generator_types
 from trueodds.program.library import is_array
+from trueodds.quick_classes import dataclass
 from trueodds.scripts.running.instrumenting import Site
 from trueodds.scripts.running.settings import Settings
 from trueodds.scripts.unknown import Facts, Unknown, Uses

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ast
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Literal
 
+from trueodds.quick_classes import dataclass
 from trueodds.scripts.running.instrumenting import Instrumented
 from trueodds.scripts.running.plan import Plan, Stop
 from trueodds.scripts.running.run import Run

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import copy
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum
 from fractions import Fraction
 from types import ModuleType
@@ -13,6 +13,7 @@ from typing import Any
 
 from trueodds import typed
 from trueodds.errors import InputError
+from trueodds.quick_classes import dataclass
 from trueodds.scripts import syntax
 from trueodds.scripts.slots import is_own
 from trueodds.scripts.sources import Source

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from trueodds.language.compiler import SAMPLING, Compiler
 from trueodds.language.reuse import copies_of
 from trueodds.limits import Limits
 from trueodds.model import Model, Question
+from trueodds.quick_classes import dataclass
 from trueodds.scripts.footprints import Footprint, footprint_of_calling
 from trueodds.scripts.running.plan import Activity
 from trueodds.scripts.trials.stage import Stage
