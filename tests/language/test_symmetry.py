@@ -9,6 +9,7 @@ from itertools import product
 from math import comb, prod
 
 import pytest
+from language.oracle import brute_force
 
 import trueodds
 
@@ -82,7 +83,81 @@ def harmonic(count):
     return sum(Fraction(1, k) for k in range(1, count + 1))
 
 
-@pytest.mark.parametrize("model", [a_set, a_list, counts, flags, pairs, enum_members, tuples])
+def every_card_kept():
+    cards = []
+    while len(set(cards)) < 20:
+        cards.append(random.choice(NAMES))
+    return len(cards)
+
+
+def searched_for_each():
+    cards = []
+    while not all(name in cards for name in NAMES):
+        cards.append(random.choice(NAMES))
+    return len(cards)
+
+
+def a_flag_by_places():
+    album, tries, is_done = [1] * 0 + [0] * 20, 0, False
+    while not is_done:
+        album[int(random.random() * len(album))] += 1
+        tries, is_done = tries + 1, True
+        for place in range(len(album)):
+            if album[place] == 0:
+                is_done = False
+    return tries
+
+
+def listing_the_missing():
+    album, tries = dict.fromkeys(NAMES, 0), 0
+    while True:
+        album[random.choice(NAMES)] += 1
+        tries += 1
+        if not [name for name, count in album.items() if count == 0]:
+            return tries
+
+
+def by_its_own_keys():
+    album, tries = dict.fromkeys(NAMES, 0), 0
+    while 0 in album.values():
+        album[random.choice(list(album.keys()))] += 1
+        tries += 1
+    return tries
+
+
+def test_a_list_that_grows_under_another_name_has_no_fixed_length():
+    def model():
+        slots = [0, 0]
+        holders = [slots, []]
+        for _ in range(3):
+            slots[random.randrange(len(slots))] += 1
+            holders[random.randrange(2)].append(0)
+        return max(slots)
+
+    assert dict(trueodds.odds(model).items()) == brute_force(model)
+
+
+def test_a_roll_that_may_miss_the_table():
+    def kills():
+        album, tries = [0] * 20, 0
+        while 0 in album:
+            tries += 1
+            if (roll := random.randint(1, 400)) <= 20:
+                album[roll - 1] += 1
+        return tries
+
+    odds = trueodds.odds(kills)
+    assert odds.mean() == 400 * harmonic(20)
+    assert odds.states <= 21
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        *(a_set, a_list, counts, flags, pairs, enum_members, tuples, every_card_kept, searched_for_each),
+        *(a_flag_by_places, listing_the_missing, by_its_own_keys),
+    ],
+)
 def test_coupons(model):
     odds = trueodds.odds(model)
     assert odds.mean() == 20 * harmonic(20)

@@ -54,6 +54,21 @@ def changed_while_a_loop_reads_it():
     return int(total)
 
 
+def changed_by_a_loop_that_lies_outside_the_region():
+    dice, total = np.random.randint(0, 2, 3), 0
+    for die in dice:
+        try:
+            total += 6 // int(die)
+        except ZeroDivisionError:
+            dice[-1] = 3
+    return total
+
+
+def test_a_loop_that_is_left_to_the_engine_sees_changes():
+    model = changed_by_a_loop_that_lies_outside_the_region
+    assert summarised(model, in_regions=True) in (None, brute_force(model))
+
+
 def wraps_round():
     return int((np.random.randint(1, 4, 3) * 2**62).sum())
 

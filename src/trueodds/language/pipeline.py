@@ -14,6 +14,7 @@ from trueodds.language.passes.cut_points import place_cut_points, relax_cut_poin
 from trueodds.language.passes.dead import drop_dead
 from trueodds.language.passes.discards import discard_passed_cards
 from trueodds.language.passes.histories import fuse_a_history
+from trueodds.language.passes.histories.members import keep_members
 from trueodds.language.passes.lazy_draws import leave_shuffles_open, leave_wide_draws_open
 from trueodds.language.passes.lengths import LENGTHS, fix_lengths
 from trueodds.language.passes.partial_evaluation import evaluate_partially
@@ -28,6 +29,7 @@ from trueodds.language.passes.symmetry import use_symmetry
 from trueodds.language.passes.tidy import tidy
 from trueodds.language.passes.wraps import expect_counted, unwrap_counter
 from trueodds.program.amounts import ROUNDING
+from trueodds.program.digests import MEMBERS
 from trueodds.program.graph import blocks_from, instructions, use_counts
 from trueodds.program.ir import Block, Const, Decide, Program, Register, Step
 from trueodds.program.signals import Assumptions, Deoptimisation
@@ -149,7 +151,9 @@ def shrink_prepared(build: Build) -> None:
 
 
 def _fuse_histories(build: Build) -> bool:
-    fused = 0
+    fused = int(build.is_on(MEMBERS) and not build.program.heap.runs_user_code and keep_members(build.program))
+    if fused:
+        shrink_prepared(build)
     while fuse_a_history(build.program):
         fused += 1
         shrink_prepared(build)

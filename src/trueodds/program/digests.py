@@ -10,13 +10,15 @@ from enum import Enum
 from typing import Any
 
 from trueodds.program.heap import Heap
-from trueodds.program.library import is_user_code
+from trueodds.program.library import is_user_code, type_name
 from trueodds.program.signals import Deoptimisation, Refusal
-from trueodds.program.ties import adds_exactly
+from trueodds.program.ties import NUMPY_WHOLES_AND_TEXTS, adds_exactly
 from trueodds.program.values import Undrawn
 from trueodds.program.written import Written
 
 HISTORIES = "histories"
+#: What is switched off once a list that was read as a set has met an item that is not plain.
+MEMBERS = "members of histories"
 
 Piece = Any
 #: Gives a short sequence in which one reader sees the same as in the whole, whatever is added to both.
@@ -49,6 +51,11 @@ def is_plain(item: Any) -> bool:
     if isinstance(item, Enum):
         return not any(is_user_code(getattr(kind, name, None)) for name in ("__eq__", "__ne__", "__bool__"))
     return kind is str or item is None
+
+
+def expect_plain(item: Any, optimisation: str) -> None:
+    if not is_plain(item) and type_name(type(item)) not in NUMPY_WHOLES_AND_TEXTS:
+        raise Deoptimisation("off", optimisation)
 
 
 def plain(piece: Piece) -> Piece:

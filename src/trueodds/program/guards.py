@@ -37,8 +37,8 @@ def expect_int(value: Any, optimisation: str) -> None:
         raise Deoptimisation("off", optimisation)
 
 
-def expect_length(items: Any, length: int, optimisation: str) -> None:
-    if len(items) != length:
+def expect_length(length: int, wanted: int, optimisation: str) -> None:
+    if length != wanted:
         raise Deoptimisation("off", optimisation)
 
 

@@ -25,6 +25,13 @@ class Loop:
         return any(step.op == "has_item" for block in self.body if isinstance(block, Block) for step in block.steps)
 
     @property
+    def is_open(self) -> bool:
+        """Whether no collection bounds its rounds. A search in its test, which each round starts afresh, does not."""
+        steps = [step for block in self.blocks for step in block.steps]
+        restarted = {step.target for step in steps if step.op == "copy"}
+        return not self.is_bounded or all(step.args[1] in restarted for step in steps if step.op == "has_item")
+
+    @property
     def ends_by_chance(self) -> bool:
         """Whether a test that leaves it plainly depends on its own draws. The length of a list is taken not to."""
         everything = [each for block in self.blocks for each in block.instructions]

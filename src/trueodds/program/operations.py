@@ -188,6 +188,7 @@ OPERATIONS: dict[str, Operation] = {
     "expect_number": Operation(guards.expect_number),
     "expect_int": Operation(guards.expect_int),
     "expect_length": Operation(guards.expect_length),
+    "expect_plain": Operation(digests.expect_plain),
     "expect_key": Operation(expect_key),
     "expect_text": Operation(guards.expect_text),
     "expect_summable": Operation(ties.expect_summable, on_heap=True),

@@ -27,6 +27,7 @@ from trueodds.quick_classes import dataclass
 _SIMPLE = frozenset({int, str, bool, bytes, type(None)})
 #: Equal values among these are the same.
 _UNMISTAKABLE = frozenset({int, str})
+_NUMBERS = frozenset({int, bool, float, Written})
 _CHANGING = (list, dict, set)
 _COLLECTIONS = (list, tuple, range, dict, set, frozenset)
 
@@ -186,7 +187,7 @@ def orbit_law(heap: Heap, *given: Any) -> tuple[tuple[int, ...], tuple[int, ...]
 
 def _rank(value: Any) -> tuple[int, Any]:
     """Any order is right. One that puts like values together lets states merge."""
-    if type(value) in (int, bool, float, Written):
+    if type(value) in _NUMBERS:
         return 0, -value
     if type(value) in (set, list, tuple):
         return 1, sorted(map(_rank, value)) if type(value) is set else list(map(_rank, value))
@@ -212,9 +213,11 @@ def rename(heap: Heap, holder: Any, how: tuple[Layout, Classes]) -> None:
         for _, part in _entries(holder):
             rename(heap, part, (layout.inner, classes))
     elif isinstance(holder, list) and layout.form == "keyed":
+        size, are_numbers = len(holder), _NUMBERS.issuperset(map(type, holder))
         for members in classes.members:
-            places = [place for place in islice(members, len(holder)) if place < len(holder)]
-            for place, value in zip(places, sorted((holder[place] for place in places), key=_rank), strict=True):
+            places = [place for place in islice(members, size) if place < size]
+            values = sorted(map(holder.__getitem__, places), key=None if are_numbers else _rank, reverse=are_numbers)
+            for place, value in zip(places, values, strict=True):
                 holder[place] = value
     else:
         old = holder if isinstance(holder, dict) else Counter(holder)

@@ -175,8 +175,10 @@ class Summary:
         for place, (path, values) in enumerate(paths):
             machine.path = path
             _sort_bags(machine, values)
-            if any(is_array_record(it) and it.attributes["is_view"] is not False for it in within(values, path.store)):
-                raise Declined("a view of an array is still in use")
+            if any(
+                is_array_record(it) and it.attributes["is_shared"] is not False for it in within(values, path.store)
+            ):
+                raise Declined("an array leaves while something else may show its items")
             test = conditions.node(path.condition)
             taken = self._algebra.node(self._algebra.choose(test, place, taken))
             nodes = nodes_to_make(values, path.store)

@@ -28,6 +28,15 @@ FAMILY = family(
         $END
         """,
         """
+        rolls = []
+        kept = rolls
+        turn = 0
+        while $GOING and not ($AS_SET):
+            turn += 1
+            $APPEND
+        return $AS_SET, $OF_SET
+        """,
+        """
         text = $TEXT
         turn = 0
         while $GOING and not ($FOUND):
@@ -46,6 +55,12 @@ FAMILY = family(
             "old = rolls\nrolls = rolls + [$COIN]\nturn += sum(old)",
         ),
     ),
+    APPEND=(
+        *("rolls.append($ROLL)", "rolls.append(choice((1, 1.0, True, 'a')))", "kept.append($COIN)"),
+        "rolls.append($COIN)\nif $LUCK:\n    rolls = []",
+    ),
+    AS_SET="len(set(rolls)) > 1  set(rolls) == {0, 1}  all(x in rolls for x in (0, 1))  turn in kept",
+    OF_SET="len(rolls)  len(set(kept))  sorted(map(repr, set(rolls)))  turn",
     JOIN="rolls = rolls + fresh  rolls += fresh  rolls.extend(fresh)  rolls = fresh + rolls",
     TEST="""rolls[-2:] == [1, 0]  rolls[-2:] == [1] * 2  rolls[-3:] == [1, 1]  2 in rolls  sum(rolls) > 2
         len(rolls) > 2  rolls.count(1) > 1  rolls and rolls[-1] == 1  len(set(rolls)) > 1  turn in rolls  False""",

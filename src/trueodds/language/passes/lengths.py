@@ -9,7 +9,7 @@ from typing import Any
 
 from trueodds.language.passes.bags import APPENDING, action_of
 from trueodds.program.graph import blocks_from, blocks_in_cycles, instructions
-from trueodds.program.ir import Const, Operand, Program, Step
+from trueodds.program.ir import Const, Operand, Program, Register, Step
 from trueodds.program.library import is_array
 
 #: What is switched off once such a list has changed its length.
@@ -36,8 +36,10 @@ def fix_lengths(program: Program) -> bool:
     for block in blocks_in_cycles(program.entry) if fixed else ():
         for step in [each for each in block.steps if each.op == "len" and each.args[0] in fixed]:
             size, has_fired = Const(len(rows[step.args[0]])), True
-            block.steps.insert(
-                block.steps.index(step), Step("expect_length", (*step.args, size), None, step.span, LENGTHS)
-            )
+            at, length = block.steps.index(step), Register()
+            block.steps[at:at] = [
+                Step("len", step.args, length, step.span),
+                Step("expect_length", (length, size), None, step.span, LENGTHS),
+            ]
             step.op, step.args = "copy", (size,)
     return has_fired

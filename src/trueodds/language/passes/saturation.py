@@ -356,10 +356,12 @@ def _is_small(gain: Step) -> bool:
 
 
 def _makes_wide_array(step: Step) -> bool:
-    """Whether it is `zeros` or `ones` of a type that no tally outgrows."""
+    """Whether it is `zeros`, `ones` or the like, of a type that no tally outgrows."""
     if step.op != "call" or step.detail not in (CallSite(), CallSite(keywords=("dtype",))):
         return False
     maker, *given = (each.value if isinstance(each, Const) else None for each in step.args)
+    if numpy_name(maker) == "full" and step.detail == CallSite() and len(given) == 2:
+        return type(given[1]) in (int, float) and given[1] in (0, 1)
     types = (each if type(each) is str else getattr(each, "__name__", None) for each in given[1:])
     return numpy_name(maker) in ("zeros", "ones") and all(each in _WIDE_TYPES for each in types)
 

@@ -56,7 +56,9 @@ def on_call(machine: Machine, function: Any, positional: tuple[Any, ...], keywor
     has_array = arrays.is_array(machine, positional[0])
     if function is numpy_arguments.row_of or function is numpy_arguments.shaped:
         return _filled(machine, *positional)
-    if type(function) is numpy.ufunc or (function is abs and has_array):
+    if (type(function) is numpy.ufunc and numpy_name(function) and not function.signature) or (
+        function is abs and has_array
+    ):
         if keywords or len(positional) != getattr(function, "nin", 1):
             raise NoRule
         result = arrays.each_item(machine, function, _UFUNCS.get(function.__name__), _operands(machine, positional))
@@ -315,7 +317,6 @@ _RULES: dict[str, Callable[..., Any]] = {
     "setitem": _put,
     "getattr": _attribute,
     "len": _length,
-    "expect_length": lambda machine, value, *rest: calls.expect_length(machine, _as_list(machine, value), *rest),
     "iterable": _iterable,
     "any_order": lambda machine, value, consumer: value,
     "to_tuple": lambda machine, value: calls.as_tuple(machine, _as_list(machine, value)),

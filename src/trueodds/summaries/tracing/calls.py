@@ -42,12 +42,6 @@ def length(machine: Machine, value: Any) -> Any:
     return decks.size(machine, machine.listed(value))
 
 
-def expect_length(machine: Machine, value: Any, wanted: int, optimisation: str) -> None:
-    machine.fail_if(
-        machine.circuit.negation(machine.algebra.is_one(machine.algebra.node(length(machine, value)), wanted))
-    )
-
-
 def as_tuple(machine: Machine, value: Any) -> Any:
     listed = lists.read(machine, value)
     if not listed.is_solid:

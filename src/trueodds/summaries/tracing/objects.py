@@ -54,7 +54,7 @@ def is_held_type(dtype: Any) -> bool:
 def array_record(items: Ref, dtype: Any, shape: tuple[int, ...], is_view: bool, padding: Any = None) -> Record:
     """One that is shared has a view or is one, and so may not change."""
     held = {"items": items, "dtype": dtype.str, "shape": ROW if len(shape) == 1 else shape, "padding": padding}
-    return Record(sys.modules["numpy"].ndarray, held | {"is_view": is_view, "is_shared": is_view})
+    return Record(sys.modules["numpy"].ndarray, held | {"is_shared": is_view})
 
 
 def is_array_record(content: Any) -> bool:

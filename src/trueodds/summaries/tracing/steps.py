@@ -213,7 +213,6 @@ _RULES: dict[str, Callable[..., Any]] = {
     "new": attributes.new,
     "cell": lambda machine, value: machine.new(Record(Cell, dict.fromkeys(Cell.__slots__, value))),
     "len": calls.length,
-    "expect_length": calls.expect_length,
     "getitem": items.get,
     "setitem": items.put,
     "delitem": items.delete,

@@ -65,7 +65,7 @@ def candidates(program: Program) -> Iterator[History]:
         inside = {step for loop in some for block in loop.blocks for step in block.steps}
         return [growth.subject for step, growth in growths.items() if step in inside]
 
-    seeds = growing_in([loop for loop in loops if not loop.is_bounded and loop.has_draws])
+    seeds = growing_in([loop for loop in loops if loop.has_draws and loop.is_open])
     # A list that is built from such a one, as by a comprehension, has no bound either.
     walked = {each for seed in seeds for each in groups.get(seed, {seed})}
     walks = [loop for loop in loops if any(s.op == "has_item" and s.args[0] in walked for s in loop.head.steps)]

@@ -43,10 +43,14 @@ class Reader:
     advance: Callable[..., Any] | None = None
     #: Whether another history's state can stand for that history as a piece.
     can_join: bool = True
+    #: Its state after any item, if that is always the same.
+    after_an_item: Const | None = None
 
     def grow(
         self, fields: list[Register], old: list[Register], piece: Register, span: Span, is_item: bool = False
     ) -> list[Step]:
+        if is_item and self.after_an_item:
+            return [Step("copy", (self.after_an_item,), fields[-1], span)]
         given = (old[-1], piece) if self.advance else (piece,)
         steps = []
         for field, before, total in zip(fields, old, self.totals, strict=False):
@@ -81,7 +85,10 @@ def reader_for(use: Step | Exit, history: History) -> Reader | None:
     if isinstance(other, Register):
         return None
     abridge = _for_constant(action, other.value, history.kind) if other else _for_whole(action, history.kind)
-    return abridge and _abridged(use, subject, history.kind, abridge, can_join=True)
+    reader = abridge and _abridged(use, subject, history.kind, abridge, can_join=True)
+    if reader and action in ("not", bool) and not other:
+        reader.after_an_item = Const((0,))
+    return reader
 
 
 def _total(action: Any, other: Operand | None, kind: type) -> tuple[str, Any, Total] | None:

@@ -11,10 +11,10 @@ from trueodds.program.ir import Block, Branch, Const, Jump, Operand, Register, S
 from trueodds.program.liveness import Liveness
 from trueodds.quick_classes import dataclass
 
-_NEVER_FAILING = ("eq", "ne", "not", "has_item", "expect_length")
+_NEVER_FAILING = ("eq", "ne", "not", "has_item")
 _RANKING = ("lt", "le", "gt", "ge")
 _ON_WHOLE_NUMBERS = (*_RANKING, "add", "add_up_to", "sub", "mul", min, max)
-_GUARDS = ("expect_number", "expect_int", "expect_summable", "expect_interchangeable")
+_GUARDS = ("expect_number", "expect_int", "expect_summable", "expect_interchangeable", "expect_plain")
 
 
 @dataclass

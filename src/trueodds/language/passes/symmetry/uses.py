@@ -17,8 +17,7 @@ from trueodds.program.operations import COMPARISONS, IN_PLACE, OPERATIONS
 from trueodds.program.values import Method
 from trueodds.program.walking import Order
 
-_SIZES = ("len", "choice_size", "not", "truth", "has_item", "look_up", "is_sequence", bool)
-_SIZE_GUARDS = ("expect_interchangeable", "expect_length")
+_SIZES = ("len", "choice_size", "not", "truth", "has_item", "look_up", "is_sequence", "expect_interchangeable", bool)
 _SET_ALGEBRA = ("sub", "or", "and", "xor", "union", "difference", "intersection", "symmetric_difference")
 _SET_CHANGES = ("update", "difference_update", "intersection_update", "symmetric_difference_update")
 _CUTS = ("slice", slice)
@@ -26,18 +25,7 @@ _CUTS = ("slice", slice)
 _REDUCTIONS = {"any": any, "all": all, "count_nonzero": any, "sum": sum, "mean": sum}
 _REDUCTIONS |= {"min": min, "amin": min, "max": max, "amax": max}
 #: These do with an array what they do with a list.
-_AS_FOR_LISTS = (
-    "len",
-    "expect_length",
-    "choice_size",
-    "has_item",
-    "look_up",
-    "iterable",
-    "item_at",
-    "getitem",
-    "setitem",
-    "append",
-)
+_AS_FOR_LISTS = ("len", "choice_size", "has_item", "look_up", "iterable", "item_at", "getitem", "setitem", "append")
 _AS_FOR_LISTS_TOO = (any, all, sum, min, max, set, frozenset, Counter, sorted)
 _ROW_OF = "trueodds.program.numpy_arguments.row_of"
 _SET_TESTS = ("issubset", "issuperset", "isdisjoint")
@@ -189,7 +177,9 @@ class Uses:
             return self._set_each(*args[:2])
         if any(arg.is_array for arg in args[1:]) and not is_read_by_set:
             return False
-        on_subject = self._on_array if args[0].is_array else self._on_collection
+        on_subject = (
+            self._on_array if args[0].is_array or (args[0].kind is list and numpy_name(action)) else self._on_collection
+        )
         gives = on_subject(each, action, operands[0], *args)
         if isinstance(gives, Sort):
             flows.merge(result, gives)
@@ -235,7 +225,7 @@ class Uses:
     def _on_collection(self, step: Step, action: Any, operand: Operand, held: Sort, *rest: Sort) -> Sort | bool:
         """The sort of the result. True is for a result that holds no name, and False for a use that is not known."""
         flows, kind = self.flows, held.kind
-        if action in _SIZES or action in _SIZE_GUARDS:
+        if action in _SIZES:
             for other in rest:
                 other.is_open = True
             return True
