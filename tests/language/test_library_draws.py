@@ -67,6 +67,19 @@ def test_what_is_refused(model, cause):
         odds(model).mean()
 
 
+def test_the_item_of_an_array_of_one_is_a_counter():
+    assert odds(lambda: np.random.geometric(1 / 128, 1).item()).mean() == 128
+    assert odds(lambda: stats.nbinom.rvs(2, 0.25, size=1).item()).mean() == 6
+
+
+def test_an_array_of_one_that_is_changed_stays_an_array():
+    def model():
+        (dice := np.random.randint(2, size=1)).fill(7)
+        return dice.item()
+
+    assert odds(model).mean() == 7
+
+
 def half_or_one(_):
     return random.choice([1, 0.5])
 

@@ -50,6 +50,8 @@ _ORDER_BLIND |= {"fsum", "prod", "copy", "deepcopy", "append", "insert", "get", 
 
 _LIVE_PACKAGES = {"logging", "threading", "multiprocessing", "concurrent", "asyncio", "tkinter", "turtle", "unittest"}
 NUMPY_SCALARS = ("numpy.int64", "numpy.float64", "numpy.str_", "numpy.bool", "numpy.bool_")
+#: The function with which the prelude makes an array of its draws.
+ROW_OF = "trueodds.program.numpy_arguments.row_of"
 _GENERATOR_TYPES = {"random.Random", "random.SystemRandom", "numpy.random.RandomState", "numpy.random.Generator"}
 
 

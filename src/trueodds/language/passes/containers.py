@@ -10,6 +10,7 @@ from typing import Any
 
 from trueodds.language.passes.aliases import Aliases, alias_groups
 from trueodds.language.passes.bags import place_of_subject
+from trueodds.language.passes.single_items import unwrap_single_items
 from trueodds.program.graph import blocks_from, instructions
 from trueodds.program.heap import contents, reachable
 from trueodds.program.ir import Const, Exit, Program, Step
@@ -23,6 +24,8 @@ _ARRAY, _LONGEST_ARRAY = "array", 5_000
 
 
 def settle_containers(program: Program) -> None:
+    if program.heap.has_numpy:
+        unwrap_single_items(program)
     blocks = blocks_from(program.entry)
     unneeded: set[Step | Exit] = set(_module_diaries(program))
     for group in alias_groups(blocks, _class_of_array_made):

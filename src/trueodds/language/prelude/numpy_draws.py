@@ -172,6 +172,8 @@ def each(form: Any, one: Any, given: Any) -> Any:
     if shape is None:
         return one(given) if kind is int or kind is float else kind(one(given))
     typed = scalar_type(kind)
+    if are_numbers(given) and math.prod(shape) == 1:
+        return _array([typed(one(given))], form)
     if are_numbers(given):
         return _array([typed(one(given)) for _ in range(math.prod(shape))], form)
     return _array([typed(one(its)) for its in spread(shape, given)], form)

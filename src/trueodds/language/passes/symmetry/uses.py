@@ -12,7 +12,7 @@ from trueodds.language.passes.symmetry.searches import Search
 from trueodds.program.graph import instructions, registers
 from trueodds.program.ir import Block, Branch, Const, Exit, Operand, Register, Step
 from trueodds.program.kinds import NUMBER, kind_of_value, within
-from trueodds.program.library import full_name, numpy_name
+from trueodds.program.library import ROW_OF, full_name, numpy_name
 from trueodds.program.operations import COMPARISONS, IN_PLACE, OPERATIONS
 from trueodds.program.values import Method
 from trueodds.program.walking import Order
@@ -27,7 +27,6 @@ _REDUCTIONS |= {"min": min, "amin": min, "max": max, "amax": max}
 #: These do with an array what they do with a list.
 _AS_FOR_LISTS = ("len", "choice_size", "has_item", "look_up", "iterable", "item_at", "getitem", "setitem", "append")
 _AS_FOR_LISTS_TOO = (any, all, sum, min, max, set, frozenset, Counter, sorted)
-_ROW_OF = "trueodds.program.numpy_arguments.row_of"
 _SET_TESTS = ("issubset", "issuperset", "isdisjoint")
 
 
@@ -161,7 +160,7 @@ class Uses:
             return True
         if not args:
             return False
-        if each.op == "call" and full_name(action) == _ROW_OF:
+        if each.op == "call" and full_name(action) == ROW_OF:
             flows.merge(result, args[0])
             flows.make_array(result)
             return True
