@@ -25,6 +25,8 @@ from trueodds.program.values import Method
 _BLIND = ("deck", "load", *OF_THE_TYPE, "append", list.append, list.extend)
 _INDEXED = ("getitem", "item_at", "setitem", "delitem", list.pop, list.insert)
 _MEASURING = ("len", len, "has_item", "not", "truth", bool)
+#: No paths meet while the cards for one step are dealt, so a state stands among them only if there are many ways.
+_WAYS_WITHIN_A_HAND = 64
 
 
 class _Pile(NamedTuple):
@@ -236,16 +238,16 @@ class _Rewriter:
             behind = self._do("sub", self._do("len", deck), pile.place)
             missing = self._do("missing", wanted, pile.place, behind, pile.size, pile.cards)
             is_in_front = self._do("ge", wanted, Const(0))
-            self._leave(Jump(span=self._span, to=(again := self._new_block(),)), again)
             with self._either(missing):
                 self._cut(2)
-                kind = self._draw("weighted", pile.counts)
+                self._cut(_WAYS_WITHIN_A_HAND)
+                again, kind = self._block, self._draw("weighted", pile.counts)
                 self._do("one_less", pile.counts, kind, into=pile.counts)
                 self._do("put", deck, pile.place, self._do("getitem", pile.cards, kind))
                 self._do("add", pile.place, is_in_front, into=pile.place)
                 for count in (pile.size, missing):
                     self._do("sub", count, Const(1), into=count)
-                self._leave(Jump(span=self._span, to=(again,)), self._new_block())
+                self._leave(Branch(span=self._span, args=(missing,), to=(again, done := self._new_block())), done)
 
     def _empty(self, pile: _Pile) -> None:
         for register, nothing in zip(pile, ((), (), 0, 0), strict=True):
