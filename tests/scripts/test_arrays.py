@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 from scripts.test_whole import first_mean
 
-from trueodds import odds
+from trueodds import ModelError, odds
 from trueodds.scripts import load
 
 OPENING = "import numpy as np\nimport matplotlib.pyplot as plt\nrng = np.random.default_rng()\n"
@@ -61,6 +61,22 @@ FOLLOWED = {
         "2",
     ),
     "a draw whose size comes from another": (f"{DICE}print(rng.binomial(d[:, 0], 0.25).mean())", "1/2"),
+    "a plain array that a mask fills": (
+        f"{DICE}score = np.zeros(N)\nscore[d[:, 0] == 3] = 6\nprint(score.mean())",
+        "2",
+    ),
+    "a plain array under two names": (
+        f"{N}a = b = np.zeros(N, int)\na += rng.integers(0, 2, N)\nb += rng.integers(0, 2, N)\nprint(a.mean())",
+        "1",
+    ),
+    "a test of the array itself": (
+        f"{DICE}if isinstance(d, np.ndarray) and d.ndim == 2:\n    d = d.sum(axis=1)\nprint(d.mean())",
+        "4",
+    ),
+    "a mask that is changed after its use": (
+        f"{DICE}alive = d[:, 0] > 1\nleft = d[alive]\nalive &= d[:, 1] > 1\nprint(len(left) / N)",
+        "2/3",
+    ),
     "columns that are stacked": (f"{DICE}print(np.stack([d[:, 0], 4 - d[:, 0]]).min(axis=0).mean())", "4/3"),
 }
 
@@ -108,6 +124,49 @@ def test_pairs_that_are_counted_stay_pairs(write):
 def test_rows_that_meet_are_no_trials(write, line):
     loaded = load(write(f"{OPENING}x = rng.integers(0, 2, 3)\n{line}\nprint(np.mean(y))"))
     assert "one run of the script" in loaded.notes[0]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "for row in d:\n    row[row.argmin()] = 0",
+        "a, b = d.T\na[a == 1] = 6",
+        "v = d.ravel()\nv += 1",
+        "v = d[..., 0]\nv += 1",
+        "if input():\n    pass\nelse:\n    d.T[0] += 1",
+    ],
+)
+def test_a_change_that_is_not_followed_is_not_passed_over(write, change):
+    with pytest.raises(ModelError, match=r"cannot be followed one by one|prompt"):
+        load(write(f"{OPENING}{DICE}{change}\nprint(d.sum(axis=1).mean())".replace("9000", "30000")))
+
+
+def test_arrays_that_each_follow_a_seeding_are_not_taken_for_independent(write):
+    text = (
+        f"{N}def roll():\n    np.random.seed(1)\n    return np.random.randint(1, 7, N)\n"
+        "print(np.mean(roll() == roll()))"
+    )
+    with pytest.raises(ModelError, match="seeds its generator"):
+        first_mean(load(write(OPENING + text)))
+
+
+def test_a_mean_that_is_put_to_a_test_is_part_of_a_game(write):
+    text = "def game():\n    return rng.integers(0, 2, 3).mean() > 0.9\nprint(game())"
+    assert odds(load(write(OPENING + text)).model).pmf(True) == Fraction(1, 8)
+
+
+@pytest.mark.parametrize(
+    ("value", "has_its_name"),
+    [
+        ("np.mean(d > 1)", True),
+        ("np.sum(d > 1) / N", True),
+        ("1 - np.mean(d > 1)", False),
+        ("np.mean(d > 1) / N", False),
+    ],
+)
+def test_a_figure_has_a_variables_name_only_if_it_is_that_variable(write, value, has_its_name):
+    loaded = load(write(f"{OPENING}{N}d = rng.integers(1, 4, N)\nchance = {value}"))
+    assert ("chance is" in loaded.notes[0]) == has_its_name
 
 
 def test_draws_without_replacement_are_no_trials(write):

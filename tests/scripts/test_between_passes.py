@@ -69,6 +69,13 @@ def test_the_first_pass_takes_in_what_is_drawn_before_it(write, text, chance):
     assert chance in suggested(text + "\nprint(k / 900)", write, "--fresh")
 
 
+@pytest.mark.parametrize(("start", "keeping"), [("[]", "wins.append(won)"), ("[0] * 900", "wins[i] = won")])
+def test_the_first_pass_keeps_each_kind_of_total(write, start, keeping):
+    loop = f"for i in range(900):\n    won = random.randint(1, 5) == lucky\n    {keeping}"
+    loaded = load(write(f"{HIT}lucky = random.randint(1, 5)\nwins = {start}\n{loop}\nprint(wins)"), calls="fresh")
+    assert first_mean(loaded) == Fraction(1, 5)
+
+
 def test_a_pity_counter_gets_a_command_for_the_long_run(write):
     text = "k = dry = 0\nfor _ in range(900):\n    won = dry == 1 or hit()\n    dry = 0 if won else 1\n    k += won\n"
     # A win takes one pass, or else two: 5/3 on average.

@@ -28,6 +28,7 @@ def run(write, text):
         "T = random.random()\ndef model(limit=T):\n    return random.random() < limit\n" + CHECK,
         "from trueodds import simulate\ndef coin():\n    return random.randrange(2)\n"
         f"T = simulate(coin, runs=9).mean(){MODEL}{CHECK}",
+        f"import numpy\nrolls = numpy.vectorize(lambda n: random.randrange(n))\nT = rolls([9])[0]{MODEL}{CHECK}",
         "T = random.random()\ncheck(lambda: random.random() < T)",
         f"T = 1{MODEL}for _ in range(2):\n    {CHECK}    T = random.random()",
         f"T = 1{MODEL}for T in [random.random()]:\n    {CHECK}",
@@ -61,6 +62,8 @@ def test_refused(write, text):
         "def model():\n    return random.choice([T.A, T.B])\n"
         "for _ in range(2):\n    odds(model).pmf(T.A).as_integer_ratio()\n    simulate(model, runs=2).pmf(T.B)",
         f"T = sorted({{'a', 'b'}}).index('a'){MODEL}{CHECK}",
+        f"import numpy\nT = 0.5\nrolls = numpy.vectorize(lambda n: random.randrange(n))\ndef model():\n"
+        f"    return rolls\n{CHECK}",
         "n = 0\ndef model():\n    global n\n    n += random.randrange(2)\n    return n\nmodel()\n" + CHECK,
     ],
 )

@@ -145,6 +145,8 @@ DRAWN = [
     "T = [1, 2]\nT.sort(key=lambda _: random.random())",
     "T = 0\nif random.random() < 0.5:\n    T = 1",
     "random.seed(1)\nT = random.random()",
+    "T = [1, 2]\ndef pair():\n    if random.random() < 0.5:\n        return pair()\n"
+    "    return [0, [T]]\npair()[1][0].pop()",
     "T = random.Random(1).random()",
     "class R(random.Random): pass\nT = R().random()",
     "import functools\nd = functools.partial(random.randint, 1, 6)\nT = d()",
@@ -153,6 +155,7 @@ DRAWN = [
     "import numpy as np\nrng = np.random.default_rng(1)\nT = rng.integers(6)",
     "from numpy.random import default_rng\ndef d(g):\n    return g.normal()\nT = d(default_rng())",
     "from scipy import stats\nT = stats.norm(0, 1).rvs()",
+    "import numpy as np\nA = np.zeros(2)\nnp.random.default_rng().random(out=A)\nT = A[0]",
     "import secrets\nT = secrets.randbelow(6)",
     "import os\nT = os.urandom(1)",
     "T = input()",
@@ -190,6 +193,8 @@ UNRELATED = [
     "def mixed(cards):\n    cards = cards.copy()\n    random.shuffle(cards)\n    return cards\nprint(mixed(T))",
     "total = 0\nwhile True:\n    x = random.choice(T)\n    x += 1\n    total += x",
     "hand = random.sample(T, 2)\nhand.sort()",
+    "def deal(table):\n    if random.random() < 0.5:\n        return deal(table)\n"
+    "    return [len(table)]\ndeal(T).pop()",
     "import not_installed\nnot_installed.show()",
     "def other():\n    T = []\n    T.append(input())\nother()",
     "print([random.random() for T in range(10**9)])",

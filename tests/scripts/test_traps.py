@@ -250,6 +250,12 @@ def test_refused(write, text, target, field, message):
             {"p": 5},
             "line 6",
         ),
+        a_given_value_that_the_prompts_line_would_scale=(
+            "p = float(input('Percent? ')) / 100\ndef f():\n return random() < p",
+            ":f",
+            {"p": 5},
+            "line 5",
+        ),
         a_given_name_with_two_meanings=(
             "n = 1\na = n\nn = 2\ndef f():\n return a + n * die()",
             ":f",

@@ -170,6 +170,25 @@ def test_a_chance_that_is_only_used_on_a_miss_is_asked_for_too(write):
     assert "game.py first=VALUE second=VALUE" in run("odds", write(text)).err
 
 
+def test_a_count_of_all_passes_is_not_taken_over_those_that_give_a_result(write):
+    loop = (
+        "for _ in range(900):\n    if (x := random.randint(1, 6)) > 2:\n        kept.append(x)\n    else:\n"
+        "        lost += 1"
+    )
+    write(f"{HIT}kept, lost = [], 0\n{loop}\nprint(sum(kept) / len(kept), lost)")
+    assert odds(load("game.py").brief).pmf({"kept": 3}) == Fraction(1, 4)
+    assert "For lost, over all passes" in load("game.py").notes[0]
+    assert odds(load("game.py:5").model, of="lost").mean() == Fraction(1, 3)
+
+
+def test_a_typed_value_that_the_script_passes_on_changed_gives_another_trial(write):
+    write(
+        f"{HIT}def sim(n):\n    print(sum(hit(n) for _ in range(900)) / 900)\ndef main():\n"
+        "    n = int(input())\n    sim(n)\n    sim(2 * n)\nmain()"
+    )
+    assert [first_mean(load(f"game.py:@{nth}", {"n": 1})) for nth in (1, 2)] == [Fraction(3, 6), Fraction(4, 6)]
+
+
 def test_a_menu_is_given_an_answer_that_it_knows(write):
     text = "kit = input()\nif kit == 'sword':\n    bonus = 1\nelif kit == 'axe':\n    bonus = 2\nelse:\n    exit()\n"
     text += "k = 0\nfor _ in range(900):\n    k += hit(bonus)\nprint(k / 900)"

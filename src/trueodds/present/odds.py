@@ -135,7 +135,11 @@ def _of_fields(study: Study) -> tuple[list[Block], list[str]]:
         notes.insert(0, Hint(f"For the odds of one field's values, add --of {shlex.quote(example)}."))
     if truths:
         tables.append(Table("events", [Column("event"), Column("chance", one_in=True)], truths))
-    return [*tables, *others], notes
+    blocks = [*tables, *others]
+    if study.request.origin.is_played and truths and truths[0][0] == study.fields[0]:
+        # The script's own figure comes first.
+        blocks.insert(0, blocks.pop(len(tables) - 1))
+    return blocks, notes
 
 
 def _outcomes(study: Study, name: str) -> Table:

@@ -115,5 +115,10 @@ def notes_on_given(trial: Trial, owners: Mapping[str, Owner]) -> Iterator[str]:
         for line in holders[0].body if holders else syntax.top_level(tree.body) if owner != TRIAL else ():
             is_read |= name in syntax.read_names(line) and not isinstance(line, syntax.Definition)
             is_assignment = isinstance(line, ast.Assign | ast.AugAssign) and line in begun
-            if is_assignment and is_read and name in syntax.bound_names([line]):
+            if is_assignment and (is_read or _scales_an_answer(line)) and name in syntax.bound_names([line]):
                 yield f"{name} is just as given: line {line.lineno} does not get to change it."
+
+
+def _scales_an_answer(line: ast.stmt) -> bool:
+    sums = (it for it in ast.walk(line) if isinstance(it, ast.BinOp))
+    return any(syntax.last_name(part) in ("input", "argv") for it in sums for part in ast.walk(it))

@@ -45,7 +45,9 @@ SCALAR = words(
 #: They give an element of their first argument, or one of the others.
 PICKING = words("choice max min next get pop popleft setdefault heappop getattr vars asarray reshape ravel")
 #: They keep their arguments or hand them on, and do not look into them.
-KEEPING = words("append appendleft insert dict SimpleNamespace partial setattr add_argument set_defaults field")
+KEEPING = words(
+    """append appendleft insert dict SimpleNamespace partial setattr add_argument set_defaults field vectorize"""
+)
 #: They look no deeper than their arguments' elements.
 SHALLOW = KEEPING | words("len list tuple enumerate zip reversed iter next isinstance type getattr hasattr get items")
 AVERAGING = words("mean fmean average nanmean median describe hist histogram histplot value_counts percentile")

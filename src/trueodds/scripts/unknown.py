@@ -45,6 +45,9 @@ class Uses:
     is_tested: bool = False
     is_summed: bool = False
     is_divided: bool = False
+    #: Whether one is divided by a total of something else, or divides one; and whether one is held against a value.
+    is_ratio: bool = False
+    is_compared: bool = False
     is_read: bool = False
 
 
@@ -93,8 +96,6 @@ class Skip(Refusal):
 class Unknown:
     """Whatever is worked out from it is unknown too. To ask for its value is a `Skip`."""
 
-    __array_ufunc__ = None
-
     def __init__(self, about: Facts) -> None:
         vars(self)["__facts__"] = about
 
@@ -117,6 +118,16 @@ class Unknown:
             total.uses.is_tested |= type(other) is not int or other != 0
         return result
 
+    def _compare(self, other: Any) -> Any:
+        for total in facts(self).totals if type(other) is not Unknown or not facts(other).totals else ():
+            total.uses.is_compared = True
+        return self._test(other)
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *args: Any, **keywords: Any) -> Any:
+        if "out" in keywords:
+            self._use()
+        return self._compare(None) if ufunc.__name__.startswith(("less", "greater", "equal")) else derived(*args)
+
     def __sub__(self, other: Any) -> Any:
         return derived(self, _taken_away(other))
 
@@ -124,6 +135,9 @@ class Unknown:
         return derived(_taken_away(self), other)
 
     def __truediv__(self, divisor: Any) -> Any:
+        below = facts(divisor).totals if type(divisor) is Unknown else ()
+        for uses, _ in (*facts(self).totals, *below) if facts(self).totals and below else ():
+            uses.is_ratio = True
         for uses, name in facts(self).totals:
             by = [it.name for it in facts(divisor).totals if it.uses is uses] if type(divisor) is Unknown else []
             uses.is_divided = True
@@ -145,7 +159,8 @@ class Unknown:
     __add__ = __mul__ = __mod__ = __and__ = __or__ = __rpow__ = _combine
     __radd__ = __rmul__ = __rfloordiv__ = __rmod__ = __rand__ = __ror__ = _combine
     __floordiv__ = __rtruediv__ = __truediv__
-    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __pow__ = _test
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _compare
+    __pow__ = _test
     __call__ = __setattr__ = __setitem__ = __delitem__ = _change
     __bool__ = __iter__ = __len__ = __contains__ = __index__ = __float__ = _use
     __str__ = __repr__ = __format__ = __bytes__ = __fspath__ = __mro_entries__ = __invert__ = __xor__ = _use

@@ -17,7 +17,7 @@ from trueodds.fields import attributes
 from trueodds.language.source import definition
 from trueodds.program.heap import reachable
 from trueodds.program.ideal import generator_types
-from trueodds.program.library import is_array, is_user_code, unbound
+from trueodds.program.library import is_array, is_user_code, is_vectorized, unbound
 from trueodds.scripts import known, syntax
 from trueodds.scripts.footprints.table import (
     ANY,
@@ -119,7 +119,7 @@ class Calls(Table):
             return all_of(self._enter(kind.__call__, _after([callee], given)) for kind in own)
         if type(callee) is Made or not callable(callee):
             return self._call_back(self._table[id(callee), CONTENTS], all_of(given.values()), at)
-        if is_own(inner := inspect.unwrap(callee)):
+        if is_own(inner := inspect.unwrap(getattr(callee, "pyfunc", callee) if is_vectorized(callee) else callee)):
             return self._enter(inner, given)
         return self._library(known.name_of(callee), things_of(unbound(callee)[1][:1]), given, at)
 

@@ -38,6 +38,7 @@ class Footprint:
     unknowns: Things = field(default_factory=dict)
     #: The unknown values that are put to a test which they cannot object to, such as `is None`.
     probed: Things = field(default_factory=dict)
+    #: The script's objects that what it gives or returns may be, or hold.
     result: Things = field(default_factory=dict)
     writes_files: bool = False
 
@@ -151,6 +152,18 @@ class Table:
             held = [self._once((key, CONTENTS), partial(_held_by, it)) for key, it in real(things).items()]
             self._gathered[asked] = all_of([*held, *(self._table[key, CONTENTS] for key in things)]), dict(things)
         return dict(self._gathered[asked][0])
+
+    def _real_within(self, things: Things) -> Things:
+        """The script's objects that these may be or hold. A function that the code makes may hold all that it reads."""
+        held: defaultdict[int, Things] = defaultdict(dict)
+        for (home, _), parts in self._table.items():
+            held[home] |= parts
+        found, waiting = dict(things), list(things)
+        for key in waiting:
+            waiting += held[key].keys() - found.keys()
+            found |= held[key]
+        has_code = any(type(it) is Scope or (type(it) is Made and it.member) for it in found.values())
+        return real(found) | things_of(self._found.reads.values() if has_code else ())
 
     def _in_order(self, things: Things, node: ast.AST) -> Things:
         unordered = (set in it.kinds if type(it) is Made else known.is_unordered(it) for it in things.values())

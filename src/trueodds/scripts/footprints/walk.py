@@ -18,7 +18,6 @@ from trueodds.scripts.footprints.table import (
     Scope,
     all_of,
     kinds_of,
-    real,
     things_of,
 )
 from trueodds.scripts.slots import CONTENTS, Things, can_change
@@ -29,11 +28,12 @@ class Walk(Calls):
     def of(self, code: Sequence[ast.AST]) -> Footprint:
         while self._has_grown:
             self._has_grown, self._scope, self._gathered = False, self._frame, {}
-            self._found.result = real(all_of(map(self._walk, code)))
+            given = all_of(map(self._walk, code))
             # The list grows as calls are met.
             for self._scope in self._called:  # noqa: B020
                 for line in syntax.body_of(self._scope.node):
                     self._walk_outermost(line)
+        self._found.result = self._real_within(given | self._table[id(None), RESULT])
         return self._found
 
     def _within(self, node: ast.AST, own: Collection[str]) -> Scope:

@@ -15,6 +15,7 @@ from trueodds import typed
 from trueodds.errors import InputError
 from trueodds.quick_classes import dataclass
 from trueodds.scripts import syntax
+from trueodds.scripts.running.instrumenting import Site
 from trueodds.scripts.slots import is_own
 from trueodds.scripts.sources import Source
 from trueodds.scripts.unknown import PROMPT, Unknown, facts
@@ -44,6 +45,11 @@ class Settings:
         wanted = self.owners.get(name, self.main.path if self.is_set_at_top_level(name) else None)
         is_imported = isinstance(owner, str) and owner not in (self.main.path, CONSTRUCTOR)
         return owner == wanted or (wanted is None and owner != CONSTRUCTOR) or (wanted == "" and is_imported)
+
+    def is_given_at(self, name: str, site: Site) -> bool:
+        """A function may have a variable of its own by that name."""
+        owner = site.owner(name)
+        return owner is None or self.applies(name, owner.node.lineno)
 
     def is_free(self, name: str) -> bool:
         """Whether it is given, and is for the trial to take: it is no variable of the script's."""

@@ -63,6 +63,7 @@ class Steps:
         self._guesses: dict[tuple[FrameType, Site], Facts] = {}
         self._ways = code.ways
         self._counts: Counter[object] = Counter()
+        self.tape: Any = plan.tape and plan.tape(self)
 
     def finish(self, reason: BaseException) -> NoReturn:
         if self.end is None:
@@ -126,11 +127,8 @@ class Steps:
         own = syntax.bound_names(it.target for it in getattr(node, "generators", [node]) if hasattr(it, "target"))
         unseen = {*found.changes, *self.spoiled, *(id(facts(it).like) for it in found.unknowns.values())}
         reads = {slot.name: value for slot, value in found.reads.items() if slot not in found.sets}
-        loop.view = {
-            name: frozen(value, unseen)
-            for name, value in reads.items()
-            if name not in (*own, *self.plan.settings.params)
-        }
+        given = [it for it in self.plan.settings.params if loop.site and self.plan.settings.is_given_at(it, loop.site)]
+        loop.view = {name: frozen(value, unseen) for name, value in reads.items() if name not in (*own, *given)}
         _tell(chain[: chain.index(loop)], loop)
 
     def passes(self, place: int, items: Any = repeat(None)) -> Iterator[Any]:  # noqa: B008
@@ -300,8 +298,7 @@ class Steps:
             self._own(frame)[0].doubt = about
         elif function.name.startswith("__") or syntax.yields(function) or (is_function and _is_callback(frame)):
             raise Skip(about)
-        read = [*found.reads.values(), *found.result.values()]
-        return Unknown(replace(about, like=None, lacks_only_order=False, may_be=changeable(read)))
+        return Unknown(replace(about, like=None, lacks_only_order=False, may_be=changeable(found.result.values())))
 
     def footprint(self, code: Sequence[Any], frame: FrameType) -> Footprint:
         unset = () if frame.f_locals is frame.f_globals else frame.f_code.co_varnames + frame.f_code.co_cellvars
@@ -310,6 +307,8 @@ class Steps:
     def poison(self, node: Any, frame: FrameType, about: Facts) -> tuple[Footprint, Facts]:
         """Makes unknown all that the code may set or change, apart from the frame's own variables."""
         found = self.footprint([node], frame)
+        if self.tape:
+            self.tape.note_skipped(node, found)
         for part in (node, *getattr(node, "args", ())):
             if (loop := self._latest.get(part)) and loop.drew and loop.frame is frame:
                 about = replace(about, totals=(Total(loop.uses, ""),))

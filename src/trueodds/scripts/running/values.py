@@ -18,7 +18,7 @@ from typing import Any, NoReturn
 from trueodds.errors import InputError, Span
 from trueodds.no_effects import Act, Stopped, current_guard, is_library
 from trueodds.program.heap import SCALARS, reachable
-from trueodds.program.library import unbound
+from trueodds.program.library import is_array, unbound
 from trueodds.scripts import known, syntax
 from trueodds.scripts.effects.stand_ins import opens_to_read, stand_in
 from trueodds.scripts.effects.tripwire import Tripwire
@@ -55,7 +55,7 @@ class Values:
         self.wanted: dict[Any, Cause] = {}
         #: The arguments of each object that the script has made.
         self.constructed: dict[type, list[dict[str, Any]]] = {}
-        self.tape: Any = steps.plan.tape and steps.plan.tape(steps)
+        self._tape = steps.tape
         self._seeds: dict[Cause, int] = {}
         self.last_seeding: Span | None = None
 
@@ -71,7 +71,7 @@ class Values:
             facts(value).cause.names |= {name: None} if owner is not None else {}
             for total in facts(value).totals:
                 total.uses.is_read = True
-        return value
+        return self._tape.read(value) if self._tape else value
 
     def _given(self, name: str, owner: Owner, current: Any, frame: FrameType) -> Any:
         if name not in self._settings.met and type(current) is Unknown and facts(current).cause.what == PROMPT:
@@ -84,7 +84,7 @@ class Values:
 
     def item(self, holder: Any, index: Any) -> Any:
         """An array gives a row of an index no say, so the tape has to be asked."""
-        return self.tape.look_up(holder, index) if self.tape else holder[index]
+        return self._tape.look_up(holder, index) if self._tape else holder[index]
 
     def known(self, value: Any) -> Any:
         """For a test that an unknown value cannot object to by itself, such as `is None`."""
@@ -165,7 +165,7 @@ class Values:
     def _result(
         self, callee: Any, site: Site, frame: FrameType, args: tuple[Any, ...], keywords: dict[str, Any]
     ) -> Any:
-        if self.tape and (rows := self.tape.call(callee, args, keywords, site, frame)) is not NotImplemented:
+        if self._tape and (rows := self._tape.call(callee, args, keywords, site, frame)) is not NotImplemented:
             return rows
         given = [*args, *keywords.values()]
         if type(callee) is Unknown:
@@ -177,7 +177,7 @@ class Values:
         if dotted == "input" and (answer := next(self._answers, None)) is not None:
             return answer
         if what := self._outside(dotted, given, frame):
-            return self._from_outside(what, name, given, site, frame)
+            return self._from_outside(what, name, given, keywords.get("out"), site, frame)
         lacks_only_order = bool(args) and type(args[0]) is Unknown and facts(args[0]).lacks_only_order
         if is_own(callee):
             args, keywords = self._with_settings(callee, args, keywords, frame)
@@ -210,12 +210,14 @@ class Values:
         names = [dotted, *(known.name_of(it) for it in handed if callable(it) and not isinstance(it, type))]
         return next(filter(None, map(known.outside, names)), None)
 
-    def _from_outside(self, what: str, name: str, given: list[Any], site: Site, frame: FrameType) -> Unknown:
+    def _from_outside(self, what: str, name: str, given: list[Any], out: Any, site: Site, frame: FrameType) -> Unknown:
         about = Facts(Cause(what, site.span, is_quiet=what not in (DRAW, PROMPT, HASH)))
         if what == DRAW:
             self._steps.note_draw(frame, about)
         if name == "shuffle" and given and type(given[0]) is not Unknown:
             self._steps.spoil(given[0], about, only_order=True)
+        if is_array(out):
+            self._steps.spoil(out, about)
         shells = {id(example_of(it)) for it in given}
         return Unknown(replace(about, may_be=tuple(it for it in changeable(given) if id(it) not in shells)))
 

@@ -8,11 +8,13 @@ import operator
 from collections.abc import Iterator
 from typing import Any
 
+from trueodds.errors import ModelError
 from trueodds.model import Model
 from trueodds.scripts import syntax
 from trueodds.scripts.running.plan import Activity
-from trueodds.scripts.running.rows import TRIALS, Figure, Rows, Step, Tape, arrays_in
+from trueodds.scripts.running.rows import TRIALS, Rows, arrays_in
 from trueodds.scripts.running.script import Script
+from trueodds.scripts.running.tape import Figure, Step, Tape
 from trueodds.scripts.trials.bodies import closing
 from trueodds.scripts.trials.stage import Stage
 from trueodds.scripts.trials.trial import Found, Trial
@@ -24,13 +26,23 @@ def of_arrays(script: Script) -> Iterator[Found]:
     """A trial for each group of arrays that meet, if the script averages something of theirs."""
     most = script.plan.most_settings
     for run in script.surveys(tape=Tape):
-        groups = [steps for steps in _groups(run.values.tape.steps) if any(map(_is_averaged, steps))]
+        groups = [steps for steps in _groups(run.steps.tape.steps) if any(map(_is_averaged, steps))]
         for steps in groups[:most]:
-            draws = (run.values.tape.draws.get(id(it.gives.samples)) for it in steps if type(it.gives) is Rows)
+            draws = (run.steps.tape.draws.get(id(it.gives.samples)) for it in steps if type(it.gives) is Rows)
             site, view = next(filter(None, draws))
             trial = _one_row(Stage(run), steps, site.node)
             trial.notes += [f"These are the first {most} settings of the script."] * bool(groups[most:])
             yield Found(Activity(site, view=view, draws_itself=True), trial)
+
+
+def refusal(script: Script) -> ModelError | None:
+    """For a script whose arrays gave no trial, and that is too long to be taken as one game."""
+    tape = script.surveys(tape=Tape)[0].steps.tape
+    if not tape.draws or tape.lost_at is None:
+        return None
+    cause = "The script draws its trials as arrays, and from this line on their rows cannot be followed one by one."
+    fix = "Write one trial as a function that returns its outcome, with single draws or a small `size`."
+    return ModelError(cause, span=tape.lost_at, fix=fix)
 
 
 def _is_averaged(step: Step) -> bool:
@@ -84,11 +96,16 @@ def _one_row(stage: Stage, steps: list[Step], at: Any) -> Trial:
             name, entry = _named(gives, [it.gives for it in steps if isinstance(it.gives, Figure)])
             name = syntax.unused(name, fields)
             fields[name], note = f"_{name}_", note + f" {name} is {entry}." * (entry != name)
-            row = f"{first}.item()" if args[0].samples[0].ndim == 1 else f"tuple({first}.ravel().tolist())"
-            lines.append(f"_{name}_ = {row}")
+            lines.append(f"_{name}_ = {_entry(args[0], first)}")
     start = syntax.written("pass", at)
     model = Model(stage.define("one_row", "", [syntax.written(it, at) for it in (*lines, closing(fields))], start))
     return Trial(stage, model, model, str(at.lineno), [note])
+
+
+def _entry(rows: Rows, name: str) -> str:
+    if rows.mask is not None:
+        return f"len({name}) > 0" if rows.mask.ndim == 1 else f"len({name})"
+    return f"{name}.item()" if rows.ndim == 1 else f"tuple({name}.ravel().tolist())"
 
 
 def _written(callee: Any, call: str, first: str, given: list[str]) -> str:
@@ -104,6 +121,9 @@ def _named(figure: Figure, figures: list[Figure]) -> tuple[str, str]:
     entry = syntax.filled(copy.deepcopy(next(iter(call.args), getattr(call.func, "value", call))), values)
     for node in ast.walk(figure.site.source.tree) if type(entry) is not ast.Name and not series[1:] else ():
         match node:
-            case ast.Assign([ast.Name(name)], value) if call in ast.walk(value):
+            case ast.Assign([ast.Name(name)], value) if value is call and not figure.is_sum:
                 return name, syntax.quoted(entry)
+            case ast.Assign([ast.Name(name)], ast.BinOp(value, ast.Div(), ast.Name() | ast.Call(ast.Name("len")))):
+                if value is call and figure.is_sum and not figure.uses.is_ratio:
+                    return name, syntax.quoted(entry)
     return syntax.name_for(entry), syntax.quoted(entry)

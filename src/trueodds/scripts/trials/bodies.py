@@ -89,8 +89,10 @@ class Body:
                 index = set(syntax.bound_names([vars(self.at)["target"]] if is_log else []))
                 kept = [at for at, it in enumerate(values) if not set() < syntax.read_names(it) <= index]
                 row.keys, row.values = [keys[at] for at in kept], [values[at] for at in kept]
-            case ast.Assign([ast.Name(name)], ast.Call(function, [ast.Name(same), entry], [])) if (
-                name == same and self._only_grows(name, function)
+            case ast.Assign([ast.Name(name)], ast.Call(function, [ast.Name(same), ast.List([entry]) | entry], [])) if (
+                name == same
+                and not isinstance(entry, ast.List | ast.Tuple | syntax.Comprehension)
+                and self._only_grows(name, function)
             ):
                 self.stage.slot(name).put([])
                 return [ast.copy_location(syntax.written(f"{name}.append(ENTRY)", line, ENTRY=entry), line)]

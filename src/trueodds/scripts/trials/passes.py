@@ -42,19 +42,19 @@ class Pass:
     def __init__(self, stage: Stage, activity: Activity, loop: syntax.Loop, *, may_turn: bool = True) -> None:
         self.stage, self.activity, self.loop, self._may_turn = stage, activity, loop, may_turn
         self.body = Body(stage, loop.body, loop)
-        self._index = self._bind_index(loop.target) if isinstance(loop, ast.For) else []
+        self.index = self._bind_index(loop.target) if isinstance(loop, ast.For) else []
         self.returns = next((it for it in syntax.walk(loop.body) if isinstance(it, ast.Return | ast.Yield)), None)
-        self.reading = reading = self.body.read(self._probe, self._index)
+        self.reading = reading = self.body.read(self._probe, self.index)
         self._named: dict[str, Tally] = {}
         for tally in reading.tallies:
             self._named[syntax.unused(self._name(tally), self._named)] = tally
         #: A count of the passes themselves says nothing.
         self.tallies = {name: it for name, it in self._named.items() if it.runs != (1, 1) or it.data | it.control}
-        self.pass_counts = {*self._index, *self._named.keys() - self.tallies.keys()}
-        varying = [] if _are_alike(activity.items) else self._index
+        self.pass_counts = {*self.index, *self._named.keys() - self.tallies.keys()}
+        varying = [] if _are_alike(activity.items) else self.index
         self.needed_index = [name for name in varying if reading.is_needed(reading.variables[name])]
         #: The places that the game may read as an earlier pass left them, and the refusal if a rehearsal shows that.
-        self.state = [it for it in reading.live if reading.is_needed(it) and it.name not in self._index]
+        self.state = [it for it in reading.live if reading.is_needed(it) and it.name not in self.index]
         self.carries: TrueOddsError | None = None
 
     def _bind_index(self, target: ast.expr) -> list[str]:
@@ -75,7 +75,7 @@ class Pass:
 
     def _probe(self) -> list[ast.stmt]:
         lines = leaving_by([f"{ENDING} = 1", "return"], ending_early(self.body.lines, self.loop, f"{ENDING} = 1"))
-        after = [f"{ENDING} = {ENDING} or TEST", *(f"{name} = None" for name in self._index)]
+        after = [f"{ENDING} = {ENDING} or TEST", *(f"{name} = None" for name in self.index)]
         return [*self._parsed([f"{ENDING} = 0"]), *lines, *self._parsed(after)]
 
     def _name(self, tally: Tally) -> str:
@@ -91,10 +91,20 @@ class Pass:
         return re.sub(r"\W|^(?=\d)", "_", name)
 
     @property
+    def _averaged(self) -> list[str]:
+        return [it for own in self.activity.uses.averaged for it in self.tallies if f"_{it}".endswith(f"_{own}")]
+
+    def _not_per_result(self, quota: list[str]) -> list[str]:
+        """In a counted loop, the totals that the script does not divide by its results are about all the passes."""
+        kept = [*quota, *self._averaged] if quota and self.reading.is_counted else self._named
+        return [name for name in self._named if name not in kept]
+
+    @property
     def figures(self) -> list[str]:
         """The tallies: first those that the script averages, in its order, and then the other sums."""
-        averaged = [it for own in self.activity.uses.averaged for it in self.tallies if f"_{it}".endswith(f"_{own}")]
-        return list(dict.fromkeys([*averaged, *sorted(self.tallies, key=lambda it: self.tallies[it].kind != "sum")]))
+        return list(
+            dict.fromkeys([*self._averaged, *sorted(self.tallies, key=lambda it: self.tallies[it].kind != "sum")])
+        )
 
     @property
     def quota(self) -> list[str]:
@@ -177,10 +187,10 @@ class Pass:
         restarted = [slot for tally in reading.tallies for slot in (tally.slot, *self.body.holders(tally.slot))]
         for place, slot in reading.places.slots.items():
             is_left = place in blanks or (place in reading.flow.bits and not reading.is_needed(place))
-            if is_left and slot not in restarted and place.name not in self._index:
+            if is_left and slot not in restarted and place.name not in self.index:
                 code.put_back(place, slot, blanks.get(place))
         for name in reading.outcomes(code.lines):
-            if name not in (*fields, *self._index) and not (
+            if name not in (*fields, *self.index) and not (
                 reading.may_be_unset(name) and reading.variables[name] in reading.live
             ):
                 code.each += [f"{name} = None"] * reading.may_be_unset(name)
@@ -214,6 +224,9 @@ class Pass:
             fields[name] = ast.unparse(syntax.filled(copy.deepcopy(test), entries))
             headline.insert(at, name)
             note += f" {name} is {syntax.quoted(test)}."
+        if apart := self._not_per_result(quota):
+            fields = {name: it for name, it in fields.items() if name not in apart}
+            note += f" For {syntax.listed(apart)}, over all passes, name the loop: file.py:{self.loop.lineno}."
         headline = [it for it in headline if it in fields]
         return self.body.trial(model, fields, headline, self._note(meanings, fields, is_picked) + note)
 
@@ -243,7 +256,7 @@ class Pass:
 
     def _note(self, meanings: Mapping[str, tuple[str, str]], fields: Mapping[str, str], is_picked: bool) -> str:
         groups: dict[str, list[str]] = {}
-        for name in self.tallies:
+        for name in (it for it in self.tallies if it in fields):
             groups.setdefault(meanings[name][0], []).append(name)
         said = [f"{syntax.listed(names)} {'are' if names[1:] else 'is'} {what}" for what, names in groups.items()]
         note = f"One trial is one pass of the loop at line {self.loop.lineno}{': ' * bool(said)}{'; '.join(said)}."
@@ -252,7 +265,7 @@ class Pass:
         elif quota:
             condition = " or ".join(meanings[name][1].format(name) for name in quota)
             note += f' The loop counts only some passes. For the odds among those, add --given "{condition}".'
-        left = [name for name in self.reading.running() if name not in (*self._index, *fields)]
+        left = [name for name in self.reading.running() if name not in (*self.index, *fields)]
         return note + f" What depends on earlier passes is left out: {', '.join(left)}." * bool(left)
 
 

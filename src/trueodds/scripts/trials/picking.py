@@ -11,7 +11,7 @@ import inspect
 from collections.abc import Iterator
 from numbers import Real
 
-from trueodds.errors import InputError, TrueOddsError
+from trueodds.errors import InputError, TooLargeError, TrueOddsError
 from trueodds.scripts import known, syntax
 from trueodds.scripts.footprints import footprint
 from trueodds.scripts.running.plan import Activity
@@ -43,7 +43,8 @@ def pick(script: Script) -> list[Found]:
         cause = f"The script's trials depend on {crash.what}."
         raise OtherTargetsError(cause, dict.fromkeys(unused, ""), crash.fix or "Mend that line.", crash.span)
     if any(run.root.children for run in surveys) or (surveys[0].root.drew and not unused):
-        return [found for run in surveys if run.root.drew for found in picker.games(run, run.root)]
+        games = [found for run in surveys if run.root.drew for found in picker.games(run, run.root)]
+        return [_unless_all_at_once(script, it) for it in games]
     return picker.of_unused(surveys[0], unused)
 
 
@@ -54,6 +55,16 @@ def _of_arrays(script: Script) -> list[Found]:
     from trueodds.scripts.trials.arrays import of_arrays
 
     return [it for it in of_arrays(script) if isinstance(it.trial, Trial) and it.trial.is_played_through]
+
+
+def _unless_all_at_once(script: Script, game: Found) -> Found:
+    """Thousands of trials in arrays are no game that could ever be solved."""
+    if not isinstance(game.trial, Trial) or not any(map(_may_draw_an_array, ast.walk(script.tree))):
+        return game
+    from trueodds.scripts.trials.arrays import refusal
+
+    is_too_long = isinstance(rehearse(game.trial.brief), TooLargeError)
+    return Found(game.activity, (is_too_long and refusal(script)) or game.trial)
 
 
 def _may_draw_an_array(node: ast.AST) -> bool:
