@@ -46,6 +46,11 @@ def test_a_branch_that_decides_only_what_is_not_asked_is_no_state():
     assert odds(banner, of="longest").pmf(3) == 1 - F(3, 4) ** 2
 
 
+@pytest.mark.parametrize(("bounds", "mean"), [((6,), F(7, 2)), ((2, 4), 3)])
+def test_random_integers_has_both_its_ends(bounds, mean):
+    assert odds(lambda: numpy.random.random_integers(*bounds)).mean() == mean
+
+
 def board():
     marks = numpy.random.permutation(["X"] * 7 + ["O"] * 5).reshape(3, 4)
     return bool(numpy.all(marks[0] == "X"))

@@ -114,6 +114,11 @@ FIRST_FIGURES = {
         "import gc\nk = 0\nfor i in range(900):\n    gc.disable()\n    k += hit()\nprint(k / 900)",
         Fraction(1, 3),
     ),
+    "a game that divides by the number of its own stages": (
+        "import math\ndef cost():\n    k = 0\n    for bonus in range(4):\n        k += 1 + hit(bonus - bonus)\n"
+        "    return math.ceil(k / 4)\nprint(sum(cost() for _ in range(900)) / 900)",
+        2 - Fraction(2, 3) ** 4,
+    ),
     "a count of progress": (
         "k = done = 0\nfor i in range(900):\n    k += 2 * hit()\n    if i % 100 == 0:\n        done += 100\n"
         "        print(done)\nprint(k / 900)",
@@ -219,6 +224,20 @@ SIMULATE = (
 def test_several_trials_are_shown_together_and_can_be_named(write, ending):
     assert re.search(r"1/3.*1/2", run("odds", write(SIMULATE + ending), "--fractions").words)
     assert first_mean(load("game.py:@2")) == Fraction(1, 2)
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "{'low': lambda: hit(0), 'mid': lambda: hit(1), 'high': lambda: hit(2)}",
+        "{name: with_bonus(n) for n, name in enumerate(['low', 'mid', 'high'])}",
+    ],
+)
+def test_functions_that_share_a_name_are_told_apart(write, rules):
+    text = f"def with_bonus(n):\n    def rule():\n        return hit(n)\n    return rule\nRULES = {rules}\n"
+    text += "def study(name):\n    rule = RULES[name]\n    print(sum(2 * rule() for _ in range(900)) / 900)\n"
+    done = run("odds", write(HIT + text + "for name in RULES:\n    study(name)"), "--fractions")
+    assert re.search(r" 2/3 .* 1 1 .* 4/3 ", done.words)
 
 
 def test_a_total_that_is_too_large_is_sampled_and_says_so(write):

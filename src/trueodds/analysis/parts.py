@@ -23,7 +23,7 @@ from trueodds.request.simulating import glance
 from trueodds.results.numbers import Number
 from trueodds.results.sample import Sample, field_of
 
-_MOST_PARTS = 12
+_MOST_PARTS, _MOST_SAMPLED_PARTS = 12, 100
 _STATES_FOR_A_BOUND, _NEXT_TO_NOTHING = 5_000, 1e-100
 #: A part that is not the first is solved if it takes no more states than this, and no more work.
 _QUICK_STATES, _PATHS_FOR_A_STATE = 5_000, 20
@@ -37,14 +37,14 @@ class SampledPart(NamedTuple):
     is_chance: bool
 
 
-def parts_of(study: Study) -> tuple[str, ...]:
+def parts_of(study: Study, most_places: int = _MOST_PARTS) -> tuple[str, ...]:
     """Expressions for the fields, and for the places of a tuple or a table of counts that always has the same ones."""
     with suppress(TrueOddsError):
         if study.is_drop:
             return ()
         outcomes = list(_glanced(study).counts)
         columns = {name: [_field(it, name) for it in outcomes] for name in study.fields} or {"result": outcomes}
-        found = dict(part for name, values in columns.items() for part in _places(name, values))
+        found = dict(part for name, values in columns.items() for part in _places(name, values, most_places))
         if list(found) != ["result"]:
             # A log has far more states than a number, and must not hold the answer up.
             return tuple(sorted(found, key=lambda part: any(isinstance(it, tuple | Mapping) for it in found[part])))
@@ -60,13 +60,13 @@ def _field(outcome: Any, name: str) -> Any:
     return outcome[name] if isinstance(outcome, Mapping) else getattr(outcome, name, None)
 
 
-def _places(name: str, values: list[Any]) -> Iterator[tuple[str, list[Any]]]:
+def _places(name: str, values: list[Any], most: int) -> Iterator[tuple[str, list[Any]]]:
     keys = {
         tuple(it) if isinstance(it, Mapping) else tuple(range(len(it))) if type(it) is tuple else () for it in values
     }
     own = keys.pop() if len(keys) == 1 else ()
     has_numbers = any(all(isinstance(it[key], Real) for it in values) for key in own)
-    if has_numbers and len(own) <= _MOST_PARTS and all(type(key) in (int, str) for key in own):
+    if has_numbers and len(own) <= most and all(type(key) in (int, str) for key in own):
         is_object = isinstance(values[0], Mapping) and not is_dict(values[0])
         for key in own:
             yield f"{name}.{key}" if is_object else f"{name}[{key!r}]", [it[key] for it in values]
@@ -115,18 +115,22 @@ def split(study: Study, parts: tuple[str, ...]) -> tuple[Study, list[SampledPart
 
 def part_by_part(study: Study) -> Study:
     """For a simulation: a table of totals is wanted place by place, and not as every way that it can be filled."""
-    parts = parts_of(study) if study.of is None else ()
+    parts = parts_of(study, _MOST_SAMPLED_PARTS) if study.of is None else ()
     return study if parts in ((), study.fields) else replace(study, parts=parts)
 
 
-def timed_samples(studies: Sequence[Study], seconds: float) -> list[Sample]:
-    """As many games of each as fit. Nothing if one fails, or if it leads with a log or a hand that seldom recurs."""
+def timed_samples(studies: Sequence[Study], seconds: float, at_most: float) -> list[Sample]:
+    """As many games of each as fit, with more time for long ones.
+
+    Nothing if one fails, or if it leads with a log or a hand that seldom recurs.
+    """
     samples = []
     for study in studies:
         by_parts = "{" + ", ".join(f"{it!r}: {it}" for it in study.parts) + "}"
         request = (study.but(of=by_parts) if study.parts else study).request
         estimating = Estimating(question_of(request), as_chooser(request.strategy), request.limits, study.host)
-        if (sample := estimating.estimate(seconds / len(studies))[0]) is None:
+        tries = (estimating.estimate(it / len(studies))[0] for it in (seconds, at_most))
+        if (sample := next((it for it in tries if it is not None), None)) is None:
             return []
         first = field_of(sample, study.fields[0]) if study.fields else sample
         if 2 * len(first.counts) > sample.runs and not all(isinstance(it, Real) for it in first.counts):

@@ -33,7 +33,7 @@ _CLOCKS = re.compile(
 
 #: The draws of arrays whose entries are independent, and where each has its size among its arguments.
 SIZE_AT = dict.fromkeys(words("rand random random_sample"), 0) | dict.fromkeys(words("choice geometric poisson"), 1)
-SIZE_AT |= dict.fromkeys(words("randint integers uniform binomial multinomial negative_binomial"), 2)
+SIZE_AT |= dict.fromkeys(words("randint integers random_integers uniform binomial multinomial negative_binomial"), 2)
 SIZE_AT |= {"hypergeometric": 3, "rvs": 9}
 
 #: Their results hold nothing that can change, and they call nothing back.

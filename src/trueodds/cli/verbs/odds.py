@@ -22,7 +22,7 @@ from trueodds.results.sample import Sample
 
 #: With --or-simulate, it plays this many times what the refusal's brief estimate did, within these bounds.
 _LONGER, _FEWEST_RUNS, _MOST_RUNS = 40, 100, 100_000
-_SECONDS_TO_SOLVE, _SECONDS_TO_SAMPLE = 15, 3
+_SECONDS_TO_SOLVE, _SECONDS_TO_SAMPLE, _SECONDS_FOR_LONG_GAMES = 15, 3, 20
 _ESTIMATES = "These are estimates, not the exact odds."
 
 
@@ -124,7 +124,7 @@ def _solve_or_sample(
 
     raise_any_crash(studies[0])
     sampled = list(map(part_by_part, studies))
-    if samples := timed_samples(sampled, _SECONDS_TO_SAMPLE):
+    if samples := timed_samples(sampled, _SECONDS_TO_SAMPLE, _SECONDS_FOR_LONG_GAMES):
         return _show_samples(sampled, samples, f"{_ESTIMATES} {why}", layout, output)
     if refusal:
         raise refusal

@@ -51,6 +51,9 @@ class RandomState:
     def randint(self, low: Any, high: Any = None, size: Any = None, dtype: Any = int) -> Any:
         return _integers(form_of("RandomState", "randint", low, high, size, dtype), low, high, 0)
 
+    def random_integers(self, low: Any, high: Any = None, size: Any = None) -> Any:
+        return self.randint(1, low + 1, size) if high is None else self.randint(low, high + 1, size)
+
     def random(self, size: Any = None) -> Any:
         return uniforms(form_of("RandomState", "random", size), 0, 1)
 

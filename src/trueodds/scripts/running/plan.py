@@ -8,12 +8,14 @@ from dataclasses import field
 from types import FrameType, FunctionType, ModuleType
 from typing import Any, Literal, NamedTuple
 
+from trueodds.language.source import definition
 from trueodds.program.heap import SCALARS, contents
 from trueodds.program.ideal import generator_types
 from trueodds.program.library import is_array
 from trueodds.quick_classes import dataclass
 from trueodds.scripts.running.instrumenting import Site
 from trueodds.scripts.running.settings import Settings
+from trueodds.scripts.slots import Slot, is_own
 from trueodds.scripts.unknown import Facts, Unknown, Uses
 
 
@@ -113,6 +115,10 @@ def frozen(value: Any, unseen: Collection[int] = (), path: tuple[int, ...] = ())
     """What a value is now, in a form that compares across runs. It does not look into the objects that are `unseen`."""
     if type(value) in SCALARS:
         return value
+    if type(value) is FunctionType and is_own(value) and (value.__closure__ or value.__name__ == "<lambda>"):
+        # Such functions share a name.
+        held = [*(Slot(it, "").value for it in value.__closure__ or ()), value.__defaults__] * (id(value) not in path)
+        return id(definition(value)), frozen(held, unseen, (*path, id(value)))
     if isinstance(value, FunctionType | ModuleType | type):
         return value.__name__
     if type(value) is Unknown or id(value) in unseen or id(value) in path or isinstance(value, generator_types()):

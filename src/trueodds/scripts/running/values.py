@@ -158,7 +158,7 @@ class Values:
             if name in known.AVERAGING:
                 uses.averaged[total.lstrip("-")] = None
                 uses.divisors.add(frozenset([total]))
-            uses.is_tested |= name in ("max", "min", "abs", "set", "any", "all")
+            uses.is_tested |= name in ("max", "min", "abs", "set", "any", "all", "ceil")
             uses.is_summed |= name == "sum"
         return derived(result, like=known.LIKE[name]) if name in known.LIKE else result
 

@@ -189,7 +189,12 @@ class Body:
                 fix="Keep what you want the odds of in a variable, or name a function that returns it.",
             )
         if not headline:
-            names = [name for name in dict.fromkeys([*self.printed, *fields]) if name in fields and name != "result"]
+            # The function's caller may be the one to print it.
+            prints = [it for it in ast.walk(self.stage.settings.main.tree) if syntax.last_name(it) == "print"]
+            shown = [syntax.last_name(part) for it in prints for part in ast.walk(it)]
+            names = [
+                name for name in dict.fromkeys([*self.printed, *shown, *fields]) if name in fields and name != "result"
+            ]
             played = rehearse(model(fields)) if names[1:] else None
             games = played if isinstance(played, list) else [{name: self.stage.value(name) for name in names}]
             plain = [name for name in names if all(type(game[name]) in SCALARS for game in games)]

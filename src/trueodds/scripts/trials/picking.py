@@ -98,7 +98,8 @@ class _Picker:
             return self._within(run, loop)
         # A pass that only hands on an average is a batch of trials.
         has_batch = any(it.uses.averaged and not it.uses.is_tested for it in loop.within())
-        if has_batch and (batches := [it for it in self._within(run, loop) if it.activity.uses.averaged]):
+        batches = [it for it in self._within(run, loop) if it.activity.uses.averaged] if has_batch else []
+        if batches and (not loop.uses.averaged or any(isinstance(it.trial, Trial) for it in batches)):
             return batches
         made = self._pass(run, loop)
         is_cut_short = type(loop.items) is Unknown and isinstance(facts(loop.items).cause.cure, ast.AST)

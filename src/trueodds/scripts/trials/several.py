@@ -25,12 +25,15 @@ def without_repeats(found: Sequence[Found]) -> list[Found]:
 
 def labels_of(found: Sequence[Found]) -> list[dict[str, Any]]:
     """The same names for each: the plain values that differ between them, and their places if those do."""
-    views = [{name.strip("()"): value for name, value in it.activity.view.items()} for it in found]
-    shared = [name for name in views[0] if all(type(view.get(name, ...)) in SCALARS for view in views)]
-    names = [name for name in shared if len({view[name] for view in views}) > 1]
-    labels = [{name: view[name] for name in names} for view in views]
-    if len({tuple(it.values()) for it in labels}) == len(labels):
-        return labels
+    own = [{name.strip("()"): value for name, value in it.activity.view.items()} for it in found]
+    # Failing those, the arguments of the function that runs each may tell them apart.
+    outer = [it.activity.around[-1].arguments if it.activity.around else {} for it in found]
+    for views in (own, [arguments | view for arguments, view in zip(outer, own, strict=True)]):
+        shared = [name for name in views[0] if all(type(view.get(name, ...)) in SCALARS for view in views)]
+        names = [name for name in shared if len({view[name] for view in views}) > 1]
+        labels = [{name: view[name] for name in names} for view in views]
+        if len({tuple(it.values()) for it in labels}) == len(labels):
+            return labels
     places = [_place(each) for each in found]
     counts, seen = Counter(zip(places, map(repr, labels), strict=True)), Counter[str]()
     for at, (place, label) in enumerate(zip(places, labels, strict=True)):
