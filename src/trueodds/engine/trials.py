@@ -38,7 +38,7 @@ class SummaryTrials:
         if not looks_hopeless and _is_one_open_loop(program):
             self._has_declined = True
             return False
-        found = self._try(_MUCH if looks_hopeless and not _has_alike_names(program) else _LITTLE)
+        found = self._try(_MUCH if looks_hopeless and not _keeps_only_sizes(program) else _LITTLE)
         compiled = self._compiler.compiled
         compiled.failed_summaries = 0 if found else compiled.failed_summaries + 1
         return found
@@ -108,6 +108,8 @@ def _variables_set(blocks: set[Block]) -> set[str]:
     return {step.target.name for block in blocks for step in block.steps if step.target} - {""}
 
 
-def _has_alike_names(program: Program) -> bool:
-    """Names that cannot be told apart make few states, however many there are."""
-    return any(step.op == "orbit_law" for block in blocks_from(program.entry) for step in block.steps)
+def _keeps_only_sizes(program: Program) -> bool:
+    """Whether names that cannot be told apart go into a set, which makes few states."""
+    steps = [step for block in blocks_from(program.entry) for step in block.steps]
+    are_alike = any(step.op == "orbit_law" for step in steps)
+    return are_alike and any(library_callee(step) in (set.add, set.update) for step in steps)
