@@ -5,7 +5,7 @@ In a pool, what stands before `;;` is ordinary, and is picked more often than th
 
 import sys
 
-from trueodds.language.prelude import affordable, draws, iteration, iterators, numpy_draws
+from trueodds.language.prelude import affordable, draws, iteration, iterators, numpy_calls, numpy_draws, scipy_draws
 from trueodds.language.prelude.numpy_draws import Generator, RandomState
 
 POOLS = {
@@ -116,6 +116,36 @@ CALLS = {
         "RNG.choice({urn}, {size}, {flag}, {shares}, {axis}, {flag})",
         "RNG.choice({urn}, 2, False, shuffle=0)",
     ],
+    **{
+        getattr(kind, name): [template.replace("DRAW", f"{generator}.{name}")]
+        for kind, generator in ((RandomState, "LEGACY"), (Generator, "RNG"))
+        for name, template in {
+            "exponential": "sign(DRAW({edge}))",
+            "normal": "sign(DRAW({edge}, {edge}))",
+            "poisson": "sign(DRAW({edge}))",
+            "geometric": "sign(DRAW(0.4))",
+            "negative_binomial": "sign(DRAW(2, 0.4))",
+            "hypergeometric": "DRAW({tries}, {tries}, {tries}, {size})",
+            "multinomial": "DRAW({tries}, [0.25, 0.25, 0.5])",
+        }.items()
+    },
+    RandomState.randn: ["sign(LEGACY.randn())"],
+    RandomState.random_integers: ["LEGACY.random_integers({top})", "LEGACY.random_integers(1, {top}, {size})"],
+    numpy_calls.vectorize: ["np.vectorize(lambda n: random.randrange(n) / 2)([1, 3])"],
+    numpy_calls.vectorized: ["np.vectorize(lambda n: random.randrange(n) / 2, otypes=[int])([[2], [3]])"],
+    scipy_draws.bernoulli: ["stats.bernoulli.rvs({chance}, size={size})"],
+    scipy_draws.binom: ["stats.binom.rvs({tries}, {chance}, loc=2)"],
+    scipy_draws.randint: ["stats.randint.rvs({bound}, {top}, size={size})"],
+    scipy_draws.hypergeom: ["stats.hypergeom.rvs(5, {tries}, {tries})"],
+    scipy_draws.uniform: ["cut(stats.uniform.rvs({edge}, {edge}))"],
+    scipy_draws.geom: ["sign(stats.geom.rvs(0.4))"],
+    scipy_draws.nbinom: ["sign(stats.nbinom.rvs(2, 0.4))"],
+    scipy_draws.poisson: ["sign(stats.poisson.rvs({edge}))"],
+    scipy_draws.norm: ["sign(stats.norm.rvs({edge}, {edge}))"],
+    **dict.fromkeys(
+        (scipy_draws.freezing, scipy_draws.frozen_rvs, scipy_draws.Frozen.rvs),
+        ("stats.binom(late(2), 0.25).rvs({size})",),
+    ),
     Generator.permutation: ["RNG.permutation({urn}, {axis})"],
     Generator.shuffle: ["changed({pile}, lambda x: RNG.shuffle(x, {axis}))"],
     iteration.running_sum: ["sum(x for x in {lazy})", "sum((x for x in {lazy}), start={value})"],

@@ -19,6 +19,7 @@ from collections import Counter, deque
 from decimal import Decimal
 from fractions import Fraction
 import numpy as np
+from scipy import stats
 from trueodds.language.prelude import affordable
 
 PLAIN, LEGACY, RNG = random.Random(1), np.random.RandomState(2), np.random.default_rng(3)

@@ -17,11 +17,12 @@ from prelude.judging import assert_same, filled
 from trueodds import ModelError, odds
 from trueodds.language import prelude
 from trueodds.language.lowering.functions import Functions
-from trueodds.language.prelude import draws, iteration
+from trueodds.language.prelude import draws, iteration, numpy_draws
 
 TIMES = int(os.environ.get("TRUEODDS_MODELS", 3))
 #: These are parts of the others.
 NO_STAND_INS = {draws.successes, iteration.as_index, iteration.by_position, iteration.over_a_list}
+NO_STAND_INS |= {it for name, it in vars(numpy_draws).items() if name.startswith(("one_", "each", "uniforms"))}
 FAIR_REFUSALS = {draws.shuffle: "Only a list can be shuffled", draws.binomialvariate: "no whole number of tries"}
 
 

@@ -80,6 +80,7 @@ def test_a_far_tail_keeps_its_digits():
 def test_a_table_that_is_out_of_reach_is_refused_and_the_mean_is_not(monkeypatch):
     monkeypatch.setattr(plan, "TRIAL_OF_NATIVE_TABLE", 1e3)
     monkeypatch.setattr(walk, "_MICROSECONDS_AN_EDGE", 50)
+    monkeypatch.setattr(walk, "_WORK_A_CALL", 200)
     found = solved(board(60, 60, (30, 30), lambda _: COUNT))
     with pytest.raises(LongWalkError):
         found.ppf(0.99)

@@ -116,7 +116,10 @@ def split(study: Study, parts: tuple[str, ...]) -> tuple[Study, list[SampledPart
 def part_by_part(study: Study) -> Study:
     """For a simulation: a table of totals is wanted place by place, and not as every way that it can be filled."""
     parts = parts_of(study, _MOST_SAMPLED_PARTS) if study.of is None else ()
-    return study if parts in ((), study.fields) else replace(study, parts=parts)
+    if parts not in ((), study.fields):
+        return replace(study, parts=parts)
+    # A field by itself is shown with the share of each of its values.
+    return study.narrowed() if len(parts) == 1 else study
 
 
 def timed_samples(studies: Sequence[Study], seconds: float, at_most: float) -> list[Sample]:
@@ -132,7 +135,7 @@ def timed_samples(studies: Sequence[Study], seconds: float, at_most: float) -> l
         tries = (estimating.estimate(it / len(studies))[0] for it in (seconds, at_most))
         if (sample := next((it for it in tries if it is not None), None)) is None:
             return []
-        first = field_of(sample, study.fields[0]) if study.fields else sample
+        first = field_of(sample, study.fields[0]) if study.of is None and study.fields else sample
         if 2 * len(first.counts) > sample.runs and not all(isinstance(it, Real) for it in first.counts):
             return []
         samples.append(sample)

@@ -52,7 +52,8 @@ class RandomState:
         return _integers(form_of("RandomState", "randint", low, high, size, dtype), low, high, 0)
 
     def random_integers(self, low: Any, high: Any = None, size: Any = None) -> Any:
-        return self.randint(1, low + 1, size) if high is None else self.randint(low, high + 1, size)
+        first, last = (1, low) if high is None else (low, high)
+        return self.randint(first, int(last) + 1, size, "l")
 
     def random(self, size: Any = None) -> Any:
         return uniforms(form_of("RandomState", "random", size), 0, 1)

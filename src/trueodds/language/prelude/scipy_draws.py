@@ -41,7 +41,7 @@ def hypergeom(M: Any, n: Any, N: Any, loc: Any = 0, size: Any = None, random_sta
 
 def uniform(loc: Any = 0, scale: Any = 1, size: Any = None, random_state: Any = None) -> Any:
     kind, shape = _form("uniform", (loc, scale), size, random_state)
-    drawn = numpy_draws.uniforms((kind, shape), loc, loc + scale)
+    drawn = numpy_draws.uniforms((kind, shape), loc, loc + scale if shape is None else numpy.add(loc, scale))
     return drawn * kind(1) if shape is None else drawn
 
 
