@@ -84,3 +84,14 @@ def test_the_exit_is_hastened_where_nothing_could_tell(run, engine):
 def test_the_exit_is_pythons_own_where_anything_is_left_to_finalise(run, tmp_path, code):
     assert run(WATCHING_THE_EXIT, code, "ask()").stderr == "collected"
     assert (tmp_path / "out").read_text() == "kept"
+
+
+@pytest.mark.parametrize(("opening", "left"), [("pass", None), ("os.environ['NUMPY_MADVISE_HUGEPAGE'] = '1'", "1")])
+def test_huge_pages_are_used_only_if_the_user_asks_and_the_environment_is_left_alone(run, monkeypatch, opening, left):
+    monkeypatch.delenv("NUMPY_MADVISE_HUGEPAGE", raising=False)
+    is_set = "sys.modules['numpy._core._multiarray_umath']._get_madvise_hugepage()"
+    run(
+        opening,
+        "ask(engine='native')",
+        f"assert (os.environ.get('NUMPY_MADVISE_HUGEPAGE'), {is_set}) == {left, bool(left)}",
+    )

@@ -2,8 +2,15 @@
 
 from __future__ import annotations
 
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from trueodds.errors import InputError, Span
 from trueodds.host import collecting_seldom
+
+_HUGE_PAGES = "NUMPY_MADVISE_HUGEPAGE"
 
 
 class UnsupportedError(InputError):
@@ -23,9 +30,21 @@ class UnsupportedError(InputError):
         return f"{self.reason} ({self.span})" if self.span else self.reason
 
 
+@contextmanager
+def _without_huge_pages() -> Iterator[None]:
+    """NumPy reads this as it is imported. A virtual machine is slow to supply huge pages that have lain idle."""
+    is_ours = _HUGE_PAGES not in os.environ and "numpy" not in sys.modules
+    os.environ.update({_HUGE_PAGES: "0"} if is_ours else {})
+    try:
+        yield
+    finally:
+        if is_ours:
+            os.environ.pop(_HUGE_PAGES, None)
+
+
 def require_compiler() -> None:
     try:
-        with collecting_seldom():
+        with collecting_seldom(), _without_huge_pages():
             import llvmlite.binding  # noqa: F401
             import numpy  # noqa: F401
     except (ImportError, OSError) as error:
