@@ -80,7 +80,7 @@ def asking(script: Script, error: UnknownError) -> UnknownError:
     if cause.what == DRAW:
         fresh = None if script.calls else checked_command(replace(script, calls="fresh"), script.spec.target)
         moving = "If it is to be drawn anew in each trial, move that line into the trial."
-        lines.insert(0, f"For the first pass, with that draw made anew: {fresh}") if fresh else lines.append(moving)
+        lines = [f"For the first pass, with that draw made anew: {fresh}", *lines] if fresh else [*lines, moving]
     elif cause.what == ARGUMENTS:
         lines.append("The script's own command line goes at the end of ours, after --")
     elif cause.what == PROMPT:

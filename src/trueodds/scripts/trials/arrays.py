@@ -79,18 +79,17 @@ def _one_row(stage: Stage, steps: list[Step], at: Any) -> Trial:
             return "({},)".format(", ".join(map(text, value)))
         return "1" if value is TRIALS else stage.constant(value)
 
-    lines, fields, note = (
-        [],
-        dict[str, str](),
-        f"One trial is one row of the arrays that are drawn from line {at.lineno} on.",
-    )
+    lines, fields = list[str](), dict[str, str]()
+    note = f"One trial is one row of the arrays that are drawn from line {at.lineno} on."
     for callee, args, keywords, gives in steps:
         first, *given = [*map(text, args), *(f"{name}={text(it)}" for name, it in keywords.items())]
         if not isinstance(gives, Figure):
-            call = f"{first}.{callee}(" if type(callee) is str else f"{stage.constant(callee)}({first}, "
-            is_kept = any(it is gives for it in arrays_in(args, keywords))
-            lines.append(f"{text(gives)} = " * (not is_kept) + _written(callee, call, first, given))
-            shown -= shown if is_kept else set()
+            call = _written(stage, callee, first, given)
+            if any(it is gives for it in arrays_in(args, keywords)):
+                lines.append(call)
+                shown.clear()
+            else:
+                lines.append(f"{text(gives)} = {call}")
         elif gives.is_averaged and first not in shown and len(fields) < _MOST_FIGURES:
             shown.add(first)
             name, entry = _named(gives, [it.gives for it in steps if isinstance(it.gives, Figure)])
@@ -108,10 +107,12 @@ def _entry(rows: Rows, name: str) -> str:
     return f"{name}.item()" if rows.ndim == 1 else f"tuple({name}.ravel().tolist())"
 
 
-def _written(callee: Any, call: str, first: str, given: list[str]) -> str:
+def _written(stage: Stage, callee: Any, first: str, given: list[str]) -> str:
+    if type(callee) is str:
+        return f"{first}.{callee}({', '.join(given)})"
     if callee in (operator.getitem, operator.setitem):
         return " = ".join([f"{first}[{given[0]}]", *given[1:]])
-    return f"{call}{', '.join(given)})"
+    return f"{stage.constant(callee)}({', '.join([first, *given])})"
 
 
 def _named(figure: Figure, figures: list[Figure]) -> tuple[str, str]:
