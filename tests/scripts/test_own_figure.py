@@ -123,9 +123,7 @@ def test_a_script_that_is_too_slow_to_solve_gets_a_labelled_estimate(write, monk
     monkeypatch.setattr(odds_verb, "_SECONDS_TO_SAMPLE", 0.5)
     ran = run("odds", write(LONGEST_RING))
     assert "estimates, not the exact odds" in ran.words
-    _, estimate, low, _, high = (
-        next(line for line in ran.out.splitlines() if "free, mean" in line).split(",")[1].split()
-    )
+    estimate, low, high = re.search(r"free estimate .*? mean (\S+) (\S+) to (\S+)", ran.words).groups()
     # A ring of k > 15 boxes has the chance 1/k, and there is room for just one.
     assert abs(float(estimate) - (1 - sum(1 / k for k in range(16, 31)))) < float(high) - float(low)
 
