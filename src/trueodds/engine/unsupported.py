@@ -34,7 +34,8 @@ class UnsupportedError(InputError):
 def _without_huge_pages() -> Iterator[None]:
     """NumPy reads this as it is imported. A virtual machine is slow to supply huge pages that have lain idle."""
     is_ours = _HUGE_PAGES not in os.environ and "numpy" not in sys.modules
-    os.environ.update({_HUGE_PAGES: "0"} if is_ours else {})
+    if is_ours:
+        os.environ[_HUGE_PAGES] = "0"
     try:
         yield
     finally:

@@ -28,7 +28,7 @@ def tidy(entry: Block) -> None:
         block.steps = kept
 
 
-def destination(block: Block) -> Block:
+def _destination(block: Block) -> Block:
     passed = set()
     while not block.steps and isinstance(block.exit, Jump) and not block.is_kept and block not in passed:
         passed.add(block)
@@ -38,7 +38,7 @@ def destination(block: Block) -> Block:
 
 def _skip_empty_blocks(entry: Block) -> None:
     for block in blocks_from(entry):
-        block.exit.to = tuple(map(destination, block.exit.to))
+        block.exit.to = tuple(map(_destination, block.exit.to))
         if not block.steps and isinstance(block.exit, Jump):
             block.handler = None
 

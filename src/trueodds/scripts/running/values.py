@@ -83,7 +83,7 @@ class Values:
             self._steps.finish(error)
 
     def item(self, holder: Any, index: Any) -> Any:
-        """An array gives a row of an index no say, so the tape has to be asked."""
+        """NumPy does not tell an index that it is being used, so the tape has to be asked."""
         return self._tape.look_up(holder, index) if self._tape else holder[index]
 
     def known(self, value: Any) -> Any:

@@ -50,7 +50,7 @@ def pick(script: Script) -> list[Found]:
 
 def _of_arrays(script: Script) -> list[Found]:
     """Those of the script's arrays that have a row for each trial."""
-    if not any(map(_may_draw_an_array, ast.walk(script.tree))):
+    if not _may_draw_arrays(script.tree):
         return []
     from trueodds.scripts.trials.arrays import of_arrays
 
@@ -59,7 +59,7 @@ def _of_arrays(script: Script) -> list[Found]:
 
 def _unless_all_at_once(script: Script, game: Found) -> Found:
     """Thousands of trials in arrays are no game that could ever be solved."""
-    if not isinstance(game.trial, Trial) or not any(map(_may_draw_an_array, ast.walk(script.tree))):
+    if not isinstance(game.trial, Trial) or not _may_draw_arrays(script.tree):
         return game
     from trueodds.scripts.trials.arrays import refusal
 
@@ -67,10 +67,12 @@ def _unless_all_at_once(script: Script, game: Found) -> Found:
     return Found(game.activity, (is_too_long and refusal(script)) or game.trial)
 
 
-def _may_draw_an_array(node: ast.AST) -> bool:
-    if not isinstance(node, ast.Call) or (at := known.SIZE_AT.get(syntax.last_name(node))) is None:
-        return False
-    return bool(node.args[at:]) or any(word.arg == "size" for word in node.keywords)
+def _may_draw_arrays(tree: ast.Module) -> bool:
+    draws = (it for it in ast.walk(tree) if isinstance(it, ast.Call) and syntax.last_name(it) in known.SIZE_AT)
+    return any(
+        it.args[known.SIZE_AT[syntax.last_name(it)] :] or any(word.arg == "size" for word in it.keywords)
+        for it in draws
+    )
 
 
 def _is_sure(loop: Activity) -> bool:
